@@ -1,0 +1,107 @@
+package dev.gantry.core;
+
+import dev.gantry.spi.ErrorCode;
+import dev.gantry.spi.MemoryKind;
+import dev.gantry.spi.OffloadException;
+import org.jspecify.annotations.Nullable;
+
+/** The memory that programs allocate on a device by name, so that misuse of it can be refused. */
+public final class Allocations {
+  /** What malloc gives, raised to a cache line so that vector code need not care. */
+  private static final long ALIGNMENT = 64;
+
+  /** A live allocation. */
+  public record Allocation(long address, long sizeBytes, MemoryKind kind) {}
+
+  private final OpenDevice owner;
+
+  /** Guards {@link #live}. Nothing ranks under it. */
+  private final SpinLock lock = new SpinLock();
+
+  private final AddressIndex<Allocation> live = new AddressIndex<>();
+
+  Allocations(OpenDevice owner) {
+    this.owner = owner;
+  }
+
+  public long allocate(MemoryKind kind, long sizeBytes) {
+    if (sizeBytes <= 0 || sizeBytes > SizeClasses.MAX_BYTES) {
+      throw new OffloadException(
+          ErrorCode.INVALID_SIZE,
+          "a size of " + Long.toUnsignedString(sizeBytes) + " bytes is impossible");
+    }
+    long address;
+    try {
+      address = owner.pool(kind).allocate(SizeClasses.blockBytes(sizeBytes, ALIGNMENT));
+    } catch (OffloadException failure) {
+      throw failure.within("cannot allocate " + sizeBytes + " bytes");
+    }
+    lock.lock();
+    try {
+      live.add(address, new Allocation(address, sizeBytes, kind));
+    } finally {
+      lock.unlock();
+    }
+    return address;
+  }
+
+  /** Frees an allocation, or returns false and changes nothing if none starts at this address. */
+  public boolean free(long address) {
+    Allocation allocation;
+    lock.lock();
+    try {
+      allocation = live.get(address);
+      live.remove(address);
+    } finally {
+      lock.unlock();
+    }
+    if (allocation != null) {
+      owner
+          .pool(allocation.kind())
+          .release(address, SizeClasses.blockBytes(allocation.sizeBytes(), ALIGNMENT));
+    }
+    return allocation != null;
+  }
+
+  /** Returns the allocation that holds an address. */
+  public @Nullable Allocation holding(long address) {
+    lock.lock();
+    try {
+      Allocation allocation = live.floor(address);
+      return allocation != null && address - allocation.address() < allocation.sizeBytes()
+          ? allocation
+          : null;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** May be out of date by the time it returns, as it takes no lock. */
+  public int count() {
+    return live.size();
+  }
+
+  /**
+   * Throws if a range leaves the allocation or pool block that {@code base} points into. Memory
+   * from elsewhere, such as a global or the vendor's own allocator, cannot be checked.
+   */
+  public void checkRange(long base, long offset, long sizeBytes) {
+    Allocation allocation = holding(base);
+    long room =
+        allocation != null
+            ? allocation.address() + allocation.sizeBytes() - base
+            : owner.pool(MemoryKind.DEVICE).bytesToBlockEnd(base);
+    if (room >= 0 && offset > room - sizeBytes) {
+      throw new OffloadException(
+          ErrorCode.INVALID_SIZE,
+          sizeBytes
+              + " bytes at offset "
+              + offset
+              + " from "
+              + Log.hex(base)
+              + " reach past the end of the allocation, which has "
+              + room
+              + " bytes from there");
+    }
+  }
+}

@@ -1,0 +1,128 @@
+package dev.gantry.core;
+
+import dev.gantry.spi.Commands;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies in one direction that are planned together and then run. Where they overlap, the later one
+ * wins. It is reused, by one thread at a time.
+ */
+public final class Transfers {
+  /** Which way the bytes go. */
+  public enum Direction {
+    TO_DEVICE,
+    TO_HOST
+  }
+
+  private static final int DEVICE = 0;
+  private static final int HOST = 1;
+  private static final int SIZE = 2;
+  private static final int EXTENT = 3;
+  private static final int SLACK = 4;
+  private static final int FIELDS = 5;
+  private static final int INITIAL_COPIES = 16;
+  private static final int MAX_KEPT_COPIES = 1 << 15;
+
+  private final boolean toDevice;
+  private long[] copies = new long[FIELDS * INITIAL_COPIES];
+  private int count;
+  private long totalBytes;
+  private @Nullable Coalescer coalescer;
+
+  public Transfers(Direction direction) {
+    toDevice = direction == Direction.TO_DEVICE;
+  }
+
+  /**
+   * Plans a copy.
+   *
+   * @param extent identifies the driver allocation that holds the device range
+   * @param slackBytes how much after the device range is padding that may be overwritten
+   */
+  public void add(
+      long deviceAddress, long hostAddress, long sizeBytes, long extent, long slackBytes) {
+    int at = count * FIELDS;
+    if (at == copies.length) {
+      copies = Arrays.copyOf(copies, 2 * at);
+    }
+    copies[at + DEVICE] = deviceAddress;
+    copies[at + HOST] = hostAddress;
+    copies[at + SIZE] = sizeBytes;
+    copies[at + EXTENT] = extent;
+    copies[at + SLACK] = slackBytes;
+    count++;
+    totalBytes += sizeBytes;
+  }
+
+  public int count() {
+    return count;
+  }
+
+  public long totalBytes() {
+    return totalBytes;
+  }
+
+  /** Runs the planned copies, waits for them, and forgets them. */
+  public void run(OpenDevice device) {
+    if (count == 0) {
+      return;
+    }
+    try {
+      if (device.isImmediate()) {
+        Commands commands = device.begin();
+        for (int copy = 0; copy < count; copy++) {
+          submit(commands, deviceAddress(copy), hostAddress(copy), sizeBytes(copy));
+        }
+      } else {
+        if (coalescer == null) {
+          coalescer = new Coalescer(this);
+        }
+        coalescer.run(device);
+      }
+    } finally {
+      clear();
+    }
+  }
+
+  public void clear() {
+    if (count > MAX_KEPT_COPIES) {
+      copies = new long[FIELDS * INITIAL_COPIES];
+      coalescer = null;
+    }
+    count = 0;
+    totalBytes = 0;
+  }
+
+  void submit(Commands commands, long deviceAddress, long hostAddress, long sizeBytes) {
+    if (toDevice) {
+      commands.copyToDevice(deviceAddress, hostAddress, sizeBytes);
+    } else {
+      commands.copyToHost(hostAddress, deviceAddress, sizeBytes);
+    }
+  }
+
+  boolean isToDevice() {
+    return toDevice;
+  }
+
+  long deviceAddress(int copy) {
+    return copies[copy * FIELDS + DEVICE];
+  }
+
+  long hostAddress(int copy) {
+    return copies[copy * FIELDS + HOST];
+  }
+
+  long sizeBytes(int copy) {
+    return copies[copy * FIELDS + SIZE];
+  }
+
+  long extent(int copy) {
+    return copies[copy * FIELDS + EXTENT];
+  }
+
+  long slackBytes(int copy) {
+    return copies[copy * FIELDS + SLACK];
+  }
+}

@@ -1,0 +1,91 @@
+package dev.gantry.image;
+
+import dev.gantry.spi.ErrorCode;
+import dev.gantry.spi.OffloadException;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+
+/** Little-endian reads from an untrusted range; leaving it is reported as damage. */
+final class Bytes {
+  private static final int MAX_STRING_BYTES = 1 << 20;
+
+  private final MemorySegment memory;
+  private final String name;
+
+  Bytes(MemorySegment memory, String name) {
+    this.memory = memory;
+    this.name = name;
+  }
+
+  static OffloadException corrupt(String detail) {
+    return new OffloadException(ErrorCode.INVALID_BINARY, "the device image is corrupt: " + detail);
+  }
+
+  MemorySegment memory() {
+    return memory;
+  }
+
+  long size() {
+    return memory.byteSize();
+  }
+
+  boolean startsWith(int magic) {
+    return size() >= Integer.BYTES && (int) u32(0) == magic;
+  }
+
+  int u8(long offset) {
+    return Byte.toUnsignedInt(memory.get(ValueLayout.JAVA_BYTE, within(offset, 1, "a field")));
+  }
+
+  int u16(long offset) {
+    return u8(offset) | u8(offset + 1) << 8;
+  }
+
+  long u32(long offset) {
+    return Integer.toUnsignedLong(
+        memory.get(ValueLayout.JAVA_INT_UNALIGNED, within(offset, 4, "a field")));
+  }
+
+  long u64(long offset) {
+    return memory.get(ValueLayout.JAVA_LONG_UNALIGNED, within(offset, 8, "a field"));
+  }
+
+  String string(long offset) {
+    long room = Math.min(size() - within(offset, 1, "a name"), MAX_STRING_BYTES);
+    try {
+      return memory.asSlice(offset, room).getString(0);
+    } catch (IndexOutOfBoundsException unterminated) {
+      throw corrupt("a name in " + name + " has no end");
+    }
+  }
+
+  Bytes slice(long offset, long sizeBytes, String part) {
+    return new Bytes(memory.asSlice(within(offset, sizeBytes, part), sizeBytes), part);
+  }
+
+  Bytes table(long offset, long count, int entryBytes, String part) {
+    if (count < 0 || count > Integer.MAX_VALUE) {
+      throw corrupt(part + " claims " + Long.toUnsignedString(count) + " entries");
+    }
+    return slice(offset, count * entryBytes, part);
+  }
+
+  private long within(long offset, long sizeBytes, String part) {
+    if (offset < 0 || sizeBytes < 0 || offset > size() - sizeBytes) {
+      throw new OffloadException(
+          ErrorCode.INVALID_BINARY,
+          "the device image is truncated or corrupt: "
+              + part
+              + " ("
+              + Long.toUnsignedString(sizeBytes)
+              + " bytes at offset "
+              + Long.toUnsignedString(offset)
+              + ") lies outside "
+              + name
+              + " ("
+              + size()
+              + " bytes)");
+    }
+    return offset;
+  }
+}

@@ -1,0 +1,143 @@
+package dev.gantry.openmp;
+
+import dev.gantry.core.Log;
+import dev.gantry.core.OpenDevice;
+import dev.gantry.openmp.mapping.Construct;
+import dev.gantry.spi.ErrorCode;
+import dev.gantry.spi.Kernel;
+import dev.gantry.spi.OffloadException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the device constructs. Each takes a device number, the address of the source position or 0,
+ * and the addresses that {@link MapList#read} describes. Each returns when its work is done: libomp
+ * runs a {@code nowait} construct as a task on a thread of its own.
+ */
+public final class Constructs {
+  /** The directives that move data without running a kernel. */
+  public enum DataDirective {
+    ENTER,
+    EXIT,
+    UPDATE
+  }
+
+  /**
+   * A thread's reusable state. A kernel on the host device may meet another construct, hence the
+   * chain.
+   */
+  private static final class Frame {
+    final Construct construct = new Construct();
+    final KernelCall call = new KernelCall();
+    boolean inUse;
+    @Nullable Frame nested;
+  }
+
+  private static final ThreadLocal<@Nullable Frame> FRAMES = new ThreadLocal<>();
+
+  private final OpenMpRuntime runtime;
+
+  Constructs(OpenMpRuntime runtime) {
+    this.runtime = runtime;
+  }
+
+  /** Runs a target region, or returns false if the caller has to run it on the host. */
+  public boolean target(
+      long deviceNumber, long location, long arguments, long components, long hostEntry) {
+    TargetDevice target = runtime.deviceOfConstruct(deviceNumber, location);
+    if (target == null) {
+      return false;
+    }
+    OpenDevice device = target.enter();
+    Frame frame = null;
+    try {
+      Kernel kernel = target.code.kernel(hostEntry);
+      if (kernel == null) {
+        runtime.fallBackWithoutKernel(target, hostEntry);
+        return false;
+      }
+      frame = claimFrame(location);
+      frame.call.readHeader(arguments);
+      frame.construct.entries.read(arguments, components);
+      target.data.enter(frame.construct, device);
+      frame.call.run(frame.construct, target, device, kernel, runtime.log());
+      target.data.leave(frame.construct, device, true);
+      return true;
+    } finally {
+      finish(frame, target);
+    }
+  }
+
+  public void data(
+      DataDirective directive, long deviceNumber, long location, long arguments, long components) {
+    TargetDevice target = runtime.deviceOfConstruct(deviceNumber, location);
+    if (target == null) {
+      return;
+    }
+    OpenDevice device = target.enter();
+    Frame frame = null;
+    try {
+      frame = claimFrame(location);
+      Construct construct = frame.construct;
+      construct.entries.read(arguments, components);
+      if (directive == DataDirective.UPDATE) {
+        target.data.update(construct, device);
+      } else if (directive == DataDirective.ENTER) {
+        target.data.enter(construct, device);
+        construct.entries.returnDeviceAddresses();
+      } else {
+        target.data.leave(construct, device, false);
+      }
+    } finally {
+      finish(frame, target);
+    }
+  }
+
+  /**
+   * Runs a CUDA-style launch, which maps nothing.
+   *
+   * @param shape the address of seven 32-bit numbers: groups, threads and dynamic shared bytes
+   */
+  public void launchGrid(
+      long deviceNumber, long hostEntry, long parameters, int parameterBytes, long shape) {
+    TargetDevice target = runtime.device(deviceNumber);
+    OpenDevice device = target.enter();
+    Frame frame = null;
+    try {
+      Kernel kernel = target.code.kernel(hostEntry);
+      if (kernel == null) {
+        throw new OffloadException(
+            ErrorCode.NOT_FOUND,
+            "device " + deviceNumber + " has no kernel for " + Log.hex(hostEntry));
+      }
+      frame = claimFrame(0);
+      frame.call.runGrid(device, kernel, parameters, parameterBytes, shape);
+    } finally {
+      finish(frame, target);
+    }
+  }
+
+  private static Frame claimFrame(long location) {
+    Frame frame = FRAMES.get();
+    if (frame == null) {
+      frame = new Frame();
+      FRAMES.set(frame);
+    }
+    while (frame.inUse) {
+      if (frame.nested == null) {
+        frame.nested = new Frame();
+      }
+      frame = frame.nested;
+    }
+    frame.inUse = true;
+    frame.construct.location = location;
+    return frame;
+  }
+
+  private static void finish(@Nullable Frame frame, TargetDevice target) {
+    target.leave();
+    if (frame != null) {
+      frame.construct.clear();
+      frame.inUse = false;
+    }
+  }
+}

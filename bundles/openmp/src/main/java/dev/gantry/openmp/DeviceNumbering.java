@@ -1,0 +1,108 @@
+package dev.gantry.openmp;
+
+import dev.gantry.core.DeviceRegistry;
+import dev.gantry.core.DeviceSlot;
+import dev.gantry.openmp.binary.Binaries;
+import dev.gantry.openmp.binary.Binary;
+import dev.gantry.spi.DeviceImage;
+import dev.gantry.spi.DeviceInfo;
+import dev.gantry.spi.ErrorCode;
+import dev.gantry.spi.OffloadException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeSet;
+
+/**
+ * The devices of this program. OpenMP gives the host the number after the last device, so the
+ * choice is made once: those that can run some image that is registered by then, GPUs first.
+ */
+final class DeviceNumbering {
+  private static final String ATTACH_ALWAYS = "LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS";
+  private static final List<String> GPU_TARGETS = List.of("nvptx", "amdgcn", "spirv", "LLVM");
+
+  final TargetDevice[] devices;
+
+  /** Why there are no devices; empty if there are some. */
+  final String whyNone;
+
+  DeviceNumbering(DeviceRegistry registry, Binaries binaries) {
+    List<DeviceSlot> chosen = new ArrayList<>();
+    List<DeviceSlot> processors = new ArrayList<>();
+    for (DeviceSlot slot : registry.slots()) {
+      if (suits(slot, binaries)) {
+        (slot.info().kind() == DeviceInfo.Kind.GPU ? chosen : processors).add(slot);
+      }
+    }
+    chosen.addAll(processors);
+    boolean attachesAlways = registry.settings().flag(ATTACH_ALWAYS, false);
+    devices = new TargetDevice[chosen.size()];
+    for (int number = 0; number < devices.length; number++) {
+      devices[number] =
+          new TargetDevice(
+              number, devices.length, chosen.get(number), binaries, registry.log(), attachesAlways);
+    }
+    whyNone = chosen.isEmpty() ? explain(registry, binaries) : "";
+  }
+
+  /** Throws for a binary that no machine of this kind could ever offload, whatever GPU it had. */
+  static void refuseForeignProcessor(Binary binary) {
+    for (DeviceImage image : binary.images()) {
+      String triple = image.triple();
+      if (triple.startsWith("x86_64") || GPU_TARGETS.stream().anyMatch(triple::startsWith)) {
+        return;
+      }
+    }
+    if (!binary.images().isEmpty()) {
+      throw new OffloadException(
+          ErrorCode.INVALID_BINARY,
+          binary.path()
+              + ": the device image has the wrong architecture: it is for "
+              + binary.targets()
+              + ", and this machine is x86_64");
+    }
+  }
+
+  private static boolean suits(DeviceSlot slot, Binaries binaries) {
+    if (slot.isLost() || (binaries.isRequired() && !slot.info().sharesHostMemory())) {
+      return false;
+    }
+    for (Binary binary : binaries.all()) {
+      if (binary.imageFor(slot) != null) {
+        return true;
+      }
+    }
+    return binaries.all().length == 0;
+  }
+
+  private static String explain(DeviceRegistry registry, Binaries binaries) {
+    StringJoiner reasons = new StringJoiner("; ");
+    for (Binary binary : binaries.all()) {
+      reasons.add(binary.path() + " has code for " + binary.targets());
+    }
+    if (binaries.isRequired()) {
+      reasons.add("it requires unified_shared_memory");
+    }
+    Set<String> present = new TreeSet<>();
+    for (DeviceSlot slot : registry.slots()) {
+      present.add(slot.info().target());
+    }
+    if (!present.isEmpty()) {
+      reasons.add("the devices here are " + String.join(", ", present));
+    }
+    if (registry.drivers().isEmpty()) {
+      reasons.add("no driver bundle is installed");
+    }
+    for (DeviceRegistry.DriverStatus driver : registry.drivers()) {
+      OffloadException failure = driver.failure();
+      if (failure != null && failure.code() == ErrorCode.INVALID_VALUE) {
+        throw failure;
+      }
+      if (failure != null) {
+        reasons.add("the " + driver.name() + " driver has no devices: " + failure.getMessage());
+      }
+    }
+    return "no device can run this program (" + reasons + ")";
+  }
+}

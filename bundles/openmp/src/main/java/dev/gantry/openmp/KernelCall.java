@@ -1,0 +1,208 @@
+package dev.gantry.openmp;
+
+import dev.gantry.core.LaunchBlock;
+import dev.gantry.core.Log;
+import dev.gantry.core.MemoryPool;
+import dev.gantry.core.OpenDevice;
+import dev.gantry.core.SizeClasses;
+import dev.gantry.core.Topic;
+import dev.gantry.openmp.mapping.Construct;
+import dev.gantry.openmp.mapping.DeviceStorage;
+import dev.gantry.openmp.mapping.MapList;
+import dev.gantry.openmp.mapping.MapType;
+import dev.gantry.openmp.mapping.SourceText;
+import dev.gantry.spi.DeviceInfo;
+import dev.gantry.spi.ErrorCode;
+import dev.gantry.spi.Kernel;
+import dev.gantry.spi.MemoryKind;
+import dev.gantry.spi.OffloadException;
+import dev.gantry.spi.ffi.NativeMemory;
+import java.util.Arrays;
+
+/** Builds a mapped region's parameters, with its private storage, and runs the kernel. Reused. */
+final class KernelCall {
+  // Versions of the compiler's kernel arguments.
+  private static final int FIRST_WITH_SHAPE = 2;
+
+  /** clang 18 to 22: the launch environment is an extra, first parameter. */
+  private static final int ENVIRONMENT_FIRST = 3;
+
+  /** clang 23: it is the last entry, and a processor's kernel takes one array of pointers. */
+  private static final int POINTER_ARRAY = 5;
+
+  private static final int SHAPE = 72;
+
+  private final LaunchBlock launch = new LaunchBlock();
+  private int version;
+  private long arguments;
+
+  /** Pairs of a block and its size. */
+  private long[] privateBlocks = new long[8];
+
+  private int privateWords;
+
+  void readHeader(long kernelArguments) {
+    arguments = kernelArguments;
+    version = NativeMemory.getInt(kernelArguments);
+    if ((version < 1 || version > ENVIRONMENT_FIRST) && version != POINTER_ARRAY) {
+      throw new OffloadException(
+          ErrorCode.UNSUPPORTED,
+          "the program passes kernel arguments of version "
+              + Integer.toUnsignedString(version)
+              + ", and Gantry reads versions 1, 2, 3 (up to clang 22) and 5 (clang 23)");
+    }
+  }
+
+  void run(Construct construct, TargetDevice target, OpenDevice device, Kernel kernel, Log log) {
+    try {
+      writeParameters(construct, target, device);
+      construct.toDevice.run(device);
+      if (log.showsAnything()) {
+        trace(construct, target, kernel, log);
+      }
+      device.launch(kernel, launch);
+    } catch (OffloadException failure) {
+      throw failure.within(
+          SourceText.prefix(construct.location, target.number) + "kernel " + kernel.name());
+    } finally {
+      for (; privateWords > 0; privateWords -= 2) {
+        device
+            .pool(MemoryKind.DEVICE)
+            .release(privateBlocks[privateWords - 2], privateBlocks[privateWords - 1]);
+      }
+    }
+  }
+
+  void runGrid(OpenDevice device, Kernel kernel, long parameters, int parameterBytes, long shape) {
+    launch.setArguments(parameters, parameterBytes);
+    readShape(shape);
+    device.launch(kernel, launch);
+  }
+
+  private void writeParameters(Construct construct, TargetDevice target, OpenDevice device) {
+    MapList entries = construct.entries;
+    long first = construct.scratch.take((entries.ownCount() + 1L) * Long.BYTES);
+    long next = first;
+    if (version == ENVIRONMENT_FIRST) {
+      NativeMemory.putLong(next, 0);
+      next += Long.BYTES;
+    }
+    for (int position = 0; position < entries.ownCount(); position++) {
+      MapList.Entry entry = entries.get(position);
+      if (entry.has(MapType.KERNEL_PARAMETER)) {
+        boolean isPrivate = entry.has(MapType.PRIVATE) && !entry.has(MapType.LITERAL);
+        NativeMemory.putLong(
+            next, isPrivate ? privatize(construct, position, device) : entry.deviceBase());
+        next += Long.BYTES;
+      }
+    }
+    boolean processor = target.slot.info().kind() == DeviceInfo.Kind.CPU;
+    if (processor && version == POINTER_ARRAY) {
+      long pointers = construct.scratch.take(next - first);
+      for (long offset = 0; offset < next - first; offset += Long.BYTES) {
+        NativeMemory.putLong(pointers + offset, first + offset);
+      }
+      launch.setArguments(construct.scratch.word(pointers), Long.BYTES);
+    } else {
+      launch.setArguments(first, (int) (next - first));
+    }
+    // A processor's kernel asks libomp for its teams and threads itself.
+    readShape(processor || version < FIRST_WITH_SHAPE ? 0 : arguments + SHAPE);
+  }
+
+  /** Reads three counts of groups, three of threads, and the shared bytes; 0 means one thread. */
+  private void readShape(long shape) {
+    for (int axis = 0; axis < 3; axis++) {
+      launch.setAxis(
+          axis, Math.max(1, shapeField(shape, axis)), Math.max(1, shapeField(shape, 3 + axis)));
+    }
+    launch.setDynamicSharedBytes(shapeField(shape, 6));
+  }
+
+  private static int shapeField(long shape, int index) {
+    return shape == 0 ? 0 : NativeMemory.getInt(shape + (long) index * Integer.BYTES);
+  }
+
+  /**
+   * Gives a private or firstprivate item its storage, and returns the kernel's parameter for it.
+   */
+  private long privatize(Construct construct, int position, OpenDevice device) {
+    MapList.Entry entry = construct.entries.get(position);
+    long sizeBytes = entry.sizeBytes();
+    boolean pointer = entry.has(MapType.ATTACH);
+    long host = pointer ? entry.base() : entry.begin();
+    if (sizeBytes < 0 || sizeBytes > SizeClasses.MAX_BYTES) {
+      throw new OffloadException(
+          ErrorCode.INVALID_SIZE,
+          "the private "
+              + SourceText.item(entry.name(), host, sizeBytes)
+              + " has an impossible size");
+    }
+    long alignment = DeviceStorage.alignment(entry.base(), host, sizeBytes);
+    long blockBytes = DeviceStorage.blockBytes(host, Math.max(sizeBytes, 1), alignment);
+    long block = allocate(device, blockBytes);
+    long begin = DeviceStorage.deviceBegin(block, host, alignment);
+    long extent = MemoryPool.extentOf(block, blockBytes);
+    if (sizeBytes > 0 && (pointer || entry.has(MapType.TO))) {
+      construct.toDevice.add(
+          begin, host, sizeBytes, extent, block + blockBytes - begin - sizeBytes);
+    }
+    if (pointer) {
+      construct.toDevice.add(
+          begin, construct.scratch.word(entry.deviceBase()), Long.BYTES, extent, 0);
+    }
+    for (int later = position + 1; later < construct.entries.ownCount(); later++) {
+      MapList.Entry capture = construct.entries.get(later);
+      if (MapType.isCapture(capture.type())
+          && MapType.parent(capture.type()) == position
+          && capture.deviceBase() != 0) {
+        construct.toDevice.add(
+            begin + capture.base() - host,
+            construct.scratch.word(capture.deviceBase()),
+            Long.BYTES,
+            extent,
+            0);
+      }
+    }
+    return begin + entry.base() - host;
+  }
+
+  private long allocate(OpenDevice device, long blockBytes) {
+    if (privateWords == privateBlocks.length) {
+      privateBlocks = Arrays.copyOf(privateBlocks, 2 * privateWords);
+    }
+    privateBlocks[privateWords] = device.pool(MemoryKind.DEVICE).allocate(blockBytes);
+    privateBlocks[privateWords + 1] = blockBytes;
+    privateWords += 2;
+    return privateBlocks[privateWords - 2];
+  }
+
+  private void trace(Construct construct, TargetDevice target, Kernel kernel, Log log) {
+    String prefix = SourceText.prefix(construct.location, target.number);
+    if (log.shows(Topic.KERNEL_ARGS)) {
+      StringBuilder text = new StringBuilder(prefix + "the arguments of " + kernel.name());
+      for (int position = 0; position < construct.entries.ownCount(); position++) {
+        MapList.Entry entry = construct.entries.get(position);
+        text.append("\n  ")
+            .append(clauseOf(entry))
+            .append(' ')
+            .append(SourceText.item(entry.name(), entry.begin(), entry.sizeBytes()))
+            .append(entry.has(MapType.IMPLICIT) ? ", implicit" : "");
+      }
+      log.trace(Topic.KERNEL_ARGS, text.toString());
+    }
+    if (log.shows(Topic.KERNEL)) {
+      log.trace(Topic.KERNEL, prefix + "launching " + kernel.name());
+    }
+  }
+
+  private static String clauseOf(MapList.Entry entry) {
+    if (entry.has(MapType.LITERAL | MapType.PRIVATE)) {
+      return entry.has(MapType.LITERAL | MapType.TO | MapType.ATTACH) ? "firstprivate" : "private";
+    }
+    if (entry.has(MapType.TO)) {
+      return entry.has(MapType.FROM) ? "tofrom" : "to";
+    }
+    return entry.has(MapType.ATTACH) ? "attach" : entry.has(MapType.FROM) ? "from" : "alloc";
+  }
+}

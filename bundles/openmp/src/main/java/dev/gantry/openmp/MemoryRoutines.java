@@ -1,0 +1,259 @@
+package dev.gantry.openmp;
+
+import dev.gantry.core.Allocations;
+import dev.gantry.core.DeviceSlot;
+import dev.gantry.core.Log;
+import dev.gantry.core.OpenDevice;
+import dev.gantry.core.SizeClasses;
+import dev.gantry.core.Topic;
+import dev.gantry.spi.ErrorCode;
+import dev.gantry.spi.MemoryKind;
+import dev.gantry.spi.OffloadException;
+import dev.gantry.spi.ffi.NativeMemory;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The {@code omp_target_*} routines, where a device is involved. Misuse throws and changes nothing.
+ */
+public final class MemoryRoutines {
+  private final OpenMpRuntime runtime;
+
+  MemoryRoutines(OpenMpRuntime runtime) {
+    this.runtime = runtime;
+  }
+
+  public long allocate(long deviceNumber, MemoryKind kind, long sizeBytes) {
+    TargetDevice target = runtime.device(deviceNumber);
+    OpenDevice device = target.slot.enter();
+    try {
+      long address = device.allocations().allocate(kind, sizeBytes);
+      if (runtime.log().shows(Topic.ALLOC)) {
+        runtime
+            .log()
+            .trace(
+                Topic.ALLOC,
+                "device "
+                    + deviceNumber
+                    + ": allocated "
+                    + sizeBytes
+                    + " bytes at "
+                    + Log.hex(address));
+      }
+      return address;
+    } finally {
+      target.slot.leave();
+    }
+  }
+
+  /**
+   * Frees what {@link #allocate} returned.
+   *
+   * @param anyDevice whether the number is only a guess, as libomp passes the default device of the
+   *     moment for memory of its allocators
+   */
+  public void free(long deviceNumber, long address, boolean anyDevice) {
+    if (freeOn(runtime.device(deviceNumber), address)) {
+      return;
+    }
+    String reason = "it is not allocated there, or was freed before";
+    for (TargetDevice other : runtime.devicesSoFar()) {
+      OpenDevice device = other.slot.peek();
+      Allocations.Allocation allocation =
+          device == null ? null : device.allocations().holding(address);
+      if (allocation != null) {
+        if (anyDevice && freeOn(other, address)) {
+          return;
+        }
+        reason =
+            allocation.address() == address
+                ? "it was allocated on device " + other.number
+                : "it points inside the allocation at " + Log.hex(allocation.address());
+      }
+    }
+    throw new OffloadException(
+        ErrorCode.INVALID_ARGUMENT,
+        "ignoring the free of " + Log.hex(address) + " on device " + deviceNumber + ": " + reason);
+  }
+
+  /** Copies between two devices, one of which may be {@link OpenMpRuntime#HOST}. */
+  public void copy(
+      long toDevice,
+      long toBase,
+      long toOffset,
+      long fromDevice,
+      long fromBase,
+      long fromOffset,
+      long sizeBytes) {
+    TargetDevice to = toDevice == OpenMpRuntime.HOST ? null : runtime.device(toDevice);
+    TargetDevice from = fromDevice == OpenMpRuntime.HOST ? null : runtime.device(fromDevice);
+    OpenDevice destination = to == null ? null : enterRange(to, toBase, toOffset, sizeBytes);
+    try {
+      OpenDevice source = from == null ? null : enterRange(from, fromBase, fromOffset, sizeBytes);
+      try {
+        copy(destination, toBase + toOffset, source, fromBase + fromOffset, sizeBytes);
+      } finally {
+        leave(from);
+      }
+    } finally {
+      leave(to);
+    }
+    if (runtime.log().shows(Topic.DATA_TRANSFER)) {
+      runtime
+          .log()
+          .trace(
+              Topic.DATA_TRANSFER,
+              "copied "
+                  + sizeBytes
+                  + " bytes from "
+                  + place(from, fromBase + fromOffset)
+                  + " to "
+                  + place(to, toBase + toOffset));
+    }
+  }
+
+  /** Throws unless a range lies within its allocation. */
+  public void checkRange(long deviceNumber, long base, long sizeBytes) {
+    TargetDevice target = runtime.device(deviceNumber);
+    enterRange(target, base, 0, sizeBytes);
+    target.slot.leave();
+  }
+
+  public void fill(long deviceNumber, long address, byte value, long sizeBytes) {
+    TargetDevice target = runtime.device(deviceNumber);
+    OpenDevice device = enterRange(target, address, 0, sizeBytes);
+    try {
+      device.fill(address, value, sizeBytes);
+    } finally {
+      target.slot.leave();
+    }
+  }
+
+  /** Returns the device address that corresponds to a host address, or 0. */
+  public long mappedAddress(long deviceNumber, long hostAddress) {
+    TargetDevice target = runtime.device(deviceNumber);
+    target.enter();
+    try {
+      return target.data.deviceAddress(hostAddress);
+    } finally {
+      target.leave();
+    }
+  }
+
+  /** Tells whether the device's kernels can use a host range as it is. */
+  public boolean isAccessible(long deviceNumber, long hostAddress, long sizeBytes) {
+    DeviceSlot slot = runtime.device(deviceNumber).slot;
+    OpenDevice device = slot.peek();
+    Allocations.Allocation allocation =
+        device == null ? null : device.allocations().holding(hostAddress);
+    return slot.info().sharesHostMemory()
+        || (allocation != null
+            && sizeBytes >= 0
+            && sizeBytes <= allocation.address() + allocation.sizeBytes() - hostAddress);
+  }
+
+  public void associate(
+      long deviceNumber, long hostAddress, long deviceBase, long deviceOffset, long sizeBytes) {
+    TargetDevice target = runtime.device(deviceNumber);
+    OpenDevice device = target.enter();
+    try {
+      requirePossible(deviceOffset, sizeBytes);
+      device.allocations().checkRange(deviceBase, deviceOffset, sizeBytes);
+      target.data.associate(hostAddress, sizeBytes, deviceBase + deviceOffset);
+    } finally {
+      target.leave();
+    }
+  }
+
+  public void disassociate(long deviceNumber, long hostAddress) {
+    runtime.device(deviceNumber).data.disassociate(hostAddress);
+  }
+
+  public long pin(long deviceNumber, long hostAddress, long sizeBytes) {
+    DeviceSlot slot = runtime.device(deviceNumber).slot;
+    OpenDevice device = slot.enter();
+    try {
+      return device.pins().pin(hostAddress, sizeBytes);
+    } finally {
+      slot.leave();
+    }
+  }
+
+  public void unpin(long deviceNumber, long hostAddress) {
+    DeviceSlot slot = runtime.device(deviceNumber).slot;
+    OpenDevice device = slot.enter();
+    try {
+      device.pins().unpin(hostAddress);
+    } finally {
+      slot.leave();
+    }
+  }
+
+  private boolean freeOn(TargetDevice target, long address) {
+    OpenDevice device = target.slot.enter();
+    try {
+      boolean freed = device.allocations().free(address);
+      if (freed && runtime.log().shows(Topic.ALLOC)) {
+        runtime.log().trace(Topic.ALLOC, "device " + target.number + ": freed " + Log.hex(address));
+      }
+      return freed;
+    } finally {
+      target.slot.leave();
+    }
+  }
+
+  private static void copy(
+      @Nullable OpenDevice destination,
+      long toAddress,
+      @Nullable OpenDevice source,
+      long fromAddress,
+      long sizeBytes) {
+    if (source != null && destination != null) {
+      source.copyTo(destination, toAddress, fromAddress, sizeBytes);
+    } else if (source != null) {
+      source.copyToHost(toAddress, fromAddress, sizeBytes);
+    } else if (destination != null) {
+      destination.copyToDevice(toAddress, fromAddress, sizeBytes);
+    } else {
+      NativeMemory.copy(toAddress, fromAddress, sizeBytes);
+    }
+  }
+
+  /** Enters the gate, unless the range is refused. */
+  private static OpenDevice enterRange(
+      TargetDevice target, long base, long offset, long sizeBytes) {
+    requirePossible(offset, sizeBytes);
+    OpenDevice device = target.slot.enter();
+    try {
+      device.allocations().checkRange(base, offset, sizeBytes);
+      return device;
+    } catch (Throwable failure) {
+      target.slot.leave();
+      throw OffloadException.from(failure).within("device " + target.number);
+    }
+  }
+
+  private static void requirePossible(long offset, long sizeBytes) {
+    if (offset < 0
+        || offset > SizeClasses.MAX_BYTES
+        || sizeBytes < 0
+        || sizeBytes > SizeClasses.MAX_BYTES) {
+      throw new OffloadException(
+          ErrorCode.INVALID_SIZE,
+          "a size of "
+              + Long.toUnsignedString(sizeBytes)
+              + " bytes at offset "
+              + Long.toUnsignedString(offset)
+              + " is impossible");
+    }
+  }
+
+  private static void leave(@Nullable TargetDevice target) {
+    if (target != null) {
+      target.slot.leave();
+    }
+  }
+
+  private static String place(@Nullable TargetDevice target, long address) {
+    return Log.hex(address) + (target == null ? " on the host" : " on device " + target.number);
+  }
+}

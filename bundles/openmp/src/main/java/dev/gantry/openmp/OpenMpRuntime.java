@@ -1,0 +1,195 @@
+package dev.gantry.openmp;
+
+import dev.gantry.core.DeviceRegistry;
+import dev.gantry.core.Log;
+import dev.gantry.openmp.binary.Binaries;
+import dev.gantry.openmp.binary.Binary;
+import dev.gantry.openmp.mapping.SourceText;
+import dev.gantry.spi.DeviceInfo;
+import dev.gantry.spi.ErrorCode;
+import dev.gantry.spi.OffloadException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+/** The OpenMP side of one program: its binaries and its devices. */
+@Component(service = OpenMpRuntime.class, immediate = true)
+public final class OpenMpRuntime {
+  /** {@code omp_initial_device}: the host, whatever the number of devices. */
+  public static final int HOST = -1;
+
+  private final DeviceRegistry registry;
+  private final Binaries binaries = new Binaries();
+  private final Constructs constructs = new Constructs(this);
+  private final MemoryRoutines memory = new MemoryRoutines(this);
+  private final InteropObjects interop = new InteropObjects(this);
+  private final AtomicBoolean warnedOfFallback = new AtomicBoolean();
+  private volatile @Nullable DeviceNumbering numbering;
+  private volatile boolean mandatory;
+
+  @Activate
+  public OpenMpRuntime(@Reference DeviceRegistry registry) {
+    this.registry = registry;
+  }
+
+  public Constructs constructs() {
+    return constructs;
+  }
+
+  public MemoryRoutines memory() {
+    return memory;
+  }
+
+  public InteropObjects interop() {
+    return interop;
+  }
+
+  public Log log() {
+    return registry.log();
+  }
+
+  /** Applies {@code OMP_TARGET_OFFLOAD=mandatory}: nothing falls back to the host. */
+  public void setMandatory(boolean value) {
+    mandatory = value;
+  }
+
+  public boolean isMandatory() {
+    return mandatory;
+  }
+
+  /** Reads and checks a binary's device code. Each device loads it when next used. */
+  public void register(long descriptor, String path, boolean unloadable) {
+    DeviceNumbering.refuseForeignProcessor(binaries.register(descriptor, path, unloadable));
+  }
+
+  public void unregister(long descriptor) {
+    Binary binary = binaries.unregister(descriptor);
+    if (binary != null) {
+      for (TargetDevice device : devicesSoFar()) {
+        device.code.unload(binary);
+      }
+    }
+  }
+
+  /** Adds {@code requires} clauses that an older compiler passes by a call. */
+  public void require(long clauses) {
+    binaries.require(clauses);
+  }
+
+  public int deviceCount() {
+    return numbering().devices.length;
+  }
+
+  public DeviceInfo info(long number) {
+    return device(number).slot.info();
+  }
+
+  /** Tells whether running regions on the host from now on could give other results. */
+  public boolean holdsData() {
+    for (TargetDevice device : devicesSoFar()) {
+      if (device.holdsData()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  public void dumpMappingTables() {
+    for (TargetDevice device : devicesSoFar()) {
+      log().report(device.data.describe());
+    }
+  }
+
+  TargetDevice device(long number) {
+    TargetDevice[] devices = numbering().devices;
+    if (number < 0 || number >= devices.length) {
+      String range =
+          devices.length == 0
+              ? "there are no devices"
+              : "the devices are 0 to " + (devices.length - 1);
+      throw new OffloadException(
+          ErrorCode.INVALID_DEVICE,
+          "there is no device " + number + ": " + range + ", and the host is " + devices.length);
+    }
+    return devices[(int) number];
+  }
+
+  /** Returns the device of a construct, or null if it runs on the host. */
+  @Nullable TargetDevice deviceOfConstruct(long number, long location) {
+    DeviceNumbering current = numbering();
+    int count = current.devices.length;
+    if (number >= 0 && number < count) {
+      return current.devices[(int) number];
+    }
+    if (count == 0 && number != HOST) {
+      fallBack(current.whyNone);
+    }
+    if (number == HOST || number == count || (count == 0 && number > 0)) {
+      return null;
+    }
+    try {
+      return device(number);
+    } catch (OffloadException failure) {
+      throw SourceText.position(location).map(failure::within).orElse(failure);
+    }
+  }
+
+  /** Lets a region without code for its device run on the host, where that is safe, or throws. */
+  void fallBackWithoutKernel(TargetDevice device, long hostEntry) {
+    for (Binary binary : binaries.all()) {
+      if (binary.hasKernel(hostEntry)) {
+        String reason =
+            binary.path()
+                + " has code for "
+                + binary.targets()
+                + ", but device "
+                + device.number
+                + " is "
+                + device.slot.info().target();
+        if (device.holdsData()) {
+          throw new OffloadException(
+              ErrorCode.INVALID_BINARY,
+              reason + ", and the host cannot stand in while that device holds data");
+        }
+        fallBack(reason);
+        return;
+      }
+    }
+    throw new OffloadException(
+        ErrorCode.NOT_FOUND,
+        "the region at "
+            + Log.hex(hostEntry)
+            + " is in no registered binary; link with the offload options that compiled it");
+  }
+
+  /** Returns the devices without making the choice, if it has not been made. */
+  TargetDevice[] devicesSoFar() {
+    DeviceNumbering current = numbering;
+    return current == null ? new TargetDevice[0] : current.devices;
+  }
+
+  private void fallBack(String reason) {
+    if (mandatory) {
+      throw new OffloadException(
+          ErrorCode.INVALID_DEVICE, "OMP_TARGET_OFFLOAD is mandatory, but " + reason);
+    }
+    if (!warnedOfFallback.get() && warnedOfFallback.compareAndSet(false, true)) {
+      log().warning(reason + "; running on the host");
+    }
+  }
+
+  private DeviceNumbering numbering() {
+    DeviceNumbering current = numbering;
+    return current != null ? current : numberDevices();
+  }
+
+  private synchronized DeviceNumbering numberDevices() {
+    DeviceNumbering current = numbering;
+    if (current == null) {
+      numbering = current = new DeviceNumbering(registry, binaries);
+    }
+    return current;
+  }
+}

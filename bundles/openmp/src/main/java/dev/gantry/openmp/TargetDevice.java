@@ -1,0 +1,51 @@
+package dev.gantry.openmp;
+
+import dev.gantry.core.DeviceSlot;
+import dev.gantry.core.Log;
+import dev.gantry.core.OpenDevice;
+import dev.gantry.openmp.binary.Binaries;
+import dev.gantry.openmp.binary.DeviceCode;
+import dev.gantry.openmp.mapping.DataEnvironment;
+
+/** A device as OpenMP sees it: a number, a data environment and the program's code. */
+final class TargetDevice {
+  final int number;
+  final DeviceSlot slot;
+  final DataEnvironment data;
+  final DeviceCode code;
+
+  TargetDevice(
+      int number,
+      int deviceCount,
+      DeviceSlot slot,
+      Binaries binaries,
+      Log log,
+      boolean attachesAlways) {
+    this.number = number;
+    this.slot = slot;
+    data = new DataEnvironment(number, log, binaries, attachesAlways);
+    code = new DeviceCode(binaries, slot, data, log, number, deviceCount);
+  }
+
+  /** Enters the gate, with all registered code loaded. Call {@link #leave} afterwards. */
+  OpenDevice enter() {
+    OpenDevice device = slot.enter();
+    try {
+      code.catchUp(device);
+      return device;
+    } catch (Throwable failure) {
+      slot.leave();
+      throw failure;
+    }
+  }
+
+  void leave() {
+    slot.leave();
+  }
+
+  /** Tells whether the device has data of which the host may have no current copy. */
+  boolean holdsData() {
+    OpenDevice device = slot.peek();
+    return data.mappingCount() > 0 || (device != null && device.allocations().count() > 0);
+  }
+}

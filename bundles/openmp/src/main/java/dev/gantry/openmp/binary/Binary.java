@@ -1,0 +1,112 @@
+package dev.gantry.openmp.binary;
+
+import dev.gantry.core.DeviceSlot;
+import dev.gantry.image.Images;
+import dev.gantry.spi.DeviceImage;
+import dev.gantry.spi.ErrorCode;
+import dev.gantry.spi.OffloadException;
+import dev.gantry.spi.ffi.NativeMemory;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** The device code of one executable or shared library, as it registered itself. */
+public final class Binary {
+  private static final int IMAGES = 8;
+  private static final int ENTRIES_BEGIN = 16;
+  private static final int ENTRIES_END = 24;
+  private static final int IMAGE_BYTES = 32;
+  private static final int MAX_IMAGES = 1024;
+  private static final long MAX_IMAGE_BYTES = 1L << 34;
+
+  private final String path;
+  private final List<DeviceImage> images = new ArrayList<>();
+  private final List<OffloadEntry> entries;
+  private volatile boolean unregistered;
+
+  /**
+   * Reads and checks a descriptor.
+   *
+   * @param unloadable whether dlclose can take it away; its images are then copied, since another
+   *     thread may be loading them at that moment
+   */
+  Binary(long descriptor, String path, boolean unloadable) {
+    this.path = path;
+    int count = NativeMemory.getInt(descriptor);
+    if (count < 0 || count > MAX_IMAGES) {
+      throw new OffloadException(
+          ErrorCode.INVALID_BINARY, "it claims to have " + count + " device images");
+    }
+    long table = NativeMemory.getLong(descriptor + IMAGES);
+    for (int index = 0; index < count; index++) {
+      MemorySegment bytes = imageAt(table + (long) index * IMAGE_BYTES);
+      images.add(
+          Images.read(
+              unloadable
+                  ? Arena.ofAuto().allocate(bytes.byteSize(), Long.BYTES).copyFrom(bytes)
+                  : bytes));
+    }
+    entries =
+        OffloadEntry.readTable(
+            NativeMemory.getLong(descriptor + ENTRIES_BEGIN),
+            NativeMemory.getLong(descriptor + ENTRIES_END));
+  }
+
+  public String path() {
+    return path;
+  }
+
+  public List<DeviceImage> images() {
+    return images;
+  }
+
+  /** Lists what its images were compiled for. */
+  public String targets() {
+    StringJoiner targets = new StringJoiner(", ");
+    targets.setEmptyValue("no target");
+    for (DeviceImage image : images) {
+      targets.add(image.target());
+    }
+    return targets.toString();
+  }
+
+  public @Nullable DeviceImage imageFor(DeviceSlot slot) {
+    for (DeviceImage image : images) {
+      if (slot.accepts(image)) {
+        return image;
+      }
+    }
+    return null;
+  }
+
+  public boolean hasKernel(long hostAddress) {
+    return entries.stream()
+        .anyMatch(entry -> entry.isKernel() && entry.hostAddress() == hostAddress);
+  }
+
+  List<OffloadEntry> entries() {
+    return entries;
+  }
+
+  boolean isUnregistered() {
+    return unregistered;
+  }
+
+  void markUnregistered() {
+    unregistered = true;
+  }
+
+  private static MemorySegment imageAt(long record) {
+    long begin = NativeMemory.getLong(record);
+    long sizeBytes = NativeMemory.getLong(record + Long.BYTES) - begin;
+    if (begin <= 0 || sizeBytes < 0 || sizeBytes > MAX_IMAGE_BYTES) {
+      throw new OffloadException(
+          ErrorCode.INVALID_BINARY,
+          "the device image is corrupt: it has an impossible size, " + sizeBytes + " bytes");
+    }
+    return NativeMemory.segment(begin, sizeBytes);
+  }
+}

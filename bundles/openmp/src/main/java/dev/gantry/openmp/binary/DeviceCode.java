@@ -1,0 +1,152 @@
+package dev.gantry.openmp.binary;
+
+import dev.gantry.core.DeviceSlot;
+import dev.gantry.core.Log;
+import dev.gantry.core.OpenDevice;
+import dev.gantry.core.Topic;
+import dev.gantry.openmp.mapping.DataEnvironment;
+import dev.gantry.spi.DeviceImage;
+import dev.gantry.spi.Kernel;
+import dev.gantry.spi.OffloadException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps one device's code in step with the registered binaries.
+ *
+ * <p>Loading may wait for the dynamic loader, whose lock a thread holds while it unregisters a
+ * library. So unloading never waits for the lock that loading holds.
+ */
+public final class DeviceCode {
+  private final Binaries binaries;
+  private final DeviceSlot slot;
+  private final DataEnvironment data;
+  private final Log log;
+  private final int deviceNumber;
+  private final int deviceCount;
+
+  /** Held while loading. */
+  private final ReentrantLock loading = new ReentrantLock();
+
+  /** Guarded by itself, which is held only briefly. */
+  private final Map<Binary, LoadedBinary> loaded = new LinkedHashMap<>();
+
+  private volatile Binary @Nullable [] upToDateWith;
+  private volatile KernelTable kernels = new KernelTable(Map.of());
+
+  public DeviceCode(
+      Binaries binaries,
+      DeviceSlot slot,
+      DataEnvironment data,
+      Log log,
+      int deviceNumber,
+      int deviceCount) {
+    this.binaries = binaries;
+    this.slot = slot;
+    this.data = data;
+    this.log = log;
+    this.deviceNumber = deviceNumber;
+    this.deviceCount = deviceCount;
+  }
+
+  /** Loads the binaries that registered since the last call. The caller is inside the gate. */
+  public void catchUp(OpenDevice device) {
+    if (upToDateWith != binaries.all()) {
+      loadNew(device);
+    }
+  }
+
+  public @Nullable Kernel kernel(long hostAddress) {
+    return kernels.get(hostAddress);
+  }
+
+  /** Unloads a binary that has unregistered, unless the device is gone and has done so itself. */
+  public void unload(Binary binary) {
+    LoadedBinary code;
+    synchronized (loaded) {
+      code = loaded.remove(binary);
+      if (code == null || slot.isLost()) {
+        return;
+      }
+      indexKernels();
+    }
+    slot.enter();
+    try {
+      code.unload();
+    } finally {
+      slot.leave();
+    }
+    trace("unloaded", binary);
+  }
+
+  private void loadNew(OpenDevice device) {
+    if (loading.isHeldByCurrentThread()) {
+      return; // A constructor of the image that is being loaded has called the runtime.
+    }
+    loading.lock();
+    try {
+      Binary[] wanted = binaries.all();
+      for (Binary binary : wanted) {
+        DeviceImage image = isLoaded(binary) ? null : binary.imageFor(slot);
+        if (image != null) {
+          load(device, binary, image);
+        }
+      }
+      synchronized (loaded) {
+        indexKernels();
+      }
+      upToDateWith = wanted;
+    } finally {
+      loading.unlock();
+    }
+  }
+
+  private void load(OpenDevice device, Binary binary, DeviceImage image) {
+    LoadedBinary code = null;
+    try {
+      code = new LoadedBinary(device.load(image, deviceNumber), device, data);
+      for (OffloadEntry entry : binary.entries()) {
+        code.bind(entry, binaries.isRequired());
+      }
+      code.writeEnvironment(deviceNumber, deviceCount, slot.info());
+    } catch (OffloadException failure) {
+      if (code != null) {
+        code.unload();
+      }
+      throw failure.within(binary.path() + ": device " + deviceNumber);
+    }
+    synchronized (loaded) {
+      loaded.put(binary, code);
+    }
+    trace("loaded", binary);
+    if (binary.isUnregistered()) {
+      unload(binary);
+    }
+  }
+
+  private boolean isLoaded(Binary binary) {
+    synchronized (loaded) {
+      return loaded.containsKey(binary);
+    }
+  }
+
+  /** Where two binaries share an inline function's kernel, the first has it, as on the host. */
+  private void indexKernels() {
+    Map<Long, Kernel> byAddress = new HashMap<>();
+    for (LoadedBinary code : new ArrayList<>(loaded.values()).reversed()) {
+      byAddress.putAll(code.kernels);
+    }
+    kernels = new KernelTable(byAddress);
+  }
+
+  private void trace(String action, Binary binary) {
+    if (log.shows(Topic.MODULE)) {
+      log.trace(
+          Topic.MODULE, "device " + deviceNumber + ": " + action + " the code of " + binary.path());
+    }
+  }
+}

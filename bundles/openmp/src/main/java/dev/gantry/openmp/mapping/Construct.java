@@ -1,0 +1,70 @@
+package dev.gantry.openmp.mapping;
+
+import dev.gantry.core.Scratch;
+import dev.gantry.core.Transfers;
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One construct at work: its entries and planned copies. A thread reuses it, so nothing is
+ * allocated.
+ */
+public final class Construct {
+  private static final int INITIAL_MAPPINGS = 16;
+  private static final int MAX_KEPT_MAPPINGS = 1 << 15;
+
+  public final MapList entries = new MapList();
+  public final Scratch scratch = new Scratch();
+  public final Transfers toDevice = new Transfers(Transfers.Direction.TO_DEVICE);
+  final Transfers toHost = new Transfers(Transfers.Direction.TO_HOST);
+  final StridedSection section = new StridedSection();
+
+  /** The address of the compiler's record of the source position, or 0. */
+  public long location;
+
+  private @Nullable Mapping[] touched = new Mapping[INITIAL_MAPPINGS];
+  private int touchedCount;
+
+  public void clear() {
+    entries.clear();
+    scratch.reset();
+    toDevice.clear();
+    toHost.clear();
+    if (touched.length > MAX_KEPT_MAPPINGS) {
+      touched = new Mapping[INITIAL_MAPPINGS];
+    }
+  }
+
+  /** Notes a mapping once, however many entries reach it. */
+  void touch(Mapping mapping) {
+    if (!mapping.is(Mapping.TOUCHED)) {
+      mapping.flags |= Mapping.TOUCHED;
+      if (touchedCount == touched.length) {
+        touched = Arrays.copyOf(touched, 2 * touchedCount);
+      }
+      touched[touchedCount++] = mapping;
+    }
+  }
+
+  int touchedCount() {
+    return touchedCount;
+  }
+
+  Mapping touched(int position) {
+    return Objects.requireNonNull(touched[position]);
+  }
+
+  /** Clears this construct's marks, and keeps in the list only the mappings that are busy. */
+  void untouch() {
+    int kept = 0;
+    for (int position = 0; position < touchedCount; position++) {
+      Mapping mapping = touched(position);
+      mapping.flags &= ~Mapping.OF_CONSTRUCT;
+      if (mapping.is(Mapping.BUSY)) {
+        touched[kept++] = mapping;
+      }
+    }
+    touchedCount = kept;
+  }
+}

@@ -1,0 +1,284 @@
+package dev.gantry.openmp.mapping;
+
+import dev.gantry.core.Backoff;
+import dev.gantry.core.Log;
+import dev.gantry.core.OpenDevice;
+import dev.gantry.core.SpinLock;
+import dev.gantry.core.Transfers;
+import dev.gantry.spi.ErrorCode;
+import dev.gantry.spi.OffloadException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One device's data environment. A construct is planned under one lock, so entering and leaving are
+ * atomic. A few small copies run under that lock as well; others run outside it, while the mappings
+ * that they concern are marked busy and only constructs that need those wait.
+ */
+public final class DataEnvironment {
+  private static final long MAX_BYTES_UNDER_LOCK = 32 * 1024;
+
+  /** Guards the table and its mappings. The memory pools' locks rank under it. */
+  private final SpinLock lock = new SpinLock();
+
+  private final MappingTable table = new MappingTable();
+  private final MappingMessages messages;
+  private final Placement placement;
+  private final Entering entering;
+  private final Leaving leaving;
+  private final Updating updating;
+  private int busyConstructs;
+
+  public DataEnvironment(
+      int deviceNumber, Log log, SharedMemory sharedMemory, boolean attachesAlways) {
+    messages = new MappingMessages(log, deviceNumber);
+    placement = new Placement(table, messages, sharedMemory);
+    entering = new Entering(table, messages, sharedMemory, attachesAlways);
+    leaving = new Leaving(table, messages, sharedMemory);
+    updating = new Updating(table, messages, sharedMemory);
+  }
+
+  /** Maps a construct's entries. If an entry is refused, nothing has changed. */
+  public void enter(Construct construct, OpenDevice device) {
+    if (!construct.entries.needsTable()) {
+      return;
+    }
+    boolean deferred = false;
+    lockWhenNotBusy(construct);
+    try {
+      placement.place(construct, device);
+      entering.plan(construct);
+      messages.counted(construct, "entering with");
+      deferred = runOrDefer(construct, construct.toDevice, device);
+      messages.tableIfWanted(construct, table);
+    } finally {
+      unlock(construct);
+    }
+    if (deferred) {
+      runDeferred(construct, construct.toDevice, device);
+    }
+  }
+
+  /**
+   * Unmaps a construct's entries.
+   *
+   * @param entered whether this same object was passed to {@link #enter}
+   */
+  public void leave(Construct construct, OpenDevice device, boolean entered) {
+    if (!construct.entries.needsTable()) {
+      return;
+    }
+    boolean deferred = false;
+    lockWhenNotBusy(construct);
+    try {
+      if (!entered) {
+        leaving.find(construct);
+      }
+      leaving.plan(construct);
+      messages.counted(construct, "leaving with");
+      deferred = runOrDefer(construct, construct.toHost, device);
+      removeUnreferenced(construct, device);
+      messages.tableIfWanted(construct, table);
+    } finally {
+      unlock(construct);
+    }
+    if (deferred) {
+      runDeferred(construct, construct.toHost, device);
+    }
+  }
+
+  public void update(Construct construct, OpenDevice device) {
+    lockWhenNotBusy(construct);
+    try {
+      updating.plan(construct);
+      messages.counted(construct, "updating");
+    } finally {
+      lock.unlock();
+    }
+    construct.toDevice.run(device);
+    construct.toHost.run(device);
+  }
+
+  /** Returns the device address that corresponds to a host address, or 0. */
+  public long deviceAddress(long hostAddress) {
+    Mapping mapping = lockAndFind(hostAddress, hostAddress);
+    try {
+      return mapping == null ? 0 : mapping.toDevice(hostAddress);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Adds a {@code declare target} variable, unless another image has it already. */
+  public boolean addGlobal(long hostAddress, long sizeBytes, long deviceAddress) {
+    Mapping existing = lockAndFind(hostAddress, hostAddress + sizeBytes);
+    try {
+      if (existing == null) {
+        addPermanent(hostAddress, sizeBytes, deviceAddress, Mapping.GLOBAL);
+      } else if (!existing.is(Mapping.GLOBAL)) {
+        throw messages.conflict(
+            "load the declare target variable of", hostAddress, sizeBytes, existing);
+      }
+      return existing == null;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  public void removeGlobal(long hostAddress) {
+    Mapping mapping = lockAndFind(hostAddress, hostAddress);
+    try {
+      if (mapping != null && mapping.is(Mapping.GLOBAL)) {
+        table.discard(mapping);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Does {@code omp_target_associate_ptr}; repeating the same association is allowed. */
+  public void associate(long hostAddress, long sizeBytes, long deviceAddress) {
+    Mapping existing = lockAndFind(hostAddress, hostAddress + sizeBytes);
+    try {
+      if (existing == null) {
+        addPermanent(hostAddress, sizeBytes, deviceAddress, Mapping.ASSOCIATED);
+      } else if (existing.hostBegin != hostAddress
+          || existing.deviceBegin != deviceAddress
+          || existing.sizeBytes() != sizeBytes) {
+        throw messages.conflict("associate", hostAddress, sizeBytes, existing);
+      }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  public void disassociate(long hostAddress) {
+    Mapping mapping = lockAndFind(hostAddress, hostAddress);
+    try {
+      if (mapping == null || !mapping.is(Mapping.ASSOCIATED) || mapping.hostBegin != hostAddress) {
+        throw new OffloadException(
+            ErrorCode.NOT_FOUND, Log.hex(hostAddress) + " was not associated");
+      }
+      if (mapping.holdCount > 0) {
+        throw new OffloadException(
+            ErrorCode.INVALID_ARGUMENT, Log.hex(hostAddress) + " is held by ompx_hold");
+      }
+      table.discard(mapping);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** May be out of date by the time it returns, as it takes no lock. */
+  public int mappingCount() {
+    return table.size();
+  }
+
+  /** Lists the mappings for people. */
+  public String describe() {
+    lock.lock();
+    try {
+      return messages.table(0, table);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private void addPermanent(long hostAddress, long sizeBytes, long deviceAddress, int kind) {
+    table.add(hostAddress, hostAddress, hostAddress + sizeBytes, 0, 0, kind).deviceBegin =
+        deviceAddress;
+  }
+
+  private boolean runOrDefer(Construct construct, Transfers transfers, OpenDevice device) {
+    if (transfers.count() == 0
+        || (device.isImmediate() && transfers.totalBytes() <= MAX_BYTES_UNDER_LOCK)) {
+      transfers.run(device);
+      return false;
+    }
+    for (int position = 0; position < construct.touchedCount(); position++) {
+      Mapping mapping = construct.touched(position);
+      mapping.flags |= mapping.is(Mapping.COPYING) ? Mapping.BUSY : 0;
+    }
+    busyConstructs++;
+    return true;
+  }
+
+  private void runDeferred(Construct construct, Transfers transfers, OpenDevice device) {
+    try {
+      transfers.run(device);
+    } finally {
+      lock.lock();
+      try {
+        busyConstructs--;
+        for (int position = 0; position < construct.touchedCount(); position++) {
+          construct.touched(position).flags &= ~Mapping.BUSY;
+        }
+        removeUnreferenced(construct, device);
+      } finally {
+        unlock(construct);
+      }
+    }
+  }
+
+  /** Goes backwards, so that the pool hands the same blocks out in the same order next time. */
+  private void removeUnreferenced(Construct construct, OpenDevice device) {
+    for (int position = construct.touchedCount() - 1; position >= 0; position--) {
+      Mapping mapping = construct.touched(position);
+      if (mapping.isUnreferenced() && !mapping.is(Mapping.BUSY)) {
+        table.remove(mapping, device);
+      }
+    }
+  }
+
+  private void unlock(Construct construct) {
+    construct.untouch();
+    lock.unlock();
+  }
+
+  private void lockWhenNotBusy(Construct construct) {
+    lock.lock();
+    for (int attempt = 0; busyConstructs > 0 && needsBusyMapping(construct.entries); lock.lock()) {
+      lock.unlock();
+      attempt = Backoff.pause(attempt);
+    }
+  }
+
+  private @Nullable Mapping lockAndFind(long begin, long end) {
+    lock.lock();
+    for (int attempt = 0; busyConstructs > 0 && isBusy(begin, end); lock.lock()) {
+      lock.unlock();
+      attempt = Backoff.pause(attempt);
+    }
+    return table.overlapping(begin, end);
+  }
+
+  private boolean needsBusyMapping(MapList entries) {
+    for (int position = 0; position < entries.count(); position++) {
+      MapList.Entry entry = entries.get(position);
+      if (entry.role == MapList.Role.NONE) {
+        continue;
+      }
+      boolean ranged =
+          entry.sizeBytes > 0
+              && !entry.has(MapType.ATTACH | MapType.NON_CONTIGUOUS | MapType.LITERAL);
+      Mapping matched =
+          ranged
+              ? null
+              : table.matching(
+                  entry.has(MapType.NON_CONTIGUOUS) ? entry.objectBase() : entry.begin);
+      if ((ranged ? isBusy(entry.begin, entry.end()) : matched != null && matched.is(Mapping.BUSY))
+          || (entry.has(MapType.ATTACH | MapType.POINTER_AND_OBJECT)
+              && isBusy(entry.base, entry.base))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean isBusy(long begin, long end) {
+    Mapping mapping = table.overlapping(begin, end);
+    while (mapping != null && !mapping.is(Mapping.BUSY)) {
+      mapping = table.overlappingBefore(mapping, begin);
+    }
+    return mapping != null;
+  }
+}

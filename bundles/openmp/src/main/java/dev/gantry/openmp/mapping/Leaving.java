@@ -1,0 +1,106 @@
+package dev.gantry.openmp.mapping;
+
+import dev.gantry.core.Transfers;
+
+/**
+ * Leaves a construct as a whole: all counts fall before any copy is decided, so {@code from} is
+ * honoured whichever entry takes the count to zero.
+ */
+final class Leaving {
+  private final MappingTable table;
+  private final MappingMessages messages;
+  private final SharedMemory sharedMemory;
+
+  Leaving(MappingTable table, MappingMessages messages, SharedMemory sharedMemory) {
+    this.table = table;
+    this.messages = messages;
+    this.sharedMemory = sharedMemory;
+  }
+
+  /** Finds the mappings of a construct that was not entered by this call. It changes nothing. */
+  void find(Construct construct) {
+    for (int position = 0; position < construct.entries.count(); position++) {
+      MapList.Entry entry = construct.entries.get(position);
+      if (entry.role != MapList.Role.MAP) {
+        continue;
+      }
+      messages.requirePossibleSize(construct, entry);
+      Mapping mapping = table.overlapping(entry.begin, entry.end());
+      if (mapping != null
+          && (mapping.contains(entry.begin, entry.end()) || entry.has(MapType.IMPLICIT))) {
+        entry.mapping = mapping;
+      } else if (entry.has(MapType.PRESENT) && !sharedMemory.isRequired()) {
+        throw messages.notPresent(construct, entry, entry.begin, entry.sizeBytes);
+      } else if (mapping != null && entry.has(MapType.FROM | MapType.DELETE)) {
+        messages.ignoredOverlap(construct, entry, entry.begin, entry.sizeBytes, mapping);
+      }
+    }
+  }
+
+  void plan(Construct construct) {
+    MapList entries = construct.entries;
+    for (int position = 0; position < entries.count(); position++) {
+      MapList.Entry entry = entries.get(position);
+      Mapping mapping = entry.mapping;
+      if (mapping != null && !isStillOf(entry, mapping)) {
+        entry.mapping = mapping = table.containing(entry.begin, entry.end());
+      }
+      if (mapping != null) {
+        release(construct, entry, mapping);
+      }
+      if (table.pointerOnlyCount > 0
+          && entry.role == MapList.Role.MAP
+          && entry.has(MapType.POINTER_AND_OBJECT)) {
+        releasePointer(construct, entry);
+      }
+    }
+    for (int position = 0; position < entries.count(); position++) {
+      MapList.Entry entry = entries.get(position);
+      Mapping mapping = entry.mapping;
+      if (mapping != null
+          && entry.has(MapType.FROM)
+          && entry.sizeBytes > 0
+          && (mapping.isUnreferenced() || entry.has(MapType.ALWAYS))) {
+        table.attachments.planToHost(
+            construct,
+            mapping,
+            Math.max(entry.begin, mapping.hostBegin),
+            Math.min(entry.end(), mapping.hostEnd));
+        messages.copied(construct, entry, mapping, Transfers.Direction.TO_HOST);
+      }
+    }
+  }
+
+  /**
+   * Another thread may have deleted it while the kernel ran, and the object may be in use again.
+   */
+  private static boolean isStillOf(MapList.Entry entry, Mapping mapping) {
+    return mapping.is(Mapping.LIVE)
+        && mapping.hostEnd > entry.begin
+        && mapping.hostBegin < Math.max(entry.end(), entry.begin + 1);
+  }
+
+  private void release(Construct construct, MapList.Entry entry, Mapping mapping) {
+    construct.touch(mapping);
+    if (entry.has(MapType.HOLD)) {
+      mapping.holdCount -= mapping.is(Mapping.COUNTED_HOLD) || mapping.holdCount == 0 ? 0 : 1;
+      mapping.flags |= Mapping.COUNTED_HOLD;
+    } else if (entry.has(MapType.DELETE)) {
+      mapping.count = 0;
+      table.pointerOnlyCount -= mapping.pointerCount == 0 ? 0 : 1;
+      mapping.pointerCount = 0;
+    } else {
+      mapping.count -= mapping.is(Mapping.COUNTED) || mapping.count == 0 ? 0 : 1;
+      mapping.flags |= Mapping.COUNTED;
+    }
+  }
+
+  private void releasePointer(Construct construct, MapList.Entry entry) {
+    Mapping holder = table.containing(entry.base, entry.base + Long.BYTES);
+    if (holder != null && holder.pointerCount > 0 && !holder.is(Mapping.COUNTED_POINTER)) {
+      construct.touch(holder);
+      holder.flags |= Mapping.COUNTED_POINTER;
+      table.pointerOnlyCount -= --holder.pointerCount == 0 ? 1 : 0;
+    }
+  }
+}

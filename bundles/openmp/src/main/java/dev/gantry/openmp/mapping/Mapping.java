@@ -1,0 +1,90 @@
+package dev.gantry.openmp.mapping;
+
+import dev.gantry.core.MemoryPool;
+import dev.gantry.core.Transfers;
+
+/** Host storage that has corresponding storage on a device. Guarded by its table's lock. */
+final class Mapping {
+  /** It is in the table. The object is reused once it is not. */
+  static final int LIVE = 0x1;
+
+  /** It is a {@code declare target} variable, or was associated; counts do not remove it. */
+  static final int GLOBAL = 0x2;
+
+  static final int ASSOCIATED = 0x4;
+
+  /** Copies for it are running outside the lock; other constructs wait. */
+  static final int BUSY = 0x8;
+
+  // These describe the construct that holds the lock, and are cleared before it lets go.
+  static final int TOUCHED = 0x10;
+  static final int NEW = 0x20;
+  static final int COPYING = 0x40;
+  static final int COUNTED = 0x80;
+  static final int COUNTED_HOLD = 0x100;
+  static final int COUNTED_POINTER = 0x200;
+  static final int OF_CONSTRUCT =
+      TOUCHED | NEW | COPYING | COUNTED | COUNTED_HOLD | COUNTED_POINTER;
+
+  long hostBegin;
+  long hostEnd;
+
+  /** Where the program indexes it from; a pointer between there and the storage finds it too. */
+  long hostBase;
+
+  long deviceBegin;
+  long block;
+
+  /** 0 unless it has a block of the pool. */
+  long blockBytes;
+
+  long name;
+  long location;
+  long count;
+
+  /** References by {@code ompx_hold}, which {@code exit data} cannot take away. */
+  int holdCount;
+
+  /** References by entries that needed only a pointer here, to attach it. */
+  int pointerCount;
+
+  int attachmentCount;
+  int flags;
+
+  boolean is(int anyOf) {
+    return (flags & anyOf) != 0;
+  }
+
+  boolean contains(long begin, long end) {
+    return begin >= hostBegin && end <= hostEnd;
+  }
+
+  boolean isUnreferenced() {
+    return count == 0 && holdCount == 0 && pointerCount == 0 && !is(GLOBAL | ASSOCIATED);
+  }
+
+  long sizeBytes() {
+    return hostEnd - hostBegin;
+  }
+
+  long toDevice(long hostAddress) {
+    return deviceBegin + (hostAddress - hostBegin);
+  }
+
+  /** Plans a copy between part of it and {@code hostAddress}. */
+  void plan(Transfers transfers, long begin, long end, long hostAddress) {
+    if (blockBytes == 0) {
+      transfers.add(toDevice(begin), hostAddress, end - begin, deviceBegin, 0);
+    } else {
+      // The next block may start with padding too, but that is not ours to know.
+      long slackBytes = end == hostEnd ? block + blockBytes - toDevice(end) : 0;
+      transfers.add(
+          toDevice(begin),
+          hostAddress,
+          end - begin,
+          MemoryPool.extentOf(block, blockBytes),
+          slackBytes);
+    }
+    flags |= COPYING;
+  }
+}

@@ -1,0 +1,97 @@
+package dev.gantry.openmp.mapping;
+
+import dev.gantry.core.AddressIndex;
+import dev.gantry.core.OpenDevice;
+import dev.gantry.spi.MemoryKind;
+import java.util.ArrayDeque;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A device's mappings by host address. They never overlap. The caller holds the lock. */
+final class MappingTable {
+  private static final int MAX_SPARE_MAPPINGS = 1 << 15;
+
+  final Attachments attachments = new Attachments();
+
+  /** How many mappings have a {@link Mapping#pointerCount}, so that most exits need not look. */
+  int pointerOnlyCount;
+
+  private final AddressIndex<Mapping> index = new AddressIndex<>();
+  private final ArrayDeque<Mapping> spare = new ArrayDeque<>();
+
+  int size() {
+    return index.size();
+  }
+
+  List<Mapping> all() {
+    return index.values();
+  }
+
+  /** Returns the last mapping that overlaps a range; an empty range stands for its first byte. */
+  @Nullable Mapping overlapping(long begin, long end) {
+    Mapping mapping = index.floor(Math.max(begin, end - 1));
+    return mapping != null && mapping.hostEnd > begin ? mapping : null;
+  }
+
+  /** Returns the mapping before this one, if it too lies beyond {@code begin}. */
+  @Nullable Mapping overlappingBefore(Mapping mapping, long begin) {
+    return mapping.hostBegin > begin ? overlapping(begin, mapping.hostBegin) : null;
+  }
+
+  @Nullable Mapping containing(long begin, long end) {
+    Mapping mapping = overlapping(begin, end);
+    return mapping != null && mapping.contains(begin, end) ? mapping : null;
+  }
+
+  /** Finds what a pointer points into, or else the section that was mapped through that pointer. */
+  @Nullable Mapping matching(long address) {
+    Mapping below = index.floor(address);
+    if (below != null && address < below.hostEnd) {
+      return below;
+    }
+    Mapping above = index.higher(address);
+    if (above != null && above.hostBase != 0 && above.hostBase <= address) {
+      return above;
+    }
+    return below != null && address <= below.hostBase ? below : null;
+  }
+
+  Mapping add(long hostBase, long begin, long end, long name, long location, int flags) {
+    Mapping mapping = spare.isEmpty() ? new Mapping() : spare.pop();
+    mapping.hostBase = hostBase;
+    mapping.hostBegin = begin;
+    mapping.hostEnd = end;
+    mapping.name = name;
+    mapping.location = location;
+    mapping.flags = flags | Mapping.LIVE;
+    index.add(begin, mapping);
+    return mapping;
+  }
+
+  /** Takes a mapping out for good, where others may still refer to the object. */
+  void discard(Mapping mapping) {
+    index.remove(mapping.hostBegin);
+    if (mapping.attachmentCount != 0) {
+      attachments.removeAll(mapping);
+    }
+    if (mapping.pointerCount != 0) {
+      pointerOnlyCount--;
+    }
+    mapping.flags = 0;
+  }
+
+  /** Takes a mapping out, frees its storage, and keeps the object for reuse. */
+  void remove(Mapping mapping, OpenDevice device) {
+    discard(mapping);
+    if (mapping.blockBytes != 0) {
+      device.pool(MemoryKind.DEVICE).release(mapping.block, mapping.blockBytes);
+    }
+    mapping.blockBytes = 0;
+    mapping.count = 0;
+    mapping.holdCount = 0;
+    mapping.pointerCount = 0;
+    if (spare.size() < MAX_SPARE_MAPPINGS) {
+      spare.push(mapping);
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package dev.gantry.openmp.mapping;
+
+import dev.gantry.core.OpenDevice;
+import dev.gantry.spi.MemoryKind;
+import dev.gantry.spi.OffloadException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The first step of entering a construct: finds or makes the mapping of every entry. It changes no
+ * count and copies nothing, so the order of the entries cannot matter and a failure can be undone.
+ */
+final class Placement {
+  private final MappingTable table;
+  private final MappingMessages messages;
+  private final SharedMemory sharedMemory;
+
+  /** Members follow their container, with at most a pointee in between. */
+  private @Nullable Mapping container;
+
+  Placement(MappingTable table, MappingMessages messages, SharedMemory sharedMemory) {
+    this.table = table;
+    this.messages = messages;
+    this.sharedMemory = sharedMemory;
+  }
+
+  void place(Construct construct, OpenDevice device) {
+    container = null;
+    boolean placed = false;
+    try {
+      for (int position = 0; position < construct.entries.count(); position++) {
+        MapList.Entry entry = construct.entries.get(position);
+        if (entry.role == MapList.Role.MAP) {
+          place(construct, entry);
+        }
+      }
+      allocate(construct, device);
+      placed = true;
+    } finally {
+      if (!placed) {
+        undo(construct, device);
+      }
+    }
+  }
+
+  private void place(Construct construct, MapList.Entry entry) {
+    messages.requirePossibleSize(construct, entry);
+    if (entry.has(MapType.POINTER_AND_OBJECT)) {
+      entry.pointerMapping =
+          container = findOrAdd(construct, entry, entry.base, entry.base + Long.BYTES, true);
+    }
+    if (entry.sizeBytes > 0) {
+      entry.mapping = findOrAdd(construct, entry, entry.begin, entry.end(), false);
+    }
+    if (entry.has(MapType.PRESENT)) {
+      Mapping mapping = entry.sizeBytes > 0 ? entry.mapping : table.matching(entry.begin);
+      if (mapping == null ? !sharedMemory.isRequired() : mapping.is(Mapping.NEW)) {
+        throw messages.notPresent(construct, entry, entry.begin, entry.sizeBytes);
+      }
+    }
+  }
+
+  private @Nullable Mapping findOrAdd(
+      Construct construct, MapList.Entry entry, long begin, long end, boolean pointer) {
+    Mapping mapping = container;
+    if (mapping != null && mapping.is(Mapping.LIVE) && mapping.contains(begin, end)) {
+      return mapping;
+    }
+    mapping = table.overlapping(begin, end);
+    if (mapping != null) {
+      return mapping.contains(begin, end)
+          ? mapping
+          : resolveOverlap(construct, entry, mapping, begin, end);
+    }
+    if (sharedMemory.isRequired() && (pointer || !entry.has(MapType.CLOSE))) {
+      return null;
+    }
+    if (begin == 0) {
+      throw messages.nullPointer(construct, entry);
+    }
+    return add(construct, pointer ? begin : entry.objectBase(), begin, end, entry.name);
+  }
+
+  /**
+   * Storage that only this construct made grows; older storage cannot, as kernels may be using it.
+   */
+  private Mapping resolveOverlap(
+      Construct construct, MapList.Entry entry, Mapping last, long begin, long end) {
+    Mapping older = null;
+    for (Mapping next = last; next != null; next = table.overlappingBefore(next, begin)) {
+      older = next.is(Mapping.NEW) ? older : next;
+    }
+    if (older != null) {
+      if (entry.has(MapType.IMPLICIT)) {
+        return older;
+      }
+      throw messages.extension(construct, entry, begin, end - begin, older);
+    }
+    long base = entry.objectBase();
+    long low = begin;
+    long high = Math.max(end, last.hostEnd);
+    for (Mapping next = last; next != null; next = table.overlapping(begin, end)) {
+      if (next.hostBegin < low) {
+        low = next.hostBegin;
+        base = next.hostBase;
+      }
+      table.discard(next);
+    }
+    return add(construct, base, low, high, entry.name);
+  }
+
+  private Mapping add(Construct construct, long base, long begin, long end, long name) {
+    Mapping mapping = table.add(base, begin, end, name, construct.location, Mapping.NEW);
+    construct.touch(mapping);
+    return mapping;
+  }
+
+  private void allocate(Construct construct, OpenDevice device) {
+    for (int position = 0; position < construct.touchedCount(); position++) {
+      Mapping mapping = construct.touched(position);
+      if (!mapping.is(Mapping.NEW)) {
+        continue;
+      }
+      long alignment =
+          DeviceStorage.alignment(mapping.hostBase, mapping.hostBegin, mapping.sizeBytes());
+      long blockBytes = DeviceStorage.blockBytes(mapping.hostBegin, mapping.sizeBytes(), alignment);
+      try {
+        mapping.block = device.pool(MemoryKind.DEVICE).allocate(blockBytes);
+      } catch (OffloadException failure) {
+        throw messages.noStorage(construct, mapping, failure);
+      }
+      mapping.blockBytes = blockBytes;
+      mapping.deviceBegin = DeviceStorage.deviceBegin(mapping.block, mapping.hostBegin, alignment);
+    }
+  }
+
+  private void undo(Construct construct, OpenDevice device) {
+    for (int position = 0; position < construct.touchedCount(); position++) {
+      if (construct.touched(position).is(Mapping.NEW)) {
+        table.remove(construct.touched(position), device);
+      }
+    }
+  }
+}

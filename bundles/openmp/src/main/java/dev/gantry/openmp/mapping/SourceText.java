@@ -1,0 +1,62 @@
+package dev.gantry.openmp.mapping;
+
+import dev.gantry.core.Log;
+import dev.gantry.spi.ffi.NativeFunction;
+import dev.gantry.spi.ffi.NativeMemory;
+import java.util.Optional;
+
+/** Reads the names and positions that a compiler leaves in the program when it is given -g. */
+public final class SourceText {
+  private static final int LOCATION_TEXT = 16;
+  private static final long PAGE_BYTES = 4096;
+  private static final int ASYNCHRONOUS = 1;
+
+  private SourceText() {}
+
+  /** Returns the text of a list item, from {@code ;name;file;line;column;;}. */
+  public static Optional<String> variable(long name) {
+    return fields(name).map(fields -> fields[1]).filter(SourceText::isKnown);
+  }
+
+  /** Returns a construct's {@code file:line:column}, from {@code ;file;function;line;column;;}. */
+  public static Optional<String> position(long location) {
+    if (!isLoaded(location)) {
+      return Optional.empty();
+    }
+    return fields(NativeMemory.getLong(location + LOCATION_TEXT))
+        .filter(fields -> isKnown(fields[1]))
+        .map(fields -> fields[1] + ":" + fields[3] + ":" + fields[4]);
+  }
+
+  /** Returns the start of a message about a construct: its position if known, and its device. */
+  public static String prefix(long location, int deviceNumber) {
+    return position(location).map(position -> position + ": ").orElse("")
+        + "device "
+        + deviceNumber
+        + ": ";
+  }
+
+  /** Names a list item for a message. */
+  public static String item(long name, long begin, long sizeBytes) {
+    String range = sizeBytes + " bytes at " + Log.hex(begin);
+    return variable(name).map(text -> "'" + text + "' (" + range + ")").orElse(range);
+  }
+
+  private static Optional<String[]> fields(long text) {
+    if (!isLoaded(text)) {
+      return Optional.empty();
+    }
+    return Optional.of(NativeMemory.getString(text).split(";", -1))
+        .filter(fields -> fields.length > 4);
+  }
+
+  private static boolean isKnown(String field) {
+    return !field.isEmpty() && !field.equals("unknown");
+  }
+
+  /** A mapping can outlive the library that made it, and with it the text. */
+  private static boolean isLoaded(long address) {
+    return address != 0
+        && (int) NativeFunction.libc("msync").call(address & -PAGE_BYTES, 1, ASYNCHRONOUS) == 0;
+  }
+}

@@ -1,0 +1,63 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.gantry</groupId>
+    <artifactId>gantry</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>gantry-bundles</artifactId>
+  <packaging>pom</packaging>
+  <name>Gantry bundles</name>
+
+  <modules>
+    <module>spi</module>
+    <module>image</module>
+    <module>core</module>
+    <module>openmp</module>
+    <module>abi</module>
+    <module>drivers/host</module>
+  </modules>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.osgi</groupId>
+      <artifactId>osgi.core</artifactId>
+      <version>8.0.0</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>biz.aQute.bnd</groupId>
+        <artifactId>bnd-maven-plugin</artifactId>
+        <version>${bnd.version}</version>
+        <configuration>
+          <bnd><![CDATA[
+            Bundle-SymbolicName: dev.$[replacestring;${project.artifactId};-;.]
+            Import-Package: !org.jspecify.*, *
+            -noimportjava: true
+            -noextraheaders: true
+          ]]></bnd>
+        </configuration>
+        <executions>
+          <execution>
+            <goals>
+              <goal>bnd-process</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <archive>
+            <manifestFile>${project.build.outputDirectory}/META-INF/MANIFEST.MF</manifestFile>
+          </archive>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>

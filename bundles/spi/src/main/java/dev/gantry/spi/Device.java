@@ -1,0 +1,41 @@
+package dev.gantry.spi;
+
+import java.util.Optional;
+import org.osgi.annotation.versioning.ConsumerType;
+
+/** An open device. Any thread may call it, and several at once. */
+@ConsumerType
+public interface Device extends AutoCloseable {
+  /**
+   * Returns the address of new memory, aligned to a power of two.
+   *
+   * @throws OffloadException with {@link ErrorCode#OUT_OF_RESOURCES} when there is not enough
+   */
+  long allocate(MemoryKind kind, long sizeBytes, long alignment);
+
+  /** Frees what {@link #allocate} returned for the same kind and size. No work still uses it. */
+  void free(MemoryKind kind, long address, long sizeBytes);
+
+  /**
+   * Loads an image that the driver accepted, and runs its constructors.
+   *
+   * @param deviceNumber the answer that the code gets when it asks which device it runs on
+   * @throws OffloadException with {@link ErrorCode#INVALID_BINARY} when the image is damaged
+   */
+  Program load(DeviceImage image, int deviceNumber);
+
+  /** Creates a queue. The runtime pools them. */
+  Queue createQueue();
+
+  /**
+   * Returns an optional ability, such as {@link Immediate}, {@link Pinning} or {@link Interop}. The
+   * runtime asks once, when the device opens.
+   */
+  default <T> Optional<T> extension(Class<T> type) {
+    return type.isInstance(this) ? Optional.of(type.cast(this)) : Optional.empty();
+  }
+
+  /** Releases the device, after its queues, programs and memory. */
+  @Override
+  void close();
+}

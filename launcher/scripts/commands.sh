@@ -1,0 +1,168 @@
+# shellcheck shell=bash disable=SC2154
+# The commands of `gantry`. The script that sources this sets gantry_home and defines fail, misuse,
+# ensure_built and load_prerequisites.
+
+help_of() {
+  case $1 in
+    run) echo "usage: gantry run [--] PROGRAM|SOURCE [ARG]...
+
+Executes PROGRAM on Gantry. Its output, status and signals are its own.
+A C or C++ source is first compiled with -O2 -g." ;;
+    env) echo "usage: eval \"\$(gantry env)\"
+
+Prints the export lines with which a shell runs OpenMP programs on Gantry." ;;
+    cc | c++) echo "usage: gantry $1 ARG...
+
+Runs clang 22 with OpenMP offloading turned on, and passes it every ARG.
+Code is built for the host device unless --offload-arch= or -fopenmp-targets= is given." ;;
+    devices) echo "usage: gantry devices [--json]
+
+Lists the devices, and says why a driver has none." ;;
+    doctor) echo "usage: gantry doctor
+
+Says what is installed, what is missing and how to get it. It changes nothing." ;;
+    *) echo "usage: gantry COMMAND [ARG]...
+
+  run PROGRAM|SOURCE [ARG]...  execute an OpenMP program on Gantry
+  env                          print the export lines that do the same for a shell
+  cc ARG..., c++ ARG...        clang and clang++ with OpenMP offloading
+  devices [--json]             list the devices
+  doctor                       check what is installed
+
+gantry COMMAND --help says more. gantry --version prints the version." ;;
+  esac
+}
+
+# An empty entry would put the current folder on the path.
+library_path() {
+  case :${LD_LIBRARY_PATH:-}: in
+    ::) REPLY=$gantry_home/lib ;;
+    ":$gantry_home/lib:"*) REPLY=$LD_LIBRARY_PATH ;;
+    *) REPLY=$gantry_home/lib:$LD_LIBRARY_PATH ;;
+  esac
+  [[ $gantry_home != *[:\;]* ]] || fail "the dynamic loader cannot use $gantry_home, which has ':' or ';' in it"
+}
+
+command_env() {
+  (($# == 0)) || misuse "env takes no arguments"
+  ensure_built
+  library_path
+  echo "export LD_LIBRARY_PATH='${REPLY//\'/\'\\\'\'}'"
+}
+
+# compile DRIVER ARG...
+compile() {
+  local driver=$1 argument links=1 has_input='' target=(-fopenmp-targets=x86_64-pc-linux-gnu) libraries=()
+  shift
+  ensure_built
+  load_prerequisites
+  require_packages "${compiler_packages[@]}" || exit 1
+  for argument; do
+    case $argument in
+      --offload-arch=* | -fopenmp-targets=* | --offload-targets=*) target=() ;;
+      -c | -S | -E | -M | -MM | -fsyntax-only) links='' ;;
+      - | [!-]*) has_input=1 ;;
+    esac
+  done
+  [[ -z $links || -z $has_input ]] || libraries=("-L$gantry_home/lib")
+  "$driver" -fopenmp "${target[@]}" "${libraries[@]}" "$@"
+}
+
+command_cc() { compile clang-22 "$@"; }
+
+command_c++() { compile clang++-22 "$@"; }
+
+# The program is executed through a descriptor, so its file is gone before it starts.
+run_source() {
+  local compiler=$1 source=$2 folder program status=0
+  shift 2
+  [[ -f $source ]] || fail "cannot read $source"
+  [[ $source != -* ]] || source=./$source
+  folder=$(mktemp -d) || fail "cannot make a temporary folder for $source"
+  trap 'rm -rf "$folder"' EXIT
+  local name=${source##*/}
+  name=${name%.*}
+  ("command_$compiler" -O2 -g "$source" -o "$folder/$name" -lm) >&2 || status=$?
+  ((status == 0)) || exit "$status"
+  exec {program}<"$folder/$name"
+  rm -rf "$folder"
+  exec -a "$name" "/proc/self/fd/$program" "$@"
+}
+
+command_run() {
+  case ${1:-} in
+    --) shift ;;
+    -*) misuse "run has no option $1" ;;
+  esac
+  (($#)) || misuse "run needs a program or a source file"
+  ensure_built
+  library_path
+  export LD_LIBRARY_PATH=$REPLY
+  case $1 in
+    *.c) run_source cc "$@" ;;
+    *.cc | *.cpp | *.cxx | *.C) run_source c++ "$@" ;;
+  esac
+  if ! type -P -- "$1" >/dev/null; then
+    [[ $1 == */* || ! -f $1 ]] || set -- "./$1" "${@:2}"
+    [[ -e $1 ]] || fail "there is no program $1" 127
+    [[ -f $1 && -x $1 ]] || fail "$1 is neither an executable nor a source file" 126
+  fi
+  exec -- "$@"
+}
+
+command_devices() {
+  [[ $* == "" || $* == --json ]] || misuse "devices takes only --json"
+  ensure_built
+  local jdk=${GANTRY_JAVA_HOME:-$gantry_home/jdk} class_path LC_COLLATE=C
+  load_prerequisites
+  is_jdk_25 "$jdk" || fail "there is no JDK 25 at $jdk; set GANTRY_JAVA_HOME to one, or run 'gantry doctor'"
+  class_path=$(printf '%s:' "$gantry_home"/framework/*.jar "$gantry_home"/bundles/*.jar)
+  unset JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS
+  LC_ALL=C.UTF-8 exec "$jdk/bin/java" "-XX:VMOptionsFile=$gantry_home/etc/jvm.options" -Xmx256m \
+    "-XX:AOTCache=$gantry_home/lib/gantry.aot" "-Dgantry.home=$gantry_home" -cp "${class_path%:}" \
+    dev.gantry.launcher.DevicesCommand "$@"
+}
+
+# doctor_row STATE SUBJECT DETAIL
+doctor_row() { printf '%-8s %-14s %s\n' "$@"; }
+
+# doctor_packages STATE_IF_ABSENT SUBJECT PACKAGE...
+doctor_packages() {
+  local missing
+  mapfile -t missing < <(missing_packages "${@:3}")
+  if ((${#missing[@]})); then
+    doctor_row "$1" "$2" "run: $(package_command "${missing[@]}")"
+    [[ $1 == optional ]]
+  else
+    doctor_row ok "$2" "${*:3}"
+  fi
+}
+
+command_doctor() {
+  (($# == 0)) || misuse "doctor takes no arguments"
+  load_prerequisites
+  local status=0 jdk=${GANTRY_JAVA_HOME:-$gantry_home/jdk} system
+  system=$(uname -sm)
+  if [[ $system == "Linux x86_64" ]]; then
+    doctor_row ok system "$system"
+  else
+    doctor_row missing system "Gantry runs on Linux x86_64, and this is $system"
+    status=1
+  fi
+  if is_jdk_25 "$jdk" || jdk=$(find_jdk); then
+    doctor_row ok "JDK 25" "$(readlink -f "$jdk")"
+  else
+    doctor_row missing "JDK 25" "$(jdk_advice)"
+    status=1
+  fi
+  doctor_packages missing "C and C++" "${compiler_packages[@]}" || status=1
+  [[ -z $gantry_checkout ]] || doctor_packages missing Maven maven || status=1
+  if [[ -n $gantry_checkout ]] && ! is_built "$gantry_checkout"; then
+    doctor_row pending Gantry "not built, or out of date; any other command builds it"
+  elif ((status == 0)); then
+    doctor_row ok Gantry "$gantry_home"
+    echo
+    (command_devices) || status=1
+  fi
+  return "$status"
+}

@@ -1,0 +1,112 @@
+# shellcheck shell=bash
+# Finds and installs what Gantry needs. Everything here writes to stderr only.
+
+private_jdk=${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/gantry/jdk-25
+# shellcheck disable=SC2034 # Those who source this file use them.
+{
+  compiler_packages=(clang-22 clang-tools-22 libomp-22-dev)
+  fortran_packages=(flang-22 libflang-22-dev)
+  build_packages=("${compiler_packages[@]}" maven)
+}
+
+is_jdk_25() {
+  [[ -f $1/include/jni.h && -f $1/lib/server/libjvm.so ]] && grep -qs '^JAVA_VERSION="25[."]' "$1/release"
+}
+
+# Prints the folder of a JDK 25, whatever the default Java is.
+find_jdk() {
+  local candidate on_path
+  if [[ -n ${GANTRY_JAVA_HOME:-} ]]; then
+    is_jdk_25 "$GANTRY_JAVA_HOME" && echo "$GANTRY_JAVA_HOME"
+    return
+  fi
+  on_path=$(readlink -f "$(command -v javac)" 2>/dev/null) || true
+  for candidate in "${JAVA_HOME:-}" "${on_path%/bin/javac}" /usr/lib/jvm/* "$private_jdk/lib/jvm" \
+    "${CONDA_PREFIX:-}/lib/jvm" "${HOME:-}"/.sdkman/candidates/java/* /opt/*jdk*; do
+    if is_jdk_25 "$candidate"; then
+      echo "$candidate"
+      return
+    fi
+  done
+  return 1
+}
+
+# Goes by the files, so that a toolchain which did not come from Debian counts too.
+has_package() {
+  case $1 in
+    maven) command -v mvn ;;
+    clang-tools-22) [[ -x $(clang-22 -print-prog-name=clang-linker-wrapper) ]] ;;
+    libomp-22-dev) [[ -f $(clang-22 -print-file-name=include/omp.h) ]] ;;
+    libflang-22-dev) [[ -n $(find -L "$(flang-22 -print-resource-dir)/lib" -name 'libflang_rt*') ]] ;;
+    lib*) [[ $(dpkg-query -W -f '${db:Status-Status}' "$1") == installed ]] ;;
+    *) command -v "$1" ;;
+  esac >/dev/null 2>&1
+}
+
+missing_packages() {
+  local package
+  for package; do
+    has_package "$package" || echo "$package"
+  done
+}
+
+# Says what is about to be installed, and asks if somebody is there to answer.
+may_install() {
+  local answer
+  echo "gantry: $1" >&2
+  [[ -t 0 && -t 2 ]] || return 0
+  read -rp "gantry: go on? [Y/n] " answer && [[ $answer != [nN]* ]]
+}
+
+package_command() {
+  local as_root=
+  ((EUID == 0)) || as_root="sudo "
+  echo "${as_root}apt-get update && ${as_root}apt-get install -y $*"
+}
+
+require_packages() {
+  local missing as_root=()
+  mapfile -t missing < <(missing_packages "$@")
+  ((${#missing[@]})) || return 0
+  if ((EUID != 0)); then
+    as_root=(sudo)
+    [[ -t 0 ]] || as_root+=(-n)
+  fi
+  if command -v apt-get >/dev/null && command -v "${as_root[0]:-true}" >/dev/null &&
+    may_install "installing from Debian: ${missing[*]}" &&
+    "${as_root[@]}" apt-get update -qq </dev/null >&2 &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -q --no-install-recommends \
+      "${missing[@]}" </dev/null >&2; then
+    return 0
+  fi
+  echo "gantry: error: missing ${missing[*]}. Run: $(package_command "${missing[@]}")" >&2
+  return 1
+}
+
+jdk_advice() {
+  if [[ -n ${GANTRY_JAVA_HOME:-} ]]; then
+    echo "GANTRY_JAVA_HOME is $GANTRY_JAVA_HOME, which is not a JDK 25. Correct it, or run: unset GANTRY_JAVA_HOME"
+  else
+    printf 'no JDK 25 was found. Set GANTRY_JAVA_HOME to one, or get micromamba and run: %s %q %s\n' \
+      "micromamba create -y -p" "$private_jdk" "-c conda-forge openjdk=25"
+  fi
+}
+
+# Prints the folder of a JDK 25, installing one if need be.
+require_jdk() {
+  find_jdk && return
+  if [[ -z ${GANTRY_JAVA_HOME:-} ]] && command -v micromamba >/dev/null &&
+    may_install "installing JDK 25 from conda-forge into $private_jdk" &&
+    micromamba create -y -q -p "$private_jdk" --override-channels -c conda-forge openjdk=25 </dev/null >&2; then
+    find_jdk && return
+  fi
+  echo "gantry: error: $(jdk_advice)" >&2
+  return 1
+}
+
+# run_maven JDK ROOT ARGUMENT...
+run_maven() {
+  local options="--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow"
+  (cd "$2" && JAVA_HOME=$1 MAVEN_OPTS="$options -XX:+UseSerialGC -XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" \
+    mvn -B "${@:3}" </dev/null)
+}

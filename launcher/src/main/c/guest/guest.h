@@ -1,0 +1,53 @@
+// A JVM as a guest in a native program: started on first use, and invisible to the program.
+#pragma once
+
+#include <signal.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#define EXPORT __attribute__((visibility("default")))
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define COUNT_OF(array) (sizeof(array) / sizeof *(array))
+
+// Calls Java, starting it if need be. Any thread may call, on any stack, but not a forked child.
+int64_t guest_call(int64_t operation, int64_t a, int64_t b, int64_t c, int64_t d, int64_t e);
+
+// True once Java runs in this process, and so false in a forked child.
+bool guest_is_running(void);
+
+// True in a process that was forked after its parent began to start Java.
+bool guest_is_forked(void);
+
+// True if this thread was interrupted inside Java, and so cannot call it again.
+bool guest_is_interrupted(void);
+
+// True once exit() has begun. Call guest_watch_exit() after registering any later exit handler that
+// needs to know.
+bool guest_is_exiting(void);
+void guest_watch_exit(void);
+
+// What a thread is doing, for the report of a fault. The front end sets it around a call.
+struct guest_activity {
+  const void *kernel;
+  const void *location;
+};
+struct guest_activity *guest_activity(void);
+
+// Returns the activity of the n-th thread that has called Java, or null after the last. Safe in a
+// signal handler.
+const struct guest_activity *guest_activity_of(unsigned thread);
+
+// Returns this thread's activity without making one. Safe in a signal handler.
+const struct guest_activity *guest_own_activity(void);
+
+// The front end defines this. It runs in a signal handler, when a fault is about to end the
+// program.
+void report_fatal_fault(int signal, const siginfo_t *info, bool in_java);
+
+// Each writes one line to stderr. fatal() then flushes the program's output and ends it with
+// status 1.
+void print_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));
+void print_error(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void fatal(const char *format, ...) __attribute__((format(printf, 1, 2)));
+_Noreturn void end_with_failure(void);

@@ -1,0 +1,125 @@
+// The JVM's own threads. They take none of the program's signals, ignore how the thread that made
+// them was pinned, and do not keep the process alive.
+#include "internal.h"
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { WATCH_INTERVAL_MICROSECONDS = 20000, THREAD_COUNT_FIELD = 20 };
+
+THREAD_LOCAL bool on_jvm_thread;
+
+static cpu_set_t process_cpus;
+static bool process_cpus_known;
+static size_t (*minimum_stack)(const pthread_attr_t *);
+
+// The low half counts the running JVM threads; the high half changes whenever that does.
+static _Atomic uint64_t census;
+#define CENSUS_CHANGE (UINT64_C(1) << 32)
+
+// Reaches 2 when the JVM has started and the main thread has ended, in either order.
+static atomic_int reasons_to_watch;
+
+struct start {
+  void *(*run)(void *);
+  void *argument;
+};
+
+static void *run_jvm_thread(void *argument) {
+  struct start start = *(struct start *)argument;
+  free(argument);
+  on_jvm_thread = true;
+  if (process_cpus_known)
+    sched_setaffinity(0, sizeof process_cpus, &process_cpus);
+  census += CENSUS_CHANGE + 1;
+  void *result = start.run(start.argument);
+  census += CENSUS_CHANGE - 1;
+  return result;
+}
+
+int jvm_thread_create(pthread_t *thread, const pthread_attr_t *wanted, void *(*run)(void *),
+                      void *argument) {
+  struct start *start = malloc(sizeof *start);
+  if (!start)
+    return EAGAIN;
+  *start = (struct start){run, argument};
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  size_t stack_bytes = 1 << 20, guard_bytes = 0;
+  if (wanted) {
+    pthread_attr_getstacksize(wanted, &stack_bytes);
+    pthread_attr_getguardsize(wanted, &guard_bytes);
+  }
+  // The program's thread-local variables are carved from every thread's stack.
+  stack_bytes += minimum_stack ? minimum_stack(&attributes) : 0;
+  pthread_attr_setstacksize(&attributes, (stack_bytes + 4095) & -(size_t)4096);
+  pthread_attr_setguardsize(&attributes, guard_bytes);
+  pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);
+  sigset_t blocked;
+  signals_all_but_faults(&blocked);
+  pthread_attr_setsigmask_np(&attributes, &blocked);
+  int status = pthread_create(thread, &attributes, run_jvm_thread, start);
+  pthread_attr_destroy(&attributes);
+  if (status != 0)
+    free(start);
+  return status;
+}
+
+int jvm_thread_affinity(pid_t thread, size_t size, cpu_set_t *set) {
+  if (!process_cpus_known || size < sizeof process_cpus)
+    return sched_getaffinity(thread, size, set);
+  memset(set, 0, size);
+  *set = process_cpus;
+  return 0;
+}
+
+// Counts the main thread too, which stays as a zombie once it has ended.
+static long count_threads(void) {
+  char status[1024] = {0};
+  int file = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+  ssize_t length = read(file, status, sizeof status - 1);
+  close(file);
+  const char *field = length > 0 ? strrchr(status, ')') : NULL;
+  for (int number = 2; field && number < THREAD_COUNT_FIELD; number++)
+    field = strchr(field + 1, ' ');
+  return field ? atol(field) : -1;
+}
+
+// A process ends with its last thread. After pthread_exit in main, that has to mean the program's.
+static void *exit_after_last_program_thread(void *unused) {
+  for (;; usleep(WATCH_INTERVAL_MICROSECONDS)) {
+    uint64_t before = census;
+    if (count_threads() == (long)(uint32_t)before + 1 && census == before)
+      exit(0);
+  }
+  return unused;
+}
+
+static void add_reason_to_watch(void) {
+  pthread_t watcher;
+  if (++reasons_to_watch == 2 && !guest_is_forked())
+    jvm_thread_create(&watcher, NULL, exit_after_last_program_thread, NULL);
+}
+
+void jvm_threads_note_started(void) { add_reason_to_watch(); }
+
+static void on_main_thread_exit(void *unused) {
+  (void)unused;
+  add_reason_to_watch();
+}
+
+// This runs before libomp binds any thread to a core.
+__attribute__((constructor)) static void observe_process(void) {
+  int program_errno = errno;
+  process_cpus_known = sched_getaffinity(0, sizeof process_cpus, &process_cpus) == 0;
+  minimum_stack = (size_t (*)(const pthread_attr_t *))dlsym(RTLD_DEFAULT, "__pthread_get_minstack");
+  pthread_key_t key;
+  if (gettid() == getpid() && pthread_key_create(&key, on_main_thread_exit) == 0)
+    pthread_setspecific(key, &census);
+  errno = program_errno;
+}

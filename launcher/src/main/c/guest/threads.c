@@ -1,0 +1,215 @@
+// The program's threads in Java. Each runs Java on a stack of ours, which the JVM takes for the
+// thread's own. So the program's stack gets no guard pages and may be huge, tiny or a coroutine's.
+// A kernel switches back to it.
+#include "internal.h"
+#include <errno.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <xmmintrin.h>
+
+enum {
+  JAVA_STACK_BYTES = 1 << 20,
+  MXCSR_CONTROL_BITS = 0xFFC0,
+  MXCSR_DEFAULT = 0x1F80,
+};
+
+// Records are reused and never freed, so that a signal handler can walk the list.
+struct guest_thread {
+  _Alignas(64) char *java_stack;
+  void *java_top;    // Where the next call's Java frames begin.
+  void *program_top; // Where a kernel's frames begin.
+  unsigned program_mxcsr;
+  int program_errno;
+  volatile bool in_java;
+  bool attached;
+  struct guest_activity activity;
+  atomic_bool taken;
+  struct guest_thread *next;
+};
+
+struct call {
+  struct guest_thread *thread;
+  int64_t words[6];
+  int64_t result;
+};
+
+static THREAD_LOCAL struct guest_thread *self;
+static struct guest_thread *_Atomic threads;
+static pthread_key_t exit_key;
+
+// Runs work(argument) on the stack below `top`, after noting in `*left_at` where this one ends.
+void switch_stack(void (*work)(void *), void *argument, void *top, void **left_at);
+__asm__(".text\n"
+        ".type switch_stack, @function\n"
+        "switch_stack:\n"
+        "  .cfi_startproc\n"
+        "  push %rbp\n"
+        "  .cfi_def_cfa_offset 16\n"
+        "  .cfi_offset %rbp, -16\n"
+        "  mov %rsp, %rbp\n"
+        "  .cfi_def_cfa_register %rbp\n"
+        "  mov %rsp, (%rcx)\n"
+        "  and $-16, %rdx\n"
+        "  mov %rdx, %rsp\n"
+        "  mov %rdi, %rax\n"
+        "  mov %rsi, %rdi\n"
+        "  call *%rax\n"
+        "  leave\n"
+        "  .cfi_def_cfa %rsp, 8\n"
+        "  ret\n"
+        "  .cfi_endproc\n"
+        ".size switch_stack, . - switch_stack\n");
+
+static void detach(void *argument) {
+  struct guest_thread *thread = argument;
+  unsigned mxcsr = _mm_getcsr();
+  _mm_setcsr(MXCSR_DEFAULT);
+  thread->attached = (*java_vm)->DetachCurrentThread(java_vm) != JNI_OK;
+  _mm_setcsr(mxcsr);
+}
+
+static void on_thread_exit(void *argument) {
+  struct guest_thread *thread = argument;
+  // After a longjmp out of a kernel its Java frames remain, and the JVM goes on reading them.
+  if (thread->in_java || thread->java_top != thread->java_stack + JAVA_STACK_BYTES)
+    return;
+  if (thread->attached && guest_is_running()) {
+    signals_enter_java();
+    thread->in_java = true;
+    switch_stack(detach, thread, thread->java_top, &thread->program_top);
+    thread->in_java = false;
+    signals_leave_java();
+  }
+  if (thread->attached)
+    return;
+  munmap(thread->java_stack, JAVA_STACK_BYTES);
+  self = NULL;
+  atomic_store(&thread->taken, false);
+}
+
+static void create_exit_key(void) { pthread_key_create(&exit_key, on_thread_exit); }
+
+static struct guest_thread *take_record(void) {
+  for (struct guest_thread *thread = threads; thread; thread = thread->next)
+    if (!thread->taken && !atomic_exchange(&thread->taken, true))
+      return thread;
+  struct guest_thread *thread = aligned_alloc(_Alignof(struct guest_thread), sizeof *thread);
+  if (!thread)
+    fatal("out of memory for a thread's record");
+  *thread = (struct guest_thread){.taken = true, .next = threads};
+  while (!atomic_compare_exchange_weak(&threads, &thread->next, thread))
+    ;
+  return thread;
+}
+
+__attribute__((noinline)) static struct guest_thread *adopt_thread(void) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  int program_errno = errno;
+  pthread_once(&once, create_exit_key);
+  struct guest_thread *thread = take_record();
+  if (!on_jvm_thread) {
+    thread->java_stack = mmap(NULL, JAVA_STACK_BYTES, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0);
+    if (thread->java_stack == MAP_FAILED)
+      fatal("out of address space for a thread's stack in the runtime; check ulimit -v");
+    thread->java_top = thread->java_stack + JAVA_STACK_BYTES;
+    pthread_setspecific(exit_key, thread);
+  }
+  errno = program_errno;
+  return self = thread;
+}
+
+__attribute__((noinline)) static void attach(struct guest_thread *thread) {
+  unsigned mxcsr = _mm_getcsr();
+  _mm_setcsr(MXCSR_DEFAULT);
+  boot_or_wait();
+  void *environment;
+  if ((*java_vm)->AttachCurrentThreadAsDaemon(java_vm, &environment, NULL) != JNI_OK)
+    fatal("the JVM has no room for another thread");
+  thread->attached = true;
+  _mm_setcsr(mxcsr);
+}
+
+// The JVM's stub gives Java the default floating-point mode, and restores the caller's after it.
+static void enter_java(void *argument) {
+  struct call *call = argument;
+  if (UNLIKELY(!call->thread->attached))
+    attach(call->thread);
+  const int64_t *w = call->words;
+  call->result =
+      atomic_load_explicit(&upcall, memory_order_relaxed)(w[0], w[1], w[2], w[3], w[4], w[5]);
+}
+
+int64_t guest_call(int64_t operation, int64_t a, int64_t b, int64_t c, int64_t d, int64_t e) {
+  if (UNLIKELY(on_jvm_thread))
+    return upcall(operation, a, b, c, d, e);
+  struct guest_thread *thread = self ? self : adopt_thread();
+  if (UNLIKELY(thread->in_java))
+    fatal("a signal handler uses a device while the thread that it interrupted is in the runtime");
+  struct call call = {thread, {operation, a, b, c, d, e}, 0};
+  void *outer_program_top = thread->program_top;
+  unsigned mxcsr = thread->program_mxcsr = _mm_getcsr();
+  thread->program_errno = errno;
+  int cancel_state;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state); // Nothing can unwind through Java.
+  signals_enter_java();
+  thread->in_java = true;
+  switch_stack(enter_java, &call, thread->java_top, &thread->program_top);
+  thread->in_java = false;
+  signals_leave_java();
+  thread->program_top = outer_program_top;
+  if (thread->program_mxcsr != mxcsr)
+    _mm_setcsr(thread->program_mxcsr);
+  errno = thread->program_errno;
+  pthread_setcancelstate(cancel_state, NULL);
+  return call.result;
+}
+
+void thread_call_as_program(void (*work)(void *), void *argument) {
+  struct guest_thread *thread = self;
+  if (UNLIKELY(!thread || !thread->in_java)) {
+    work(argument);
+    return;
+  }
+  void *outer_java_top = thread->java_top;
+  unsigned java_mxcsr = _mm_getcsr();
+  if (thread->program_mxcsr != java_mxcsr)
+    _mm_setcsr(thread->program_mxcsr);
+  signals_leave_java();
+  errno = thread->program_errno;
+  thread->in_java = false;
+  switch_stack(work, argument, thread->program_top, &thread->java_top);
+  if (UNLIKELY(guest_is_forked()))
+    fatal("a child that was forked inside a target region cannot leave that region");
+  thread->in_java = true;
+  thread->program_errno = errno;
+  signals_enter_java();
+  thread->java_top = outer_java_top;
+  thread->program_mxcsr = _mm_getcsr();
+  if ((thread->program_mxcsr ^ java_mxcsr) & MXCSR_CONTROL_BITS)
+    _mm_setcsr(java_mxcsr);
+}
+
+bool thread_is_in_java(void) { return on_jvm_thread || guest_is_interrupted(); }
+
+bool guest_is_interrupted(void) { return self && self->in_java; }
+
+bool thread_java_stack(void **low, size_t *size) {
+  if (!guest_is_interrupted())
+    return false;
+  *low = self->java_stack;
+  *size = JAVA_STACK_BYTES;
+  return true;
+}
+
+struct guest_activity *guest_activity(void) { return &(self ? self : adopt_thread())->activity; }
+
+const struct guest_activity *guest_own_activity(void) { return self ? &self->activity : NULL; }
+
+const struct guest_activity *guest_activity_of(unsigned index) {
+  struct guest_thread *thread = threads;
+  for (; thread && index > 0; index--)
+    thread = thread->next;
+  return thread ? &thread->activity : NULL;
+}

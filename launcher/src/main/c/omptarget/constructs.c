@@ -1,0 +1,117 @@
+// The entry points of today's compilers for target regions and data directives.
+#include "omptarget.h"
+#include <stdlib.h>
+
+static int64_t run(enum operation operation, struct location *location, int64_t device,
+                   void *host_entry, struct kernel_arguments *arguments) {
+  struct components components;
+  bool mapped = run_mappers(arguments, &components);
+  struct guest_activity *activity = guest_activity(), outer = *activity;
+  *activity = (struct guest_activity){host_entry, location};
+  int64_t result = call_java(operation, device_of_construct(device), WORD(location),
+                             WORD(arguments), mapped ? WORD(&components) : 0, WORD(host_entry));
+  *activity = outer;
+  if (mapped)
+    free(components.items);
+  return result;
+}
+
+// A failure tells the compiler's code to run the region on the host.
+int run_target(struct location *location, int64_t device, void *host_entry,
+               struct kernel_arguments *arguments) {
+  if (UNLIKELY(!arguments))
+    fatal("a target region was launched with null arguments");
+  return offload_is_ready() && run(OP_TARGET, location, device, host_entry, arguments)
+             ? OFFLOAD_SUCCESS
+             : OFFLOAD_FAIL;
+}
+
+void run_data(enum operation operation, struct location *location, int64_t device,
+              struct kernel_arguments *arguments) {
+  if (offload_is_ready())
+    run(operation, location, device, NULL, arguments);
+}
+
+// The arguments repeat the number of teams and threads.
+EXPORT int __tgt_target_kernel(struct location *location, int64_t device, int32_t teams,
+                               int32_t threads, void *host_entry,
+                               struct kernel_arguments *arguments) {
+  (void)teams, (void)threads;
+  return run_target(location, device, host_entry, arguments);
+}
+
+// The compiler wraps a nowait construct in a task, which libomp runs on a helper thread once its
+// dependences are met. So the nowait forms do the work at once, and get no dependences to await.
+#define ALIAS(name, target) EXPORT typeof(target) name __attribute__((alias(#target)))
+
+ALIAS(__tgt_target_kernel_nowait, __tgt_target_kernel);
+
+// libomp asks only about a task for which the runtime left a handle, and this one leaves none.
+EXPORT void __tgt_target_nowait_query(void **handle) {
+  if (handle)
+    *handle = NULL;
+}
+
+#define MAP_ARRAYS int32_t count, void **bases, void **begins, int64_t *sizes, int64_t *types
+#define ARGUMENTS(names, mappers, teams, threads)                                                  \
+  &(                                                                                               \
+      struct kernel_arguments){2,       (uint32_t)count, bases,   begins, sizes,                   \
+                               types,   names,           mappers, 0,      0,                       \
+                               {teams}, {threads},       0}
+
+// The forms without _mapper are those of clang 10 and older.
+#define DATA_DIRECTIVE(directive, operation)                                                       \
+  EXPORT void __tgt_target_data_##directive##_mapper(struct location *location, int64_t device,    \
+                                                     MAP_ARRAYS, void **names, void **mappers) {   \
+    run_data(operation, location, device, ARGUMENTS(names, mappers, 0, 0));                        \
+  }                                                                                                \
+  EXPORT void __tgt_target_data_##directive(int64_t device, MAP_ARRAYS) {                          \
+    run_data(operation, NULL, device, ARGUMENTS(NULL, NULL, 0, 0));                                \
+  }                                                                                                \
+  ALIAS(__tgt_target_data_##directive##_nowait_mapper, __tgt_target_data_##directive##_mapper);    \
+  ALIAS(__tgt_target_data_##directive##_nowait, __tgt_target_data_##directive)
+
+DATA_DIRECTIVE(begin, OP_DATA_ENTER);
+DATA_DIRECTIVE(end, OP_DATA_EXIT);
+DATA_DIRECTIVE(update, OP_DATA_UPDATE);
+
+// The launches of clang 14 and older, whose kernels take no launch environment.
+
+EXPORT int __tgt_target_teams_mapper(struct location *location, int64_t device, void *host_entry,
+                                     MAP_ARRAYS, void **names, void **mappers, uint32_t teams,
+                                     uint32_t threads) {
+  return run_target(location, device, host_entry, ARGUMENTS(names, mappers, teams, threads));
+}
+
+EXPORT int __tgt_target_mapper(struct location *location, int64_t device, void *host_entry,
+                               MAP_ARRAYS, void **names, void **mappers) {
+  return run_target(location, device, host_entry, ARGUMENTS(names, mappers, 1, 0));
+}
+
+EXPORT int __tgt_target_teams(int64_t device, void *host_entry, MAP_ARRAYS, uint32_t teams,
+                              uint32_t threads) {
+  return run_target(NULL, device, host_entry, ARGUMENTS(NULL, NULL, teams, threads));
+}
+
+EXPORT int __tgt_target(int64_t device, void *host_entry, MAP_ARRAYS) {
+  return run_target(NULL, device, host_entry, ARGUMENTS(NULL, NULL, 1, 0));
+}
+
+ALIAS(__tgt_target_teams_nowait_mapper, __tgt_target_teams_mapper);
+ALIAS(__tgt_target_nowait_mapper, __tgt_target_mapper);
+ALIAS(__tgt_target_teams_nowait, __tgt_target_teams);
+ALIAS(__tgt_target_nowait, __tgt_target);
+
+// The trip count was only ever a hint for the size of the next launch, and LLVM 22 drops it too.
+EXPORT void __kmpc_push_target_tripcount(int64_t device, uint64_t count) {
+  (void)device, (void)count;
+}
+ALIAS(__kmpc_push_target_tripcount_mapper, __kmpc_push_target_tripcount);
+
+static int refuse_record_replay(void) {
+  print_error("kernel record and replay is not supported [OL_ERRC_UNSUPPORTED]");
+  return OFFLOAD_FAIL;
+}
+
+ALIAS(__tgt_activate_record_replay, refuse_record_replay);
+ALIAS(__tgt_target_kernel_replay, refuse_record_replay);

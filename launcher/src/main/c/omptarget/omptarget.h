@@ -1,0 +1,100 @@
+// The compiler's and libomp's side of libomptarget, and what the entry points share.
+#pragma once
+
+#include "../guest/guest.h"
+#include "protocol.h"
+#include <stdatomic.h>
+#include <stddef.h>
+
+enum { DEFAULT_DEVICE = -1, INITIAL_DEVICE = -1, INVALID_DEVICE = -2 };
+enum { OFFLOAD_SUCCESS = 0, OFFLOAD_FAIL = -1 };
+
+struct location {
+  int32_t reserved[4];
+  const char *text; // ;file;function;line;column;;
+};
+
+struct kernel_arguments {
+  uint32_t version, count;
+  void **bases, **begins;
+  int64_t *sizes, *types;
+  void **names, **mappers;
+  uint64_t trip_count, flags;
+  uint32_t teams[3], threads[3], dynamic_shared_bytes;
+};
+
+struct dependence {
+  intptr_t address;
+  size_t size;
+  uint8_t flags;
+};
+
+// The program's own libomp. A program that has none still loads.
+#define LIBOMP __attribute__((weak, visibility("default")))
+LIBOMP int omp_get_default_device(void);
+LIBOMP int __kmpc_get_target_offload(void);
+LIBOMP int32_t __kmpc_global_thread_num(struct location *);
+LIBOMP void __kmpc_omp_wait_deps(struct location *, int32_t thread, int32_t count,
+                                 struct dependence *, int32_t unaliased_count,
+                                 struct dependence *unaliased);
+
+// state.c
+
+// Not zero while there is something to do before a call: start Java, or tell it of a binary.
+extern atomic_int unsettled;
+bool settle(void);
+
+// Returns false if everything runs on the host: offloading is disabled, or this is a forked child.
+static inline bool offload_is_ready(void) {
+  return atomic_load_explicit(&unsettled, memory_order_acquire) == 0 || settle();
+}
+
+_Noreturn void call_failed(int64_t result);
+
+// Returns Java's result, which may be RESULT_FAILED.
+static inline int64_t call_java(enum operation operation, int64_t a, int64_t b, int64_t c,
+                                int64_t d, int64_t e) {
+  int64_t result = guest_call(operation, a, b, c, d, e);
+  if (UNLIKELY(result < RESULT_FAILED))
+    call_failed(result);
+  return result;
+}
+
+#define WORD(pointer) ((int64_t)(intptr_t)(pointer))
+
+int device_count(void);
+
+// Tells whether a routine's device number stands for the host's own memory.
+bool is_host(int device);
+
+static inline int64_t device_of_construct(int64_t device) {
+  if (device != DEFAULT_DEVICE)
+    return device;
+  return omp_get_default_device ? omp_get_default_device() : 0;
+}
+
+// registration.c
+void announce_binaries(void);
+// Safe in a signal handler.
+const char *kernel_name(const void *host_entry);
+
+// mappers.c
+
+// Runs a construct's mappers. Returns false, with nothing to free, if it has none.
+bool run_mappers(const struct kernel_arguments *arguments, struct components *components);
+
+// constructs.c
+int run_target(struct location *, int64_t device, void *host_entry, struct kernel_arguments *);
+void run_data(enum operation, struct location *, int64_t device, struct kernel_arguments *);
+
+// memory.c
+EXPORT int omp_target_memcpy(void *to, const void *from, size_t size, size_t to_offset,
+                             size_t from_offset, int to_device, int from_device);
+EXPORT void *omp_target_memset(void *address, int value, size_t size, int device);
+
+// rectangles.c
+enum { MAX_DIMENSIONS = 32 };
+EXPORT int omp_target_memcpy_rect(void *to, const void *from, size_t element_size, int rank,
+                                  const size_t *volume, const size_t *to_offsets,
+                                  const size_t *from_offsets, const size_t *to_extents,
+                                  const size_t *from_extents, int to_device, int from_device);

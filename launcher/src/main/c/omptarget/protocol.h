@@ -1,0 +1,74 @@
+// The calls into Java. dev.gantry.abi.Operation has the same numbers.
+#pragma once
+
+#include <stdint.h>
+
+enum operation {
+  OP_TARGET = 0,
+  OP_DATA_ENTER = 1,
+  OP_DATA_EXIT = 2,
+  OP_DATA_UPDATE = 3,
+  OP_REGISTER = 4,
+  OP_UNREGISTER = 5,
+  OP_REQUIRE = 6,
+  OP_CONFIGURE = 7,
+  OP_DEVICE_COUNT = 8,
+  OP_HOLDS_DATA = 9,
+  OP_SET_INFO_FLAGS = 10,
+  OP_DUMP_TABLES = 11,
+  OP_INTEROP_CREATE = 12,
+  OP_INTEROP_FINISH = 13,
+  OP_ALLOCATE = 14,
+  OP_FREE = 15,
+  OP_COPY = 16,
+  OP_CHECK_RANGE = 17,
+  OP_FILL = 18,
+  OP_MAPPED_ADDRESS = 19,
+  OP_IS_ACCESSIBLE = 20,
+  OP_ASSOCIATE = 21,
+  OP_DISASSOCIATE = 22,
+  OP_PIN = 23,
+  OP_UNPIN = 24,
+  OP_DEVICE_UID = 25,
+  OP_DEVICE_DESCRIPTION = 26,
+  OP_LAUNCH_GRID = 27,
+};
+
+#define RESULT_FAILED INT64_C(-1)  // The routine failed, and Java has said why.
+#define RESULT_STOPPED INT64_C(-2) // The runtime's bundles are not running.
+#define RESULT_FATAL INT64_MIN     // The program has to end, and Java has said why.
+
+enum memory_kind { MEMORY_DEVICE, MEMORY_PINNED, MEMORY_SHARED };
+
+struct copy_request {
+  int64_t to_device, to_base, to_offset;
+  int64_t from_device, from_base, from_offset;
+  int64_t size;
+};
+
+// What a mapper pushed for the entry at position `parent`.
+struct component {
+  void *base, *begin;
+  int64_t size, type;
+  void *name;
+  int64_t parent;
+};
+
+struct components {
+  int64_t count;
+  struct component *items;
+};
+
+struct foreign_handles {
+  int64_t runtime_id;
+  const char *runtime_name;
+  int64_t vendor_id;
+  const char *vendor_name;
+  int64_t device_number;
+  void *platform, *device, *context, *queue;
+  int64_t queue_token;
+};
+
+struct grid_shape {
+  uint32_t groups[3], threads[3], dynamic_shared_bytes;
+};

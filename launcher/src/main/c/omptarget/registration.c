@@ -1,0 +1,114 @@
+// Binaries register from their constructors, possibly under the dynamic loader's lock. That only
+// adds to a list here, with no lock and no JVM; Java is told when the program next needs a device.
+#include "omptarget.h"
+#include <dlfcn.h>
+#include <errno.h>
+#include <link.h>
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct descriptor {
+  int32_t image_count;
+  void *images;
+  const void *const *entries_begin, *const *entries_end;
+};
+
+enum binary_state { VACANT, FILLING, PENDING, ANNOUNCING, ANNOUNCED };
+
+// Records are reused and never freed, so any thread and any signal handler can walk the list.
+struct binary {
+  _Atomic enum binary_state state;
+  const struct descriptor *_Atomic descriptor;
+  char *path;
+  bool unloadable;
+  struct binary *_Atomic next;
+};
+
+static struct binary *_Atomic binaries;
+
+static bool change_state(struct binary *binary, enum binary_state from, enum binary_state to) {
+  return atomic_compare_exchange_strong(&binary->state, &from, to);
+}
+
+static struct binary *take_record(void) {
+  struct binary *_Atomic *link = &binaries;
+  for (; *link; link = &(*link)->next)
+    if (change_state(*link, VACANT, FILLING))
+      return *link;
+  struct binary *binary = calloc(1, sizeof *binary);
+  if (!binary)
+    fatal("out of memory while registering device code");
+  binary->state = FILLING;
+  for (struct binary *last = NULL; !atomic_compare_exchange_strong(link, &last, binary);
+       last = NULL)
+    link = &last->next;
+  return binary;
+}
+
+EXPORT void __tgt_register_lib(const struct descriptor *descriptor) {
+  if (!descriptor)
+    fatal("__tgt_register_lib was given a null descriptor");
+  struct binary *binary = take_record();
+  Dl_info info;
+  struct link_map *object;
+  bool found = dladdr1(descriptor, &info, (void **)&object, RTLD_DL_LINKMAP);
+  binary->unloadable = !found || *object->l_name;
+  free(binary->path);
+  binary->path = strdup(found && *object->l_name ? object->l_name : program_invocation_name);
+  binary->descriptor = descriptor;
+  unsettled++;
+  binary->state = PENDING;
+}
+
+static void announce(struct binary *binary) {
+  call_java(OP_REGISTER, WORD(binary->descriptor), WORD(binary->path ?: "?"), binary->unloadable, 0,
+            0);
+  if (binary->unloadable)
+    guest_watch_exit(); // The library's own exit handler unregisters it, and has to know.
+  binary->state = ANNOUNCED;
+  unsettled--;
+}
+
+void announce_binaries(void) {
+  for (struct binary *binary = binaries; binary; binary = binary->next) {
+    if (change_state(binary, PENDING, ANNOUNCING))
+      announce(binary);
+    while (binary->state == ANNOUNCING)
+      sched_yield();
+  }
+}
+
+// At exit the code stays loaded: other threads and later exit handlers may still be running it.
+EXPORT void __tgt_unregister_lib(const struct descriptor *descriptor) {
+  if (guest_is_exiting() || guest_is_forked() || guest_is_interrupted())
+    return;
+  for (struct binary *binary = binaries; binary; binary = binary->next) {
+    if (binary->descriptor != descriptor)
+      continue;
+    if (change_state(binary, PENDING, FILLING)) {
+      unsettled--;
+    } else {
+      while (binary->state == ANNOUNCING)
+        sched_yield();
+      call_java(OP_UNREGISTER, WORD(descriptor), 0, 0, 0, 0);
+    }
+    binary->descriptor = NULL;
+    binary->state = VACANT;
+    return;
+  }
+}
+
+// In every layout of an entry, the word after the address is the name.
+const char *kernel_name(const void *host_entry) {
+  for (struct binary *binary = binaries; binary; binary = binary->next) {
+    const struct descriptor *descriptor = binary->descriptor;
+    if (!descriptor)
+      continue;
+    for (const void *const *word = descriptor->entries_begin; word + 1 < descriptor->entries_end;
+         word++)
+      if (*word == host_entry)
+        return word[1];
+  }
+  return "?";
+}

@@ -1,0 +1,70 @@
+// The program whose run fills the JVM's start-up cache: common constructs, often enough for the
+// compilers to have profiles of them.
+#include <dlfcn.h>
+#include <jni.h>
+#include <omp.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+enum { ROUNDS = 20000, LENGTH = 64, ROWS = 200, LARGE = 8 << 20 };
+
+typedef struct {
+  int length;
+  double *values;
+} Row;
+#pragma omp declare mapper(Row row) map(row, row.values[0 : row.length])
+
+int counter;
+#pragma omp declare target(counter)
+
+static void small_regions(void) {
+  double in[LENGTH] = {0}, out[LENGTH], *pointer = in;
+#pragma omp target
+  counter++;
+#pragma omp target map(to : in) map(from : out)
+  out[0] = in[0];
+#pragma omp target data map(to : pointer[0 : LENGTH]) use_device_ptr(pointer)
+  {
+#pragma omp target update to(in)
+#pragma omp target map(tofrom : in[0 : LENGTH]) firstprivate(out)
+    in[0] = out[0];
+#pragma omp target update from(in)
+  }
+}
+
+static void deep_and_large(void) {
+  static Row rows[ROWS];
+  static double values[ROWS][LENGTH];
+  static char large[LARGE];
+  for (int row = 0; row < ROWS; row++)
+    rows[row] = (Row){LENGTH, values[row]};
+#pragma omp target map(rows, large)
+  rows[0].values[0] = large[0];
+  void *block = omp_target_alloc(sizeof values, 0);
+  omp_target_memcpy(block, values, sizeof values, 0, 0, 0, omp_get_initial_device());
+  omp_target_free(block, 0);
+}
+
+// The JVM writes what it recorded only when it exits by itself.
+static void *exit_through_java(void *unused) {
+  JavaVM *vm;
+  JNIEnv *java;
+  ((typeof(&JNI_GetCreatedJavaVMs))dlsym(RTLD_DEFAULT, "JNI_GetCreatedJavaVMs"))(&vm, 1, NULL);
+  (*vm)->AttachCurrentThread(vm, (void **)&java, NULL);
+  jclass system = (*java)->FindClass(java, "java/lang/System");
+  (*java)->CallStaticVoidMethod(java, system,
+                                (*java)->GetStaticMethodID(java, system, "exit", "(I)V"), 0);
+  return unused;
+}
+
+int main(void) {
+  for (int round = 0; round < ROUNDS; round++) {
+    small_regions();
+    if (round % 1000 == 0)
+      deep_and_large();
+  }
+  pthread_t thread;
+  pthread_create(&thread, NULL, exit_through_java, NULL);
+  pthread_join(thread, NULL);
+  return 1;
+}

@@ -1,0 +1,110 @@
+package dev.gantry.launcher;
+
+import dev.gantry.spi.ErrorCode;
+import dev.gantry.spi.OffloadException;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.StringJoiner;
+
+/**
+ * The private folder that Felix needs while bundles are installed and started. It is removed as
+ * soon as they are, so however the program ends later, nothing is left behind.
+ */
+final class StartupFolder implements AutoCloseable {
+  private static final String PREFIX = "gantry-start-";
+  private static final String MEMORY_FOLDER = "/dev/shm";
+  private static final long ABANDONED_AFTER_MILLIS = 10 * 60 * 1000;
+
+  private final Path path;
+
+  private StartupFolder(Path path) {
+    this.path = path;
+  }
+
+  static StartupFolder create() {
+    StringJoiner refusals = new StringJoiner(", ");
+    for (String parent : new String[] {MEMORY_FOLDER, System.getenv("TMPDIR"), "/tmp"}) {
+      if (parent == null || parent.isEmpty()) {
+        continue;
+      }
+      try {
+        // Creating fails if the name exists, so it need not be secret.
+        Path path =
+            Path.of(
+                parent,
+                PREFIX
+                    + Long.toHexString(System.nanoTime())
+                    + "-"
+                    + new File("/proc/self").getCanonicalFile().getName());
+        StartupFolder folder =
+            new StartupFolder(
+                Files.createDirectory(
+                    path,
+                    PosixFilePermissions.asFileAttribute(
+                        PosixFilePermissions.fromString("rwx------"))));
+        if (folder.hasRoom()) {
+          folder.removeAbandonedSiblings();
+          return folder;
+        }
+        folder.close();
+        refusals.add(parent + " is full");
+      } catch (IOException failure) {
+        refusals.add(parent + " is not writable");
+      }
+    }
+    throw new OffloadException(
+        ErrorCode.HOST_IO, "no temporary folder can be used (" + refusals + "); set TMPDIR");
+  }
+
+  Path path() {
+    return path;
+  }
+
+  @Override
+  public void close() {
+    remove(path.toFile());
+  }
+
+  private boolean hasRoom() {
+    return path.toFile().getUsableSpace() >= 1 << 20;
+  }
+
+  /** A process that was killed during its start-up could not remove its own. */
+  private void removeAbandonedSiblings() throws IOException {
+    File parent = path.toFile().getParentFile();
+    String[] names = parent.list();
+    for (String name : names == null ? new String[0] : names) {
+      File sibling = new File(parent, name);
+      if (name.startsWith(PREFIX)
+          && sibling.lastModified() != 0
+          && sibling.lastModified() < System.currentTimeMillis() - ABANDONED_AFTER_MILLIS
+          && isOurs(sibling.toPath())) {
+        remove(sibling);
+      }
+    }
+  }
+
+  private boolean isOurs(Path other) {
+    try {
+      return Files.getAttribute(other, "unix:uid", LinkOption.NOFOLLOW_LINKS)
+          .equals(Files.getAttribute(path, "unix:uid"));
+    } catch (IOException removedMeanwhile) {
+      return false;
+    }
+  }
+
+  private static void remove(File file) {
+    if (file.delete()) {
+      return;
+    }
+    File[] children = Files.isSymbolicLink(file.toPath()) ? null : file.listFiles();
+    for (File child : children == null ? new File[0] : children) {
+      remove(child);
+    }
+    file.delete();
+  }
+}
