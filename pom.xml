@@ -11,7 +11,7 @@
   <modules>
     <module>bundles</module>
     <module>launcher</module>
-<!--I-->
+    <module>itests</module>
   </modules>
 
   <properties>

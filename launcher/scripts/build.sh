@@ -17,7 +17,7 @@ show_build_progress() {
 # Many processes may find the checkout unbuilt at once; one builds, and the others wait for it.
 build_checkout() (
   local root=$1 jdk log=$1/launcher/target/build.log
-  mkdir -p "$root/launcher/target" && exec 9>"$root/launcher/target/build.lock" ||
+  { mkdir -p "$root/launcher/target" && exec 9>"$root/launcher/target/build.lock"; } ||
     fail "Gantry has to be built first, and $root is not writable"
   flock -n 9 || { echo "gantry: waiting for another build of $root" && flock 9; }
   is_built "$root" && return

@@ -7,13 +7,14 @@ help_of() {
     run) echo "usage: gantry run [--] PROGRAM|SOURCE [ARG]...
 
 Executes PROGRAM on Gantry. Its output, status and signals are its own.
-A C or C++ source is first compiled with -O2 -g." ;;
+A C, C++ or Fortran source is first compiled with -O2 -g." ;;
     env) echo "usage: eval \"\$(gantry env)\"
 
 Prints the export lines with which a shell runs OpenMP programs on Gantry." ;;
-    cc | c++) echo "usage: gantry $1 ARG...
+    cc | c++ | fc) echo "usage: gantry $1 ARG...
 
-Runs clang 22 with OpenMP offloading turned on, and passes it every ARG.
+Runs clang, clang++ or flang 22 with OpenMP offloading and Gantry's device runtime,
+and passes it every ARG.
 Code is built for the host device unless --offload-arch= or -fopenmp-targets= is given." ;;
     devices) echo "usage: gantry devices [--json]
 
@@ -25,7 +26,7 @@ Says what is installed, what is missing and how to get it. It changes nothing." 
 
   run PROGRAM|SOURCE [ARG]...  execute an OpenMP program on Gantry
   env                          print the export lines that do the same for a shell
-  cc ARG..., c++ ARG...        clang and clang++ with OpenMP offloading
+  cc|c++|fc ARG...             clang, clang++ and flang with OpenMP offloading
   devices [--json]             list the devices
   doctor                       check what is installed
 
@@ -50,31 +51,50 @@ command_env() {
   echo "export LD_LIBRARY_PATH='${REPLY//\'/\'\\\'\'}'"
 }
 
-# compile DRIVER ARG...
+# compile DRIVER DEVICE_RUNTIME_PARTS ARG...
 compile() {
-  local driver=$1 argument links=1 has_input='' target=(-fopenmp-targets=x86_64-pc-linux-gnu) libraries=()
-  shift
+  local driver=$1 parts=$2 host=x86_64-pc-linux-gnu part argument links=1 has_input='' for_host=1
+  local target=("-fopenmp-targets=$host") libraries=()
+  shift 2
   ensure_built
-  load_prerequisites
-  require_packages "${compiler_packages[@]}" || exit 1
   for argument; do
     case $argument in
-      --offload-arch=* | -fopenmp-targets=* | --offload-targets=*) target=() ;;
+      --offload-arch=* | -fopenmp-targets=* | --offload-targets=*)
+        ((${#target[@]} == 0)) || for_host=''
+        target=()
+        [[ $argument != *$host* ]] || for_host=1
+        ;;
       -c | -S | -E | -M | -MM | -fsyntax-only) links='' ;;
       - | [!-]*) has_input=1 ;;
     esac
   done
-  [[ -z $links || -z $has_input ]] || libraries=("-L$gantry_home/lib")
+  if [[ -n $links && -n $has_input ]]; then
+    libraries=("-L$gantry_home/lib")
+    for part in ${for_host:+$parts}; do
+      libraries+=("-Xoffload-linker-$host" "$gantry_home/lib/host/$part.o")
+    done
+  fi
   "$driver" -fopenmp "${target[@]}" "${libraries[@]}" "$@"
 }
 
-command_cc() { compile clang-22 "$@"; }
+require_compiler() {
+  load_prerequisites
+  require_packages "${compiler_packages[@]}" || exit 1
+}
 
-command_c++() { compile clang++-22 "$@"; }
+command_cc() { require_compiler && compile clang-22 environment "$@"; }
+
+command_c++() { require_compiler && compile clang++-22 environment "$@"; }
+
+command_fc() {
+  require_compiler
+  require_packages "${fortran_packages[@]}" || exit 1
+  compile flang-22 "environment host_fortran" "$@"
+}
 
 # The program is executed through a descriptor, so its file is gone before it starts.
 run_source() {
-  local compiler=$1 source=$2 folder program status=0
+  local compiler=$1 source=$2 folder program status=0 extra=(-lm)
   shift 2
   [[ -f $source ]] || fail "cannot read $source"
   [[ $source != -* ]] || source=./$source
@@ -82,7 +102,8 @@ run_source() {
   trap 'rm -rf "$folder"' EXIT
   local name=${source##*/}
   name=${name%.*}
-  ("command_$compiler" -O2 -g "$source" -o "$folder/$name" -lm) >&2 || status=$?
+  [[ $compiler != fc ]] || extra=(-module-dir "$folder")
+  ("command_$compiler" -O2 -g "$source" -o "$folder/$name" "${extra[@]}") >&2 || status=$?
   ((status == 0)) || exit "$status"
   exec {program}<"$folder/$name"
   rm -rf "$folder"
@@ -101,6 +122,7 @@ command_run() {
   case $1 in
     *.c) run_source cc "$@" ;;
     *.cc | *.cpp | *.cxx | *.C) run_source c++ "$@" ;;
+    *.[fF] | *.[fF]90 | *.[fF]95 | *.[fF]03 | *.[fF]08) run_source fc "$@" ;;
   esac
   if ! type -P -- "$1" >/dev/null; then
     [[ $1 == */* || ! -f $1 ]] || set -- "./$1" "${@:2}"
@@ -156,13 +178,14 @@ command_doctor() {
     status=1
   fi
   doctor_packages missing "C and C++" "${compiler_packages[@]}" || status=1
+  doctor_packages optional Fortran "${fortran_packages[@]}"
   [[ -z $gantry_checkout ]] || doctor_packages missing Maven maven || status=1
   if [[ -n $gantry_checkout ]] && ! is_built "$gantry_checkout"; then
     doctor_row pending Gantry "not built, or out of date; any other command builds it"
   elif ((status == 0)); then
     doctor_row ok Gantry "$gantry_home"
     echo
-    (command_devices) || status=1
+    (command_devices "$@") || status=1
   fi
   return "$status"
 }

@@ -91,8 +91,11 @@ static void on_fault(int generation, int signal, siginfo_t *info, void *context)
     on_fault(generation, signal, info, context);                                                   \
   }
 FRONT(0)
-FRONT(1) FRONT(2) FRONT(3) static void (*const fronts[GENERATIONS])(int, siginfo_t *, void *) = {
-    front_0, front_1, front_2, front_3};
+FRONT(1)
+FRONT(2)
+FRONT(3)
+static void (*const fronts[GENERATIONS])(int, siginfo_t *, void *) = {front_0, front_1, front_2,
+                                                                      front_3};
 
 // The program's mask and flags are the front's too, so that the kernel applies them.
 static void install_front(int index) {

@@ -10,12 +10,17 @@
 // Runs work(argument) as the program's own code: on its stack, in its floating-point environment.
 typedef void (*program_call_fn)(void (*work)(void *), void *argument);
 
+// An image's device runtime has this, to run a kernel once in each team. The kernel's first
+// parameter is its launch environment.
+typedef void (*teams_fn)(void (*run)(void *), void *call, const void *launch_environment);
+
 enum { REGISTER_ARGUMENTS = 6 };
 
 struct kernel_call {
   void *function;
   const uint64_t *words;
   uint64_t count;
+  teams_fn teams;
 };
 
 // Passes every word as an integer parameter, as the System V ABI lays them out.
@@ -83,9 +88,15 @@ static void call_kernel(void *argument) {
                                  n > 3 ? w[3] : 0, n > 4 ? w[4] : 0, n > 5 ? w[5] : 0);
 }
 
+static void call_kernel_in_teams(void *argument) {
+  const struct kernel_call *call = argument;
+  call->teams(call_kernel, argument, call->count > 0 ? (const void *)call->words[0] : NULL);
+}
+
 EXPORT void gantry_host_launch(program_call_fn as_program, void *function, const uint64_t *words,
-                               uint64_t count) {
-  run(as_program, call_kernel, &(struct kernel_call){function, words, count});
+                               uint64_t count, teams_fn teams) {
+  run(as_program, teams ? call_kernel_in_teams : call_kernel,
+      &(struct kernel_call){function, words, count, teams});
 }
 
 struct opening {

@@ -83,8 +83,10 @@ final class KernelCall {
     MapList entries = construct.entries;
     long first = construct.scratch.take((entries.ownCount() + 1L) * Long.BYTES);
     long next = first;
+    boolean processor = target.slot.info().kind() == DeviceInfo.Kind.CPU;
     if (version == ENVIRONMENT_FIRST) {
-      NativeMemory.putLong(next, 0);
+      // On a processor, the launch environment is the clauses' numbers of teams and threads.
+      NativeMemory.putLong(next, processor ? arguments + SHAPE : 0);
       next += Long.BYTES;
     }
     for (int position = 0; position < entries.ownCount(); position++) {
@@ -96,7 +98,7 @@ final class KernelCall {
         next += Long.BYTES;
       }
     }
-    boolean processor = target.slot.info().kind() == DeviceInfo.Kind.CPU;
+
     if (processor && version == POINTER_ARRAY) {
       long pointers = construct.scratch.take(next - first);
       for (long offset = 0; offset < next - first; offset += Long.BYTES) {

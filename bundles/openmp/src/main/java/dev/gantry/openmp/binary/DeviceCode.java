@@ -54,6 +54,7 @@ public final class DeviceCode {
   }
 
   /** Loads the binaries that registered since the last call. The caller is inside the gate. */
+  @SuppressWarnings("ReferenceEquality") // Every change makes a new array.
   public void catchUp(OpenDevice device) {
     if (upToDateWith != binaries.all()) {
       loadNew(device);

@@ -27,7 +27,7 @@ final class KernelTable {
 
   private int slotOf(long hostAddress) {
     int mask = addresses.length - 1;
-    int slot = (int) (hostAddress * SCATTER >>> 32) & mask;
+    int slot = (int) ((hostAddress * SCATTER) >>> 32) & mask;
     while (addresses[slot] != hostAddress && addresses[slot] != 0) {
       slot = (slot + 1) & mask;
     }

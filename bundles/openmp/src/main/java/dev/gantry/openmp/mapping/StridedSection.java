@@ -34,38 +34,15 @@ final class StridedSection {
   private long pieceBytes;
 
   /** Moves to the first piece, or returns false if the section is empty. */
-  boolean read(MapList.Entry entry, MappingTable table) {
-    if (entry.sizeBytes < 2 || entry.sizeBytes > MAX_DIMENSIONS) {
-      throw new OffloadException(
-          ErrorCode.INVALID_SIZE,
-          "an array section cannot have " + (entry.sizeBytes - 1) + " dimensions");
-    }
-    rank = (int) entry.sizeBytes - 1;
-    for (int dimension = 0; dimension <= rank; dimension++) {
-      long at = entry.begin + (long) dimension * DIMENSION_BYTES;
-      lowerBounds[dimension] = NativeMemory.getLong(at);
-      counts[dimension] = NativeMemory.getLong(at + 8);
-      stepBytes[dimension] = NativeMemory.getLong(at + 16);
-      positions[dimension] = 0;
-      if (counts[dimension] <= 0) {
+  boolean read(MapList.Entry entry, MapList entries, MappingTable table) {
+    for (rank = 0; readDimension(entry, rank); rank++) {
+      if (counts[rank] <= 0) {
         return false;
-      }
-      if (stepBytes[dimension] <= 0) {
-        throw new OffloadException(
-            ErrorCode.INVALID_SIZE, "the stride of an array section must be positive");
       }
     }
     elementBytes = stepBytes[rank];
-    readStatedStrides(entry.name);
-    long base = entry.objectBase();
-    Mapping mapping = table.matching(base);
-    long offset =
-        mapping == null ? -1 : firstOffset(rank - 1, elementBytes, 0, mapping.hostEnd - base);
-    pieceBegin =
-        base
-            + (offset >= 0
-                ? offset
-                : Math.max(0, firstOffset(rank - 1, elementBytes, 0, Long.MAX_VALUE)));
+    boolean member = MapType.parent(entry.type) >= 0 && !entry.has(MapType.POINTER_AND_OBJECT);
+    pieceBegin = member ? beginOfMember(entry, entries) : beginOfArray(entry, table);
     pieceBytes = elementBytes;
     for (walkedRank = rank;
         walkedRank > 0 && (stepBytes[walkedRank - 1] == pieceBytes || counts[walkedRank - 1] == 1);
@@ -102,6 +79,68 @@ final class StridedSection {
       positions[dimension] = 0;
     }
     return false;
+  }
+
+  /**
+   * Reads one entry, and returns false if it is the last. The map entry's size counts them, except
+   * that where the innermost length is not a constant, clang leaves that length's bytes there.
+   */
+  private boolean readDimension(MapList.Entry entry, int dimension) {
+    long at = entry.begin + (long) dimension * DIMENSION_BYTES;
+    if (dimension == MAX_DIMENSIONS || NativeMemory.getLong(at + 16) <= 0) {
+      throw new OffloadException(
+          ErrorCode.INVALID_SIZE,
+          "an array section needs positive strides and fewer than "
+              + MAX_DIMENSIONS
+              + " dimensions");
+    }
+    lowerBounds[dimension] = NativeMemory.getLong(at);
+    counts[dimension] = NativeMemory.getLong(at + 8);
+    stepBytes[dimension] = NativeMemory.getLong(at + 16);
+    positions[dimension] = 0;
+    return dimension == 0
+        || lowerBounds[dimension] != 0
+        || counts[dimension] != 1
+        || (entry.sizeBytes != dimension + 1
+            && entry.sizeBytes != counts[dimension - 1] * stepBytes[dimension]);
+  }
+
+  private long beginOfArray(MapList.Entry entry, MappingTable table) {
+    readStatedStrides(entry.name);
+    long base = entry.objectBase();
+    Mapping mapping = table.matching(base);
+    long offset =
+        mapping == null ? -1 : firstOffset(rank - 1, elementBytes, 0, mapping.hostEnd - base);
+    return base
+        + (offset >= 0
+            ? offset
+            : Math.max(0, firstOffset(rank - 1, elementBytes, 0, Long.MAX_VALUE)));
+  }
+
+  /**
+   * A member's base is its structure's. The entry for the structure spans the members that the
+   * directive names, taking a section for its first element, so an outermost section can be found.
+   */
+  private long beginOfMember(MapList.Entry entry, MapList entries) {
+    int parent = MapType.parent(entry.type);
+    MapList.Entry whole = entries.get(parent);
+    boolean lowest = true;
+    boolean highest = true;
+    for (int position = parent + 1; position < entries.ownCount(); position++) {
+      MapList.Entry sibling = entries.get(position);
+      if (MapType.parent(sibling.type) == parent && !sibling.equals(entry)) {
+        lowest &= !sibling.has(MapType.NON_CONTIGUOUS) && sibling.begin != whole.begin;
+        highest &= !sibling.has(MapType.NON_CONTIGUOUS) && sibling.end() < whole.end();
+      }
+    }
+    if (!lowest && !highest) {
+      throw new OffloadException(
+          ErrorCode.UNSUPPORTED,
+          "the compiler does not say where the strided member "
+              + SourceText.variable(entry.name).orElse("of a structure")
+              + " starts; update it in a directive of its own");
+    }
+    return lowest ? whole.begin : whole.end() - elementBytes;
   }
 
   /**

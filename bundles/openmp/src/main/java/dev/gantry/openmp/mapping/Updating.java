@@ -35,7 +35,7 @@ final class Updating {
 
   private void planSection(Construct construct, MapList.Entry entry) {
     StridedSection section = construct.section;
-    if (!section.read(entry, table)) {
+    if (!section.read(entry, construct.entries, table)) {
       return;
     }
     Mapping mapping;

@@ -90,7 +90,7 @@ final class HostDevice implements Device, Immediate, Pinning, Interop {
         kernel.address(),
         argumentsAddress,
         Math.ceilDiv(argumentsBytes, Long.BYTES),
-        0,
+        kernel.teams(),
         0);
   }
 

@@ -24,7 +24,11 @@ final class HostProgram implements Program {
   /** A symbol's info, visibility and section fields: a local function at an absolute address. */
   private static final int LOCAL_ABSOLUTE_FUNCTION = 0xFFF10002;
 
-  record HostKernel(String name, long address) implements Kernel {}
+  /**
+   * A kernel in the style of a GPU's, as flang's are, has {@code teams} to run it; otherwise that
+   * is 0.
+   */
+  record HostKernel(String name, long address, long teams) implements Kernel {}
 
   private final Map<String, Elf.Symbol> defined = new HashMap<>();
   private final long programCall;
@@ -63,7 +67,11 @@ final class HostProgram implements Program {
   public Optional<Kernel> kernel(String name) {
     Elf.Symbol symbol = defined.get(name);
     long address = symbol == null || !symbol.function() ? 0 : Helper.symbol(library, name);
-    return address == 0 ? Optional.empty() : Optional.of(new HostKernel(name, address));
+    long teams =
+        defined.containsKey(name + "_kernel_environment")
+            ? Helper.symbol(library, "__gantry_host_teams")
+            : 0;
+    return address == 0 ? Optional.empty() : Optional.of(new HostKernel(name, address, teams));
   }
 
   @Override

@@ -1,0 +1,40 @@
+package dev.gantry.itests;
+
+import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
+
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import org.junit.jupiter.api.Test;
+
+/** Which bundle may use which. */
+class ArchitectureIT {
+  @Test
+  void driversSeeOnlyPublicBundlesAndCoreSeesNoFrontEnd() {
+    layeredArchitecture()
+        .consideringOnlyDependenciesInLayers()
+        .layer("spi")
+        .definedBy("dev.gantry.spi..")
+        .layer("image")
+        .definedBy("dev.gantry.image..")
+        .layer("core")
+        .definedBy("dev.gantry.core..")
+        .layer("openmp")
+        .definedBy("dev.gantry.openmp..")
+        .layer("abi")
+        .definedBy("dev.gantry.abi..")
+        .layer("drivers")
+        .definedBy("dev.gantry.driver..")
+        .whereLayer("spi")
+        .mayNotAccessAnyLayer()
+        .whereLayer("image")
+        .mayOnlyAccessLayers("spi")
+        .whereLayer("core")
+        .mayOnlyAccessLayers("spi")
+        .whereLayer("openmp")
+        .mayOnlyAccessLayers("spi", "image", "core")
+        .whereLayer("drivers")
+        .mayOnlyAccessLayers("spi", "image")
+        .whereLayer("drivers")
+        .mayNotBeAccessedByAnyLayer()
+        .check(new ClassFileImporter().importPackages("dev.gantry"));
+  }
+}

@@ -1,0 +1,32 @@
+package dev.gantry.itests;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.stream.Stream;
+
+/** The places in the checkout that tests use. */
+public final class Checkout {
+  public static final Path ROOT = Path.of(System.getProperty("gantry.root"));
+  public static final Path GANTRY = ROOT.resolve("launcher/gantry");
+  public static final Path INSTALLATION = ROOT.resolve("launcher/target/gantry");
+  public static final Path PROGRAMS = ROOT.resolve("itests/programs");
+
+  private Checkout() {}
+
+  /** Returns the installation's bundle whose file name starts so. */
+  public static Path bundle(String prefix) {
+    return bundle(INSTALLATION, prefix);
+  }
+
+  public static Path bundle(Path installation, String prefix) {
+    try (Stream<Path> jars = Files.list(installation.resolve("bundles"))) {
+      return jars.filter(jar -> jar.getFileName().toString().startsWith(prefix))
+          .findAny()
+          .orElseThrow();
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+}

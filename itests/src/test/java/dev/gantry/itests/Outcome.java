@@ -1,0 +1,78 @@
+package dev.gantry.itests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** How a command ended. A signal shows as 128 plus its number. */
+record Outcome(int status, String out, String err) {
+  private static final int LIMIT_SECONDS = 180;
+
+  /**
+   * Runs a command in a folder, free of the caller's OpenMP and Gantry settings. Lists are spliced
+   * in.
+   */
+  static Outcome of(Path folder, Object... words) {
+    List<String> command = new ArrayList<>();
+    for (Object word : words) {
+      (word instanceof List<?> list ? list : List.of(word))
+          .forEach(each -> command.add(each.toString()));
+    }
+    try {
+      File out = File.createTempFile("gantry-test", ".out");
+      File err = File.createTempFile("gantry-test", ".err");
+      try {
+        ProcessBuilder builder =
+            new ProcessBuilder(command)
+                .directory(folder.toFile())
+                .redirectInput(new File("/dev/null"))
+                .redirectOutput(out)
+                .redirectError(err);
+        builder
+            .environment()
+            .keySet()
+            .removeIf(name -> name.matches("(OMP|KMP|LIBOMPTARGET|GANTRY)_.*|LD_LIBRARY_PATH"));
+        Process process = builder.start();
+        boolean ended = process.waitFor(LIMIT_SECONDS, TimeUnit.SECONDS);
+        if (!ended) {
+          process.descendants().forEach(ProcessHandle::destroyForcibly);
+          process.destroyForcibly();
+        }
+        assertTrue(ended, () -> command + " did not end");
+        return new Outcome(
+            process.exitValue(), Files.readString(out.toPath()), Files.readString(err.toPath()));
+      } finally {
+        Files.delete(out.toPath());
+        Files.delete(err.toPath());
+      }
+    } catch (IOException | InterruptedException failure) {
+      throw new AssertionError(command.toString(), failure);
+    }
+  }
+
+  Outcome succeeded() {
+    assertEquals(0, status, this::toString);
+    return this;
+  }
+
+  Outcome passed() {
+    assertTrue(succeeded().out.lines().anyMatch(line -> line.endsWith("PASS")), this::toString);
+    return this;
+  }
+
+  /** Checks the status, and that all of stderr matches a pattern. */
+  Outcome ended(int wantedStatus, String errPattern) {
+    assertEquals(wantedStatus, status, this::toString);
+    assertTrue(
+        err.stripTrailing().matches(errPattern),
+        () -> "stderr does not match " + errPattern + ": " + this);
+    return this;
+  }
+}

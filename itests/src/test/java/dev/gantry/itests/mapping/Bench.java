@@ -1,0 +1,73 @@
+package dev.gantry.itests.mapping;
+
+import dev.gantry.core.DeviceRegistry;
+import dev.gantry.itests.doubles.DriverDouble;
+import dev.gantry.openmp.Constructs;
+import dev.gantry.openmp.OpenMpRuntime;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.List;
+import java.util.Map;
+
+/** An OpenMP runtime on a {@link DriverDouble}, driven as compiled code would drive it. */
+final class Bench implements AutoCloseable {
+  record Entry(long base, long begin, long sizeBytes, long type) {
+    Entry(long begin, long sizeBytes, long type) {
+      this(begin, begin, sizeBytes, type);
+    }
+  }
+
+  final DriverDouble driver = new DriverDouble();
+  final OpenMpRuntime runtime;
+  private final Arena arena = Arena.ofConfined();
+
+  Bench() {
+    DeviceRegistry registry = new DeviceRegistry(Map.of());
+    registry.addDriver(driver, Map.of());
+    runtime = new OpenMpRuntime(registry);
+  }
+
+  long hostMemory(long sizeBytes) {
+    return arena.allocate(sizeBytes, 16).address();
+  }
+
+  long deviceAddress(long hostAddress) {
+    return runtime.memory().mappedAddress(0, hostAddress);
+  }
+
+  MemorySegment onDevice(long hostAddress) {
+    return driver.memoryAt(deviceAddress(hostAddress), Long.BYTES);
+  }
+
+  long deviceWord(long hostAddress) {
+    return onDevice(hostAddress).get(ValueLayout.JAVA_LONG_UNALIGNED, 0);
+  }
+
+  void run(Constructs.DataDirective directive, List<Entry> entries) {
+    long arguments =
+        arena
+            .allocateFrom(
+                ValueLayout.JAVA_LONG,
+                (long) entries.size() << 32,
+                column(entries, Entry::base),
+                column(entries, Entry::begin),
+                column(entries, Entry::sizeBytes),
+                column(entries, Entry::type),
+                0,
+                0)
+            .address();
+    runtime.constructs().data(directive, 0, 0, arguments, 0);
+  }
+
+  @Override
+  public void close() {
+    arena.close();
+  }
+
+  private long column(List<Entry> entries, java.util.function.ToLongFunction<Entry> field) {
+    return arena
+        .allocateFrom(ValueLayout.JAVA_LONG, entries.stream().mapToLong(field).toArray())
+        .address();
+  }
+}

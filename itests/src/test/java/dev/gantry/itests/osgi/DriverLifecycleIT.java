@@ -1,0 +1,131 @@
+package dev.gantry.itests.osgi;
+
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotSame;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+
+import dev.gantry.core.DeviceRegistry;
+import dev.gantry.core.DeviceSlot;
+import dev.gantry.core.OpenDevice;
+import dev.gantry.itests.doubles.DriverDouble;
+import dev.gantry.openmp.OpenMpRuntime;
+import dev.gantry.spi.Driver;
+import dev.gantry.spi.MemoryKind;
+import dev.gantry.spi.OffloadException;
+import dev.gantry.spi.Queue;
+import javax.inject.Inject;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.ServiceRegistration;
+
+/** Drivers as services in a real Felix. */
+@ExtendWith(InFelix.class)
+public class DriverLifecycleIT {
+  @Inject BundleContext context;
+
+  @Test
+  public void everyBundleIsActiveInItsOwnClassLoader() {
+    for (String name : List.of("spi", "image", "core", "openmp", "abi", "driver.host")) {
+      assertEquals(Bundle.ACTIVE, bundle(name).getState(), name);
+    }
+    assertNotSame(Driver.class.getClassLoader(), DeviceRegistry.class.getClassLoader());
+    assertEquals(4, service(OpenMpRuntime.class).deviceCount());
+  }
+
+  @Test
+  public void withoutTheHostBundleThereAreNoDevices() throws BundleException {
+    bundle("driver.host").uninstall();
+    assertEquals(List.of(), service(DeviceRegistry.class).slots());
+    assertEquals(0, service(OpenMpRuntime.class).deviceCount());
+  }
+
+  @Test
+  public void coreRunsWithoutAnyFrontEnd() throws BundleException {
+    bundle("abi").uninstall();
+    bundle("openmp").uninstall();
+    DeviceSlot slot = service(DeviceRegistry.class).slots().getLast();
+    OpenDevice device = slot.enter();
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment host = arena.allocateFrom(ValueLayout.JAVA_BYTE, new byte[] {1, 2, 3, 4});
+      long address = device.allocations().allocate(MemoryKind.DEVICE, 8);
+      Queue queue = device.queues().borrow();
+      queue.copyToDevice(address, host.address(), 4);
+      queue.copyOnDevice(address + 4, address, 4);
+      queue.fill(address + 5, (byte) 9, 2);
+      queue.copyToHost(host.address(), address + 4, 4);
+      device.queues().finishAndReturn(queue);
+      assertArrayEquals(new byte[] {1, 9, 9, 4}, host.toArray(ValueLayout.JAVA_BYTE));
+    } finally {
+      slot.leave();
+    }
+  }
+
+  @Test
+  public void aStoppedDriversDevicesKeepTheirNumbersAndFailClearly() throws BundleException {
+    OpenMpRuntime runtime = service(OpenMpRuntime.class);
+    runtime.memory().allocate(1, MemoryKind.DEVICE, 8);
+    bundle("driver.host").stop();
+    assertEquals(4, runtime.deviceCount());
+    OffloadException failure =
+        assertThrows(
+            OffloadException.class, () -> runtime.memory().allocate(1, MemoryKind.DEVICE, 8));
+    assertEquals("host-1 is lost: the host driver was stopped", failure.getMessage());
+  }
+
+  @Test
+  public void anIdleDeviceIsReleasedWhenItsDriverGoes() {
+    DriverDouble driver = new DriverDouble();
+    ServiceRegistration<Driver> registration = register(driver);
+    DeviceSlot slot = slotOfDouble();
+    slot.enter().allocations().allocate(MemoryKind.DEVICE, 100);
+    slot.leave();
+    registration.unregister();
+    assertEquals(0, driver.liveAllocations());
+  }
+
+  @Test
+  public void memoryOutlivesACallThatIsInsideAStoppedDriver() {
+    DriverDouble driver = new DriverDouble();
+    ServiceRegistration<Driver> registration = register(driver);
+    DeviceSlot slot = slotOfDouble();
+    slot.enter().allocations().allocate(MemoryKind.DEVICE, 100);
+    registration.unregister();
+    assertEquals(1, driver.liveAllocations());
+    slot.leave();
+    assertThrows(OffloadException.class, slot::enter);
+  }
+
+  private ServiceRegistration<Driver> register(Driver driver) {
+    return context.registerService(
+        Driver.class, driver, FrameworkUtil.asDictionary(Map.of(Driver.NAME, "double")));
+  }
+
+  private DeviceSlot slotOfDouble() {
+    return service(DeviceRegistry.class).slots().stream()
+        .filter(slot -> slot.driverName().equals("double"))
+        .findAny()
+        .orElseThrow();
+  }
+
+  private <T> T service(Class<T> type) {
+    return context.getService(context.getServiceReference(type));
+  }
+
+  private Bundle bundle(String name) {
+    return Stream.of(context.getBundles())
+        .filter(bundle -> ("dev.gantry." + name).equals(bundle.getSymbolicName()))
+        .findAny()
+        .orElseThrow();
+  }
+}

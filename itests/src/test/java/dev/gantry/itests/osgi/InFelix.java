@@ -1,0 +1,66 @@
+package dev.gantry.itests.osgi;
+
+import static org.ops4j.pax.exam.CoreOptions.bundle;
+import static org.ops4j.pax.exam.CoreOptions.systemPackage;
+
+import dev.gantry.itests.Checkout;
+import java.io.IOException;
+import java.lang.reflect.Method;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.InvocationInterceptor;
+import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
+import org.ops4j.pax.exam.ExamSystem;
+import org.ops4j.pax.exam.Option;
+import org.ops4j.pax.exam.TestAddress;
+import org.ops4j.pax.exam.TestContainer;
+import org.ops4j.pax.exam.TestProbeBuilder;
+import org.ops4j.pax.exam.spi.PaxExamRuntime;
+
+/**
+ * Runs each test method through Pax Exam, inside a fresh Felix in which every bundle of the
+ * installation has its own class loader. Pax Exam has no extension of its own for JUnit 5.
+ */
+public final class InFelix implements InvocationInterceptor {
+  @Override
+  public void interceptTestMethod(
+      Invocation<Void> invocation,
+      ReflectiveInvocationContext<Method> test,
+      ExtensionContext context)
+      throws Throwable {
+    invocation.skip();
+    ExamSystem system = PaxExamRuntime.createTestSystem(options());
+    TestProbeBuilder probe = system.createProbe();
+    TestAddress address = probe.addTest(test.getTargetClass(), test.getExecutable().getName());
+    TestContainer container = PaxExamRuntime.createContainer(system).start();
+    try {
+      container.installProbe(probe.build().getStream());
+      container.call(address);
+    } catch (RuntimeException wrapped) {
+      Throwable cause = wrapped;
+      while (cause.getCause() != null && !(cause instanceof AssertionError)) {
+        cause = cause.getCause();
+      }
+      throw cause;
+    } finally {
+      container.stop();
+      system.clear();
+    }
+  }
+
+  private static Option[] options() throws IOException {
+    List<Option> options =
+        new ArrayList<>(
+            List.of(
+                systemPackage("org.junit.jupiter.api"),
+                systemPackage("org.junit.jupiter.api.function")));
+    try (Stream<Path> jars = Files.list(Checkout.INSTALLATION.resolve("bundles"))) {
+      jars.sorted().forEach(jar -> options.add(bundle(jar.toUri().toString())));
+    }
+    return options.toArray(new Option[0]);
+  }
+}
