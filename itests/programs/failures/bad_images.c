@@ -1,6 +1,6 @@
 // A damaged image ends the program with one message, and its region never runs on the host.
 // LIB: -DAS_LIBRARY -fno-openmp
-// RUN: truncated => 1 gantry: error: .*truncated or corrupt: the section table .*INVALID_BINARY.
+// RUN: truncated => 1 gantry: error: .*truncated or corrupt: .* lies outside the ELF file.*INVALID_BINARY.
 // RUN: empty => 1 gantry: error: .*corrupt: it is empty.*
 // RUN: magic => 1 gantry: error: .*corrupt: it starts with 00 45 4c 46, which is no known format.*
 // RUN: machine => 1 gantry: error: .*wrong architecture: it is for aarch64, and this machine is x86_64.*

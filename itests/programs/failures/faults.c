@@ -15,7 +15,7 @@ int main(int argc, char **argv) {
     if (omp_get_thread_num() == faulting_thread)
       *(volatile int *)bad = 1;
   }
-#pragma omp target if (SCENARIO("division"))
+#pragma omp target if (SCENARIO("division")) map(bad, zero)
   bad /= zero + omp_is_initial_device();
 #pragma omp target enter data map(to : unmapped[0 : 100]) if (SCENARIO("copy"))
   return offload(1) + *(volatile int *)bad;

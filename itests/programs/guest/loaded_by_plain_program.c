@@ -16,7 +16,6 @@ int work(void) {
   return ok;
 }
 #else
-#define _GNU_SOURCE
 #include <dlfcn.h>
 #include <setjmp.h>
 #include <signal.h>

@@ -37,15 +37,15 @@ static void *measure(void *unused) {
 }
 
 static void constructs(void) {
-  static double fresh[64], present[64], values[4][8], large[8192];
+  static double fresh[64], kept[64], values[4][8], large[8192];
   Row rows[4] = {{8, values[0]}, {8, values[1]}, {8, values[2]}, {8, values[3]}};
   double private_copy[4] = {1};
   for (int round = 0; round < ROUNDS; round++) {
-#pragma omp target data map(to : present)
+#pragma omp target data map(to : kept)
     {
 #pragma omp target map(fresh, rows, large) firstprivate(private_copy)
-      fresh[0] += present[0] + private_copy[0] + rows[1].values[0] + large[0];
-#pragma omp target update from(present[0 : 8 : 2])
+      fresh[0] += kept[0] + private_copy[0] + rows[1].values[0] + large[0];
+#pragma omp target update from(kept[0 : 8 : 2])
     }
   }
 }

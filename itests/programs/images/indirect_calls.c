@@ -26,10 +26,12 @@ int other(void) { return 3; }
 void *__llvm_omp_indirect_call_lookup(void *);
 #pragma omp end declare target
 #pragma omp begin declare variant match(device = {kind(host)})
-static void *translate(void *address) { return address; }
+__attribute__((unused)) static void *translate(void *address) { return address; }
 #pragma omp end declare variant
 #pragma omp begin declare variant match(device = {kind(nohost)})
-static void *translate(void *address) { return __llvm_omp_indirect_call_lookup(address); }
+__attribute__((unused)) static void *translate(void *address) {
+  return __llvm_omp_indirect_call_lookup(address);
+}
 #pragma omp end declare variant
 
 int main(int argc, char **argv) {

@@ -18,6 +18,12 @@ struct shape {
   int32_t teams[3], threads[3];
 };
 
+// The clauses that are constants. flang passes a constant thread_limit only here.
+struct kernel_environment {
+  uint8_t modes[4];
+  int32_t min_threads, max_threads;
+};
+
 typedef void (*microtask_fn)(int32_t *thread, int32_t *bound_thread, ...);
 
 int32_t __kmpc_global_thread_num(struct location *);
@@ -28,7 +34,12 @@ void __kmpc_fork_teams(struct location *, int32_t count, microtask_fn, ...);
 void __kmpc_fork_call(struct location *, int32_t count, microtask_fn, ...);
 void GOMP_barrier(void);
 
-enum { RUN_USER_CODE = -1, MAX_SHARED_ARGUMENTS = 4, NO_TEAMS_CONSTRUCT = -1 };
+enum {
+  RUN_USER_CODE = -1,
+  MAX_SHARED_ARGUMENTS = 4,
+  NO_TEAMS_CONSTRUCT = -1,
+  NO_THREAD_LIMIT = 256
+};
 
 static struct location nowhere = {{0, 2, 0, 0}, ";unknown;unknown;0;0;;"};
 
@@ -54,9 +65,12 @@ void __kmpc_barrier(struct location *location, int32_t thread) {
 }
 
 // The host driver launches every kernel that has a kernel environment through this.
-__attribute__((visibility("protected"))) void __gantry_host_teams(void (*run)(void *), void *call,
-                                                                  const struct shape *shape) {
+__attribute__((visibility("protected"))) void
+__gantry_host_teams(void (*run)(void *), void *call, const struct kernel_environment *environment,
+                    const struct shape *shape) {
   int32_t teams = shape ? shape->teams[0] : 1, threads = shape ? shape->threads[0] : 0;
+  if (threads <= 0 && environment->max_threads != NO_THREAD_LIMIT)
+    threads = environment->max_threads;
   if (teams == 1 || teams == NO_TEAMS_CONSTRUCT) {
     if (threads <= 0 || threads >= omp_get_num_procs()) {
       run_team(NULL, NULL, run, call);

@@ -12,7 +12,8 @@ typedef void (*program_call_fn)(void (*work)(void *), void *argument);
 
 // An image's device runtime has this, to run a kernel once in each team. The kernel's first
 // parameter is its launch environment.
-typedef void (*teams_fn)(void (*run)(void *), void *call, const void *launch_environment);
+typedef void (*teams_fn)(void (*run)(void *), void *call, const void *kernel_environment,
+                         const void *launch_environment);
 
 enum { REGISTER_ARGUMENTS = 6 };
 
@@ -21,6 +22,7 @@ struct kernel_call {
   const uint64_t *words;
   uint64_t count;
   teams_fn teams;
+  const void *kernel_environment;
 };
 
 // Passes every word as an integer parameter, as the System V ABI lays them out.
@@ -90,13 +92,14 @@ static void call_kernel(void *argument) {
 
 static void call_kernel_in_teams(void *argument) {
   const struct kernel_call *call = argument;
-  call->teams(call_kernel, argument, call->count > 0 ? (const void *)call->words[0] : NULL);
+  call->teams(call_kernel, argument, call->kernel_environment,
+              call->count > 0 ? (const void *)call->words[0] : NULL);
 }
 
 EXPORT void gantry_host_launch(program_call_fn as_program, void *function, const uint64_t *words,
-                               uint64_t count, teams_fn teams) {
+                               uint64_t count, teams_fn teams, const void *kernel_environment) {
   run(as_program, teams ? call_kernel_in_teams : call_kernel,
-      &(struct kernel_call){function, words, count, teams});
+      &(struct kernel_call){function, words, count, teams, kernel_environment});
 }
 
 struct opening {

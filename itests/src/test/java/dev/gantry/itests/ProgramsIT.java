@@ -56,7 +56,7 @@ class ProgramsIT {
     try (Stream<Path> files = Files.walk(Checkout.PROGRAMS)) {
       return files
           .map(file -> Checkout.PROGRAMS.relativize(file).toString())
-          .filter(name -> name.matches(".*\\.(c|cpp|f90)") && name.contains(only))
+          .filter(name -> name.matches(".*\\.(c|cpp|f90)") && name.matches(".*(" + only + ").*"))
           .sorted()
           .toList();
     }

@@ -91,7 +91,7 @@ final class HostDevice implements Device, Immediate, Pinning, Interop {
         argumentsAddress,
         Math.ceilDiv(argumentsBytes, Long.BYTES),
         kernel.teams(),
-        0);
+        kernel.environment());
   }
 
   /** Host kernels reach any memory, so a refusal by the system's limit on locking loses nothing. */

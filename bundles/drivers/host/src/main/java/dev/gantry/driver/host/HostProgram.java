@@ -25,10 +25,10 @@ final class HostProgram implements Program {
   private static final int LOCAL_ABSOLUTE_FUNCTION = 0xFFF10002;
 
   /**
-   * A kernel in the style of a GPU's, as flang's are, has {@code teams} to run it; otherwise that
-   * is 0.
+   * A kernel in a GPU's style, as flang's are, has an environment and is run by {@code teams};
+   * others have 0.
    */
-  record HostKernel(String name, long address, long teams) implements Kernel {}
+  record HostKernel(String name, long address, long environment, long teams) implements Kernel {}
 
   private final Map<String, Elf.Symbol> defined = new HashMap<>();
   private final long programCall;
@@ -67,11 +67,18 @@ final class HostProgram implements Program {
   public Optional<Kernel> kernel(String name) {
     Elf.Symbol symbol = defined.get(name);
     long address = symbol == null || !symbol.function() ? 0 : Helper.symbol(library, name);
-    long teams =
-        defined.containsKey(name + "_kernel_environment")
-            ? Helper.symbol(library, "__gantry_host_teams")
-            : 0;
-    return address == 0 ? Optional.empty() : Optional.of(new HostKernel(name, address, teams));
+    if (address == 0) {
+      return Optional.empty();
+    }
+    Optional<Global> environment = global(name + "_kernel_environment");
+    return Optional.of(
+        environment.isEmpty()
+            ? new HostKernel(name, address, 0, 0)
+            : new HostKernel(
+                name,
+                address,
+                environment.get().deviceAddress(),
+                Helper.symbol(library, "__gantry_host_teams")));
   }
 
   @Override
