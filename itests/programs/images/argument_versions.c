@@ -4,6 +4,8 @@
 // RUN: arguments => 1 gantry: error: .*kernel arguments of version 9.*OL_ERRC_UNSUPPORTED.
 // RUN: entries => 1 gantry: error: .*offload entries have version 2.*
 #ifdef AS_LIBRARY
+__asm__(".ident \"clang version 23.1.0\"");
+
 void without_environment(long addend, long *sum) { *sum += addend; }
 
 void clang_23(void **parameters) {
@@ -18,6 +20,7 @@ struct extent {
 int __tgt_target(long, void *, int, void **, void **, long *, long *);
 int __tgt_target_teams_nowait_mapper(void *, long, void *, int, void **, void **, long *, long *,
                                      void **, void **, int, int, int, void *, int, void *);
+void __tgt_target_data_update(long, int, void **, void **, long *, long *);
 void __tgt_target_data_begin(long, int, void **, void **, long *, long *);
 void __tgt_target_data_end_nowait(long, int, void **, void **, long *, long *, int, void *, int,
                                   void *);
@@ -60,6 +63,15 @@ int main(int argc, char **argv) {
   WANT(sum, 5);
   __tgt_target_data_end_nowait(0, 2, words, words, sizes, types, 0, NULL, 0, NULL);
   WANT(sum, 115);
+
+  // grid[1:2:2][1:2] as clang 23 describes it: bounds in bytes, and an element as a run of bytes.
+  int grid[4][4] = {0};
+  long dimensions[] = {16, 2, 32, 4, 2, 4, 0, 4, 1}, rank[] = {3}, strided[] = {FROM | 1L << 44};
+#pragma omp target enter data map(to : grid)
+  omp_target_memset(omp_get_mapped_ptr(grid, 0), 1, sizeof grid, 0);
+  __tgt_target_data_update(0, 1, (void *[]){grid}, (void *[]){dimensions}, rank, strided);
+  for (int at = 0; at < 16; at++)
+    WANT(grid[at / 4][at % 4] != 0, 0x6060 >> at & 1);
   return verdict();
 }
 #endif

@@ -80,7 +80,17 @@ class ProgramsIT {
 
   private void build(Path source, Path program) throws IOException {
     if (source.toString().endsWith(".f90")) {
-      Outcome.of(folder, Checkout.GANTRY, "fc", "-O2", "-g", source, "-o", program).succeeded();
+      Outcome.of(
+              folder,
+              Checkout.GANTRY,
+              "fc",
+              "-O2",
+              "-g",
+              "-fopenmp-version=52",
+              source,
+              "-o",
+              program)
+          .succeeded();
       return;
     }
     boolean cpp = source.toString().endsWith(".cpp");

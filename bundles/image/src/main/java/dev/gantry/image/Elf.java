@@ -4,6 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** A 64-bit little-endian ELF file whose segments and sections all lie inside it. */
 public final class Elf {
@@ -105,14 +106,14 @@ public final class Elf {
     return name != null ? name : "ELF machine " + file.u16(18);
   }
 
-  /** Tells whether a section has this name. */
-  public boolean hasSection(String name) {
+  /** Returns the content of the first section with this name. */
+  public Optional<MemorySegment> section(String name) {
     for (Section section : sections) {
       if (section(file.u16(62)).content().string(section.nameOffset()).equals(name)) {
-        return true;
+        return Optional.of(section.content().memory());
       }
     }
-    return false;
+    return Optional.empty();
   }
 
   /** Lists the dynamic symbols in the table's order. */

@@ -65,7 +65,7 @@ final class DeviceNumbering {
   }
 
   private static boolean suits(DeviceSlot slot, Binaries binaries) {
-    if (slot.isLost() || (binaries.isRequired() && !slot.info().sharesHostMemory())) {
+    if (slot.isLost() || (binaries.requiresSharedMemory() && !slot.info().sharesHostMemory())) {
       return false;
     }
     for (Binary binary : binaries.all()) {
@@ -81,7 +81,7 @@ final class DeviceNumbering {
     for (Binary binary : binaries.all()) {
       reasons.add(binary.path() + " has code for " + binary.targets());
     }
-    if (binaries.isRequired()) {
+    if (binaries.requiresSharedMemory()) {
       reasons.add("it requires unified_shared_memory");
     }
     Set<String> present = new TreeSet<>();

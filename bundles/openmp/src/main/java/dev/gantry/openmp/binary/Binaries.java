@@ -1,14 +1,16 @@
 package dev.gantry.openmp.binary;
 
-import dev.gantry.openmp.mapping.SharedMemory;
+import dev.gantry.openmp.mapping.ProgramTraits;
 import dev.gantry.spi.ErrorCode;
 import dev.gantry.spi.OffloadException;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The binaries that are registered now, and what they require of devices. */
-public final class Binaries implements SharedMemory {
+public final class Binaries implements ProgramTraits {
+  private static final int FIRST_WITH_BOUNDS_IN_BYTES = 23;
   private static final long REVERSE_OFFLOAD = 0x2;
   private static final long UNIFIED_ADDRESS = 0x4;
   private static final long UNIFIED_SHARED_MEMORY = 0x8;
@@ -22,6 +24,9 @@ public final class Binaries implements SharedMemory {
   private volatile Binary[] all = {};
 
   private volatile long requirements;
+
+  /** Read at the first strided update, as few programs have one; -1 until then. */
+  private volatile int clangVersion = -1;
 
   public Binary register(long descriptor, String path, boolean unloadable) {
     try {
@@ -73,7 +78,15 @@ public final class Binaries implements SharedMemory {
   }
 
   @Override
-  public boolean isRequired() {
+  public boolean hasBoundsInBytes() {
+    if (clangVersion < 0) {
+      clangVersion = Stream.of(all).mapToInt(Binary::clangVersion).max().orElse(0);
+    }
+    return clangVersion >= FIRST_WITH_BOUNDS_IN_BYTES;
+  }
+
+  @Override
+  public boolean requiresSharedMemory() {
     return (requirements & UNIFIED_SHARED_MEMORY) != 0;
   }
 }

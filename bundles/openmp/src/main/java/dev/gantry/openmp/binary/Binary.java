@@ -1,6 +1,7 @@
 package dev.gantry.openmp.binary;
 
 import dev.gantry.core.DeviceSlot;
+import dev.gantry.image.Elf;
 import dev.gantry.image.Images;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.ErrorCode;
@@ -8,9 +9,13 @@ import dev.gantry.spi.OffloadException;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The device code of one executable or shared library, as it registered itself. */
@@ -85,6 +90,27 @@ public final class Binary {
   public boolean hasKernel(long hostAddress) {
     return entries.stream()
         .anyMatch(entry -> entry.isKernel() && entry.hostAddress() == hostAddress);
+  }
+
+  /** Returns the newest major version of clang that signed its images, or 0. */
+  int clangVersion() {
+    int newest = 0;
+    for (DeviceImage image : images) {
+      if (Elf.matches(image.bytes())) {
+        byte[] comment =
+            Elf.read(image.bytes())
+                .section(".comment")
+                .orElse(MemorySegment.NULL)
+                .toArray(ValueLayout.JAVA_BYTE);
+        Matcher version =
+            Pattern.compile("clang version (\\d{1,4})")
+                .matcher(new String(comment, StandardCharsets.ISO_8859_1));
+        while (version.find()) {
+          newest = Math.max(newest, Integer.parseInt(version.group(1)));
+        }
+      }
+    }
+    return newest;
   }
 
   List<OffloadEntry> entries() {

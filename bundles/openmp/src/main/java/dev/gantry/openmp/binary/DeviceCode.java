@@ -111,7 +111,7 @@ public final class DeviceCode {
     try {
       code = new LoadedBinary(device.load(image, deviceNumber), device, data);
       for (OffloadEntry entry : binary.entries()) {
-        code.bind(entry, binaries.isRequired());
+        code.bind(entry, binaries.requiresSharedMemory());
       }
       code.writeEnvironment(deviceNumber, deviceCount, slot.info());
     } catch (OffloadException failure) {

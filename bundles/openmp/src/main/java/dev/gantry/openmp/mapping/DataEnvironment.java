@@ -28,13 +28,12 @@ public final class DataEnvironment {
   private final Updating updating;
   private int busyConstructs;
 
-  public DataEnvironment(
-      int deviceNumber, Log log, SharedMemory sharedMemory, boolean attachesAlways) {
+  public DataEnvironment(int deviceNumber, Log log, ProgramTraits program, boolean attachesAlways) {
     messages = new MappingMessages(log, deviceNumber);
-    placement = new Placement(table, messages, sharedMemory);
-    entering = new Entering(table, messages, sharedMemory, attachesAlways);
-    leaving = new Leaving(table, messages, sharedMemory);
-    updating = new Updating(table, messages, sharedMemory);
+    placement = new Placement(table, messages, program);
+    entering = new Entering(table, messages, program, attachesAlways);
+    leaving = new Leaving(table, messages, program);
+    updating = new Updating(table, messages, program);
   }
 
   /** Maps a construct's entries. If an entry is refused, nothing has changed. */

@@ -8,17 +8,14 @@ import org.jspecify.annotations.Nullable;
 final class Entering {
   private final MappingTable table;
   private final MappingMessages messages;
-  private final SharedMemory sharedMemory;
+  private final ProgramTraits program;
   private final boolean attachesAlways;
 
   Entering(
-      MappingTable table,
-      MappingMessages messages,
-      SharedMemory sharedMemory,
-      boolean attachesAlways) {
+      MappingTable table, MappingMessages messages, ProgramTraits program, boolean attachesAlways) {
     this.table = table;
     this.messages = messages;
-    this.sharedMemory = sharedMemory;
+    this.program = program;
     this.attachesAlways = attachesAlways;
   }
 
@@ -98,7 +95,7 @@ final class Entering {
   private void translate(MapList.Entry entry, @Nullable Mapping mapping) {
     if (mapping != null) {
       entry.deviceBase = mapping.toDevice(entry.objectBase());
-    } else if (!sharedMemory.isRequired() && entry.has(MapType.NULLIFY)) {
+    } else if (!program.requiresSharedMemory() && entry.has(MapType.NULLIFY)) {
       entry.deviceBase = 0;
     } else {
       entry.deviceBase = entry.objectBase();

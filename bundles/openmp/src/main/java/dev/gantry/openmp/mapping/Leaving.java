@@ -9,12 +9,12 @@ import dev.gantry.core.Transfers;
 final class Leaving {
   private final MappingTable table;
   private final MappingMessages messages;
-  private final SharedMemory sharedMemory;
+  private final ProgramTraits program;
 
-  Leaving(MappingTable table, MappingMessages messages, SharedMemory sharedMemory) {
+  Leaving(MappingTable table, MappingMessages messages, ProgramTraits program) {
     this.table = table;
     this.messages = messages;
-    this.sharedMemory = sharedMemory;
+    this.program = program;
   }
 
   /** Finds the mappings of a construct that was not entered by this call. It changes nothing. */
@@ -29,7 +29,7 @@ final class Leaving {
       if (mapping != null
           && (mapping.contains(entry.begin, entry.end()) || entry.has(MapType.IMPLICIT))) {
         entry.mapping = mapping;
-      } else if (entry.has(MapType.PRESENT) && !sharedMemory.isRequired()) {
+      } else if (entry.has(MapType.PRESENT) && !program.requiresSharedMemory()) {
         throw messages.notPresent(construct, entry, entry.begin, entry.sizeBytes);
       } else if (mapping != null && entry.has(MapType.FROM | MapType.DELETE)) {
         messages.ignoredOverlap(construct, entry, entry.begin, entry.sizeBytes, mapping);

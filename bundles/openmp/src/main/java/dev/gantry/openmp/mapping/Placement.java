@@ -12,15 +12,15 @@ import org.jspecify.annotations.Nullable;
 final class Placement {
   private final MappingTable table;
   private final MappingMessages messages;
-  private final SharedMemory sharedMemory;
+  private final ProgramTraits program;
 
   /** Members follow their container, with at most a pointee in between. */
   private @Nullable Mapping container;
 
-  Placement(MappingTable table, MappingMessages messages, SharedMemory sharedMemory) {
+  Placement(MappingTable table, MappingMessages messages, ProgramTraits program) {
     this.table = table;
     this.messages = messages;
-    this.sharedMemory = sharedMemory;
+    this.program = program;
   }
 
   void place(Construct construct, OpenDevice device) {
@@ -53,7 +53,7 @@ final class Placement {
     }
     if (entry.has(MapType.PRESENT)) {
       Mapping mapping = entry.sizeBytes > 0 ? entry.mapping : table.matching(entry.begin);
-      if (mapping == null ? !sharedMemory.isRequired() : mapping.is(Mapping.NEW)) {
+      if (mapping == null ? !program.requiresSharedMemory() : mapping.is(Mapping.NEW)) {
         throw messages.notPresent(construct, entry, entry.begin, entry.sizeBytes);
       }
     }
@@ -71,7 +71,7 @@ final class Placement {
           ? mapping
           : resolveOverlap(construct, entry, mapping, begin, end);
     }
-    if (sharedMemory.isRequired() && (pointer || !entry.has(MapType.CLOSE))) {
+    if (program.requiresSharedMemory() && (pointer || !entry.has(MapType.CLOSE))) {
       return null;
     }
     if (begin == 0) {

@@ -13,9 +13,16 @@ public final class SourceText {
 
   private SourceText() {}
 
-  /** Returns the text of a list item, from {@code ;name;file;line;column;;}. */
+  /**
+   * Returns the text of a list item, from {@code ;name;file;line;column;;}. flang puts the file
+   * first.
+   */
   public static Optional<String> variable(long name) {
-    return fields(name).map(fields -> fields[1]).filter(SourceText::isKnown);
+    return fields(name)
+        .map(
+            fields ->
+                fields[fields[1].matches(".*\\.[fF](\\d\\d)?") && !fields[2].contains("/") ? 2 : 1])
+        .filter(SourceText::isKnown);
   }
 
   /** Returns a construct's {@code file:line:column}, from {@code ;file;function;line;column;;}. */

@@ -8,7 +8,7 @@ import java.util.Arrays;
 /**
  * Walks the contiguous pieces of an array section with strides or several dimensions.
  *
- * <p>For each dimension the compiler gives the lower bound in elements, the count, and the step in
+ * <p>For each dimension clang 22 gives the lower bound in elements, the count, and the step in
  * bytes, which is the stride times the size of the dimension's element; a last entry gives the size
  * of the innermost element. The sizes of outer elements, which scale the lower bounds, are not
  * given. They are taken from the section's text where the program was built with -g; otherwise the
@@ -34,15 +34,24 @@ final class StridedSection {
   private long pieceBytes;
 
   /** Moves to the first piece, or returns false if the section is empty. */
-  boolean read(MapList.Entry entry, MapList entries, MappingTable table) {
+  boolean read(MapList.Entry entry, MapList entries, MappingTable table, boolean boundsInBytes) {
     for (rank = 0; readDimension(entry, rank); rank++) {
       if (counts[rank] <= 0) {
         return false;
       }
     }
-    elementBytes = stepBytes[rank];
+    elementBytes = stepBytes[rank] * counts[rank];
     boolean member = MapType.parent(entry.type) >= 0 && !entry.has(MapType.POINTER_AND_OBJECT);
-    pieceBegin = member ? beginOfMember(entry, entries) : beginOfArray(entry, table);
+    if (member) {
+      pieceBegin = beginOfMember(entry, entries);
+    } else if (boundsInBytes) {
+      pieceBegin = entry.objectBase();
+      for (int dimension = 0; dimension < rank; dimension++) {
+        pieceBegin += lowerBounds[dimension];
+      }
+    } else {
+      pieceBegin = beginOfArray(entry, table);
+    }
     pieceBytes = elementBytes;
     for (walkedRank = rank;
         walkedRank > 0 && (stepBytes[walkedRank - 1] == pieceBytes || counts[walkedRank - 1] == 1);
@@ -82,8 +91,9 @@ final class StridedSection {
   }
 
   /**
-   * Reads one entry, and returns false if it is the last. The map entry's size counts them, except
-   * that where the innermost length is not a constant, clang leaves that length's bytes there.
+   * Reads one entry, and returns false if it is the last, which spans one element. The map entry's
+   * size counts them, except that where the innermost length is not a constant, clang leaves that
+   * length's bytes there.
    */
   private boolean readDimension(MapList.Entry entry, int dimension) {
     long at = entry.begin + (long) dimension * DIMENSION_BYTES;
@@ -98,11 +108,12 @@ final class StridedSection {
     counts[dimension] = NativeMemory.getLong(at + 8);
     stepBytes[dimension] = NativeMemory.getLong(at + 16);
     positions[dimension] = 0;
+    long element = counts[dimension] * stepBytes[dimension];
+    boolean single =
+        lowerBounds[dimension] == 0 && (counts[dimension] == 1 || stepBytes[dimension] == 1);
     return dimension == 0
-        || lowerBounds[dimension] != 0
-        || counts[dimension] != 1
-        || (entry.sizeBytes != dimension + 1
-            && entry.sizeBytes != counts[dimension - 1] * stepBytes[dimension]);
+        || !single
+        || (entry.sizeBytes != dimension + 1 && entry.sizeBytes != counts[dimension - 1] * element);
   }
 
   private long beginOfArray(MapList.Entry entry, MappingTable table) {

@@ -7,12 +7,12 @@ import org.jspecify.annotations.Nullable;
 final class Updating {
   private final MappingTable table;
   private final MappingMessages messages;
-  private final SharedMemory sharedMemory;
+  private final ProgramTraits program;
 
-  Updating(MappingTable table, MappingMessages messages, SharedMemory sharedMemory) {
+  Updating(MappingTable table, MappingMessages messages, ProgramTraits program) {
     this.table = table;
     this.messages = messages;
-    this.sharedMemory = sharedMemory;
+    this.program = program;
   }
 
   void plan(Construct construct) {
@@ -35,7 +35,7 @@ final class Updating {
 
   private void planSection(Construct construct, MapList.Entry entry) {
     StridedSection section = construct.section;
-    if (!section.read(entry, construct.entries, table)) {
+    if (!section.read(entry, construct.entries, table, program.hasBoundsInBytes())) {
       return;
     }
     Mapping mapping;
@@ -53,7 +53,7 @@ final class Updating {
     long end = begin + sizeBytes;
     Mapping mapping = table.overlapping(begin, end);
     if (mapping == null || !mapping.contains(begin, end)) {
-      if (entry.has(MapType.PRESENT) && !sharedMemory.isRequired()) {
+      if (entry.has(MapType.PRESENT) && !program.requiresSharedMemory()) {
         throw messages.notPresent(construct, entry, begin, sizeBytes);
       }
       if (mapping != null && entry.has(MapType.TO | MapType.FROM)) {

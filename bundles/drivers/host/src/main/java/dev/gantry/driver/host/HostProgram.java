@@ -52,7 +52,7 @@ final class HostProgram implements Program {
           answerAsDevice(copy, symbol, deviceNumber);
         }
       }
-      boolean debuggable = elf.hasSection(".debug_info");
+      boolean debuggable = elf.section(".debug_info").isPresent();
       library = open(copy.uniquePath());
       keep = debuggable;
     } finally {
