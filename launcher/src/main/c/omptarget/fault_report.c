@@ -35,10 +35,12 @@ static void format_position(char *text, size_t size, const struct location *loca
   for (int field = 1; field < 5; field++)
     if (!fields[field - 1] || !(fields[field] = strchr(fields[field - 1] + 1, ';')))
       return;
+  int place =
+      strncmp(fields[0], ";FIRModule;", 11) == 0; // flang gives no file, only the procedure.
   if (strncmp(fields[0], ";unknown;", 9) != 0)
-    snprintf(text, size, " at %.*s:%.*s:%.*s", (int)(fields[1] - fields[0] - 1), fields[0] + 1,
-             (int)(fields[3] - fields[2] - 1), fields[2] + 1, (int)(fields[4] - fields[3] - 1),
-             fields[3] + 1);
+    snprintf(text, size, " at %.*s:%.*s:%.*s", (int)(fields[place + 1] - fields[place] - 1),
+             fields[place] + 1, (int)(fields[3] - fields[2] - 1), fields[2] + 1,
+             (int)(fields[4] - fields[3] - 1), fields[3] + 1);
 }
 
 static void report_kernel(int signal, const siginfo_t *info, const char *relation,

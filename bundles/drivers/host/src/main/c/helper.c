@@ -15,18 +15,48 @@ typedef void (*program_call_fn)(void (*work)(void *), void *argument);
 typedef void (*teams_fn)(void (*run)(void *), void *call, const void *kernel_environment,
                          const void *launch_environment);
 
-enum { REGISTER_ARGUMENTS = 6 };
+enum { INTEGER_REGISTERS = 6, FLOAT_REGISTERS = 8, SIZE_BITS = 0xF, UNSIGNED = 0x10 };
 
-struct kernel_call {
-  void *function;
-  const uint64_t *words;
-  uint64_t count;
-  teams_fn teams;
-  const void *kernel_environment;
+// The same as gantry/kernel.h has.
+struct position {
+  unsigned group[3], groups[3], thread[3], threads[3];
 };
 
-// Passes every word as an integer parameter, as the System V ABI lays them out.
-void call_with_stack_arguments(void *function, const uint64_t *words, uint64_t count);
+struct kernel {
+  program_call_fn as_program;
+  void *function;
+  struct position *(*position)(void);
+  teams_fn teams;
+  const void *environment;
+  // Each parameter's size, negative for a floating-point one or with UNSIGNED set, and then 0. If
+  // it is empty, the parameters are taken to be words.
+  int8_t signature[];
+};
+
+union shape {
+  uint64_t words[3];
+  struct {
+    uint32_t groups[3], argument_bytes;
+    uint16_t threads[3];
+  };
+};
+
+struct launch {
+  const struct kernel *kernel;
+  const char *arguments;
+  union shape shape;
+};
+
+struct job {
+  struct launch launch;
+  uint32_t piece, pieces;
+};
+
+// Passes the words as the System V ABI does, the first six in registers. It leaves the
+// floating-point registers as it got them.
+#define EIGHT_DOUBLES double, double, double, double, double, double, double, double
+void call_with_stack_arguments(void *function, const uint64_t *words, uint64_t count,
+                               EIGHT_DOUBLES);
 __asm__(".text\n"
         "call_with_stack_arguments:\n"
         "  .cfi_startproc\n"
@@ -77,29 +107,119 @@ static void run(program_call_fn as_program, void (*work)(void *), void *argument
     work(argument);
 }
 
-static void call_kernel(void *argument) {
-  const struct kernel_call *call = argument;
-  const uint64_t *w = call->words;
-  uint64_t n = call->count;
-  if (n > REGISTER_ARGUMENTS) {
-    call_with_stack_arguments(call->function, w, n);
+static void call(void *function, const uint64_t *w, uint64_t count, const double *f) {
+  typedef void (*registers_fn)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t,
+                               EIGHT_DOUBLES);
+  if (count > INTEGER_REGISTERS)
+    call_with_stack_arguments(function, w, count, f[0], f[1], f[2], f[3], f[4], f[5], f[6], f[7]);
+  else
+    ((registers_fn)function)(w[0], w[1], w[2], w[3], w[4], w[5], f[0], f[1], f[2], f[3], f[4], f[5],
+                             f[6], f[7]);
+}
+
+// Extends a narrow integer by its sign, which callees rely on.
+static uint64_t read_value(const char *from, int size) {
+  uint64_t value = 0;
+  switch (size) {
+  case 1:
+    return (uint64_t)(int8_t)*from;
+  case 2:
+    memcpy(&value, from, 2);
+    return (uint64_t)(int16_t)value;
+  case 4:
+    memcpy(&value, from, 4);
+    return value;
+  default:
+    memcpy(&value, from, 8);
+    return value;
+  }
+}
+
+// Sorts packed arguments into registers and stack words, and returns the number of words.
+static uint64_t unpack(const struct launch *launch, uint64_t *words, double *floats) {
+  const int8_t *signature = launch->kernel->signature;
+  uint32_t bytes = launch->shape.argument_bytes, offset = 0, integers = 0, floating = 0,
+           count = INTEGER_REGISTERS;
+  if (!*signature) {
+    for (; offset + 8 <= bytes; offset += 8)
+      words[offset / 8] = read_value(launch->arguments + offset, 8);
+    for (words[offset / 8] = 0; offset < bytes; offset++)
+      ((char *)words)[offset] = launch->arguments[offset];
+    return (bytes + 7) / 8;
+  }
+  for (; *signature; signature++) {
+    int size = *signature < 0 ? -*signature : *signature & SIZE_BITS;
+    offset = (offset + size - 1) & -size;
+    uint64_t value = offset + size <= bytes ? read_value(launch->arguments + offset, size) : 0;
+    offset += size;
+    if (*signature > 0 && *signature & UNSIGNED)
+      value &= UINT64_MAX >> (64 - 8 * size);
+    if (*signature < 0 && floating < FLOAT_REGISTERS)
+      memcpy(&floats[floating++], &value, sizeof value);
+    else
+      words[*signature > 0 && integers < INTEGER_REGISTERS ? integers++ : count++] = value;
+  }
+  return count;
+}
+
+static void run_piece(void *argument) {
+  const struct job *job = argument;
+  const struct kernel *kernel = job->launch.kernel;
+  const union shape *shape = &job->launch.shape;
+  size_t parameters =
+      *kernel->signature ? strlen((const char *)kernel->signature) : shape->argument_bytes / 8 + 1;
+  uint64_t words[INTEGER_REGISTERS + parameters];
+  double floats[FLOAT_REGISTERS] = {0};
+  memset(words, 0, INTEGER_REGISTERS * sizeof *words);
+  uint64_t count = unpack(&job->launch, words, floats);
+  // A function that cannot ask for its position, as an OpenMP kernel, is called once.
+  if (!kernel->position) {
+    if (job->piece == 0)
+      call(kernel->function, words, count, floats);
     return;
   }
-  typedef void (*six_words_fn)(uint64_t, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t);
-  ((six_words_fn)call->function)(n > 0 ? w[0] : 0, n > 1 ? w[1] : 0, n > 2 ? w[2] : 0,
-                                 n > 3 ? w[3] : 0, n > 4 ? w[4] : 0, n > 5 ? w[5] : 0);
+  struct position *at = kernel->position();
+  for (int axis = 0; axis < 3; axis++) {
+    at->groups[axis] = shape->groups[axis];
+    at->threads[axis] = shape->threads[axis];
+    at->group[axis] = 0;
+  }
+  uint64_t group = 0, end = (uint64_t)shape->groups[0] * shape->groups[1] * shape->groups[2];
+  if (job->pieces > 1) {
+    group = end * job->piece / job->pieces;
+    end = end * (job->piece + 1) / job->pieces;
+    at->group[0] = group % shape->groups[0];
+    at->group[1] = group / shape->groups[0] % shape->groups[1];
+    at->group[2] = group / shape->groups[0] / shape->groups[1];
+  }
+  for (; group < end; group++) {
+    for (at->thread[2] = 0; at->thread[2] < shape->threads[2]; at->thread[2]++)
+      for (at->thread[1] = 0; at->thread[1] < shape->threads[1]; at->thread[1]++)
+        for (at->thread[0] = 0; at->thread[0] < shape->threads[0]; at->thread[0]++)
+          call(kernel->function, words, count, floats);
+    for (int axis = 0; axis < 3 && ++at->group[axis] == shape->groups[axis]; axis++)
+      at->group[axis] = 0;
+  }
 }
 
-static void call_kernel_in_teams(void *argument) {
-  const struct kernel_call *call = argument;
-  call->teams(call_kernel, argument, call->kernel_environment,
-              call->count > 0 ? (const void *)call->words[0] : NULL);
+static void run_in_teams(void *argument) {
+  const struct launch *launch = argument;
+  uint64_t first = launch->shape.argument_bytes >= 8 ? read_value(launch->arguments, 8) : 0;
+  launch->kernel->teams(run_piece, argument, launch->kernel->environment, (const void *)first);
 }
 
-EXPORT void gantry_host_launch(program_call_fn as_program, void *function, const uint64_t *words,
-                               uint64_t count, teams_fn teams, const void *kernel_environment) {
-  run(as_program, teams ? call_kernel_in_teams : call_kernel,
-      &(struct kernel_call){function, words, count, teams, kernel_environment});
+// Runs one piece of a grid; the low half of `piece` says which, and the high half of how many.
+EXPORT void gantry_host_launch(const struct kernel *kernel, const char *arguments, uint64_t first,
+                               uint64_t second, uint64_t third, uint64_t piece) {
+  struct job job = {
+      {kernel, arguments, {.words = {first, second, third}}}, (uint32_t)piece, piece >> 32};
+  run(kernel->as_program, kernel->teams ? run_in_teams : run_piece, &job);
+}
+
+EXPORT void gantry_host_launch_each(const struct launch *launches, uint64_t count) {
+  for (const struct launch *launch = launches; launch < launches + count; launch++)
+    run(launch->kernel->as_program, launch->kernel->teams ? run_in_teams : run_piece,
+        &(struct job){*launch, 0, 1});
 }
 
 struct opening {

@@ -1,8 +1,8 @@
 package dev.gantry.launcher;
 
+import dev.gantry.DeviceInfo;
+import dev.gantry.OffloadException;
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.spi.DeviceInfo;
-import dev.gantry.spi.OffloadException;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;

@@ -1,7 +1,7 @@
 package dev.gantry.launcher;
 
+import dev.gantry.OffloadException;
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.spi.OffloadException;
 import java.util.List;
 import java.util.Map;
 

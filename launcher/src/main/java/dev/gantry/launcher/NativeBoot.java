@@ -1,7 +1,7 @@
 package dev.gantry.launcher;
 
+import dev.gantry.OffloadException;
 import dev.gantry.abi.Upcall;
-import dev.gantry.spi.OffloadException;
 import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.gantry.launcher;
 
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.OffloadException;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,14 +1,14 @@
 package dev.gantry.abi;
 
+import dev.gantry.DeviceInfo;
+import dev.gantry.ErrorCode;
+import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
 import dev.gantry.openmp.Constructs;
 import dev.gantry.openmp.InteropObjects;
 import dev.gantry.openmp.MemoryRoutines;
 import dev.gantry.openmp.OpenMpRuntime;
-import dev.gantry.spi.DeviceInfo;
-import dev.gantry.spi.ErrorCode;
 import dev.gantry.spi.Interop;
-import dev.gantry.spi.MemoryKind;
-import dev.gantry.spi.OffloadException;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.util.Arrays;

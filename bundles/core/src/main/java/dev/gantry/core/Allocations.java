@@ -1,8 +1,8 @@
 package dev.gantry.core;
 
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.MemoryKind;
-import dev.gantry.spi.OffloadException;
+import dev.gantry.ErrorCode;
+import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
 import org.jspecify.annotations.Nullable;
 
 /** The memory that programs allocate on a device by name, so that misuse of it can be refused. */

@@ -1,7 +1,7 @@
 package dev.gantry.core;
 
+import dev.gantry.MemoryKind;
 import dev.gantry.spi.Commands;
-import dev.gantry.spi.MemoryKind;
 import dev.gantry.spi.ffi.NativeMemory;
 
 /**

@@ -1,12 +1,14 @@
 package dev.gantry.core;
 
-import dev.gantry.spi.DeviceInfo;
+import dev.gantry.DeviceInfo;
+import dev.gantry.OffloadException;
 import dev.gantry.spi.Driver;
-import dev.gantry.spi.OffloadException;
 import dev.gantry.spi.Settings;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -23,25 +25,13 @@ public final class DeviceRegistry {
   /** A driver, with the reason if it offers no devices. */
   public record DriverStatus(String name, @Nullable OffloadException failure) {}
 
-  /** A driver is asked for its devices only when somebody wants them. */
-  private static final class Member {
-    final String name;
-    final Driver driver;
-    final List<DeviceSlot> slots = new ArrayList<>();
-    boolean listed;
-    @Nullable OffloadException failure;
-
-    Member(String name, Driver driver) {
-      this.name = name;
-      this.driver = driver;
-    }
-  }
-
   private final Settings settings;
   private final Log log;
+  private final PendingWork pendingWork = new PendingWork();
+  private final DriverChanges changes = new DriverChanges(this);
 
   // Guarded by this, which is not held while a slot drains.
-  private final List<Member> members = new ArrayList<>();
+  private final List<DriverMember> members = new ArrayList<>();
   private final List<DeviceSlot> slots = new ArrayList<>();
 
   @Activate
@@ -54,11 +44,19 @@ public final class DeviceRegistry {
     return settings;
   }
 
+  public PendingWork pendingWork() {
+    return pendingWork;
+  }
+
+  public DriverChanges changes() {
+    return changes;
+  }
+
   public Log log() {
     return log;
   }
 
-  /** Returns every slot so far, lost ones too, in the order of their numbers. */
+  /** Returns every slot so far, vacant ones too, in the order of their numbers. */
   public synchronized List<DeviceSlot> slots() {
     listNewDrivers();
     return List.copyOf(slots);
@@ -67,26 +65,34 @@ public final class DeviceRegistry {
   public synchronized List<DriverStatus> drivers() {
     listNewDrivers();
     List<DriverStatus> drivers = new ArrayList<>();
-    for (Member member : members) {
-      drivers.add(new DriverStatus(member.name, member.failure));
+    for (DriverMember member : members) {
+      if (member.listed) {
+        drivers.add(new DriverStatus(member.name, member.failure));
+      }
     }
     return drivers;
   }
 
   @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
   public synchronized void addDriver(Driver driver, Map<String, Object> properties) {
-    Object name = properties.get(Driver.NAME);
-    members.add(new Member(name != null ? name.toString() : driver.getClass().getName(), driver));
+    members.add(new DriverMember(driver, properties));
+    refillVacantSlots();
   }
 
   public void removeDriver(Driver driver) {
     for (DeviceSlot slot : forget(driver)) {
       slot.lose();
     }
+    refillVacantSlots();
   }
 
-  private synchronized List<DeviceSlot> forget(Driver driver) {
-    for (Member member : members) {
+  synchronized List<DriverMember> membersOf(long bundleId) {
+    return members.stream().filter(member -> member.bundleId == bundleId).toList();
+  }
+
+  /** Drops a driver, and returns its slots. */
+  synchronized List<DeviceSlot> forget(Driver driver) {
+    for (DriverMember member : members) {
       if (member.driver.equals(driver)) {
         members.remove(member);
         return member.slots;
@@ -95,29 +101,62 @@ public final class DeviceRegistry {
     return List.of();
   }
 
-  private void listNewDrivers() {
-    long poolLimit = settings.size(POOL_LIMIT, -1);
-    for (Member member : members) {
-      if (member.listed) {
-        continue;
-      }
-      member.listed = true;
-      try {
-        for (DeviceInfo info : member.driver.devices()) {
-          long limit = poolLimit >= 0 ? poolLimit : info.memoryBytes() / DEFAULT_POOL_SHARE;
-          DeviceSlot slot =
-              new DeviceSlot(slots.size(), member.name, member.driver, info, limit, log);
-          slots.add(slot);
-          member.slots.add(slot);
-        }
-      } catch (RuntimeException | LinkageError failure) {
-        member.failure = OffloadException.from(failure);
-      }
-      if (log.shows(Topic.INIT)) {
-        log.trace(
-            Topic.INIT,
-            "the " + member.name + " driver offers " + member.slots.size() + " devices");
+  /** Records that a new version has taken over a driver's slots. It may have more devices too. */
+  synchronized void succeed(DriverMember member, DriverMember successor) {
+    successor.slots.addAll(forget(member.driver));
+    if (member.listed) {
+      list(successor);
+    }
+  }
+
+  /** A program that has the numbers of these slots will not ask for the list again. */
+  private synchronized void refillVacantSlots() {
+    for (DeviceSlot slot : slots) {
+      if (slot.isVacant()) {
+        listNewDrivers();
+        return;
       }
     }
+  }
+
+  /** Of several drivers with one name, the first has the devices. */
+  private void listNewDrivers() {
+    Set<String> names = new HashSet<>();
+    for (DriverMember member : members) {
+      if (names.add(member.name) && !member.listed) {
+        list(member);
+      }
+    }
+  }
+
+  private void list(DriverMember member) {
+    long poolLimit = settings.size(POOL_LIMIT, -1);
+    member.listed = true;
+    for (DeviceInfo info : member.probe()) {
+      DeviceSlot slot = slotOf(member.name, info.uid());
+      if (slot == null) {
+        long limit = poolLimit >= 0 ? poolLimit : info.memoryBytes() / DEFAULT_POOL_SHARE;
+        slot = new DeviceSlot(slots.size(), member.name, member.driver, info, limit, this);
+        slots.add(slot);
+      } else if (slot.isVacant()) {
+        slot.refill(member.driver);
+      } else {
+        continue;
+      }
+      member.slots.add(slot);
+    }
+    if (log.shows(Topic.INIT)) {
+      log.trace(
+          Topic.INIT, "the " + member.name + " driver offers " + member.slots.size() + " devices");
+    }
+  }
+
+  private @Nullable DeviceSlot slotOf(String driverName, String uid) {
+    for (DeviceSlot slot : slots) {
+      if (slot.driverName().equals(driverName) && slot.info().uid().equals(uid)) {
+        return slot;
+      }
+    }
+    return null;
   }
 }

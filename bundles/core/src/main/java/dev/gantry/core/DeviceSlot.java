@@ -1,34 +1,56 @@
 package dev.gantry.core;
 
+import dev.gantry.DeviceInfo;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
-import dev.gantry.spi.DeviceInfo;
 import dev.gantry.spi.Driver;
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.OffloadException;
+import dev.gantry.spi.Handover;
 import java.time.Duration;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The place of one device. It outlives its driver, so device numbers never change. */
 public final class DeviceSlot {
-  private static final Duration REMOVAL_LIMIT = Duration.ofSeconds(2);
+  private static final Duration FORCED_LIMIT = Duration.ofSeconds(2);
+
+  private enum State {
+    ACTIVE,
+    /** Its driver is being removed or replaced; calls wait at the gate. */
+    DRAINING,
+    /** Its driver was removed while nothing was held. */
+    CLOSED,
+    /** Its driver was stopped without asking. */
+    LOST
+  }
 
   private final int number;
   private final String driverName;
   private final DeviceInfo info;
   private final long idleLimitBytes;
   private final Log log;
+  private final PendingWork pendingWork;
   private final Gate gate = new Gate();
+  private volatile State state = State.ACTIVE;
   private volatile @Nullable Driver driver;
   private volatile @Nullable OpenDevice open;
+  private volatile @Nullable Thread drainer;
 
   DeviceSlot(
-      int number, String driverName, Driver driver, DeviceInfo info, long idleLimitBytes, Log log) {
+      int number,
+      String driverName,
+      Driver driver,
+      DeviceInfo info,
+      long idleLimitBytes,
+      DeviceRegistry registry) {
     this.number = number;
     this.driverName = driverName;
     this.driver = driver;
     this.info = info;
     this.idleLimitBytes = idleLimitBytes;
-    this.log = log;
+    log = registry.log();
+    pendingWork = registry.pendingWork();
   }
 
   public int number() {
@@ -43,7 +65,17 @@ public final class DeviceSlot {
     return info;
   }
 
-  public boolean isLost() {
+  public PendingWork pendingWork() {
+    return pendingWork;
+  }
+
+  /** Tells whether its memory is the host's ordinary memory. */
+  public boolean hasHostMemory() {
+    return info.kind() == DeviceInfo.Kind.CPU && info.sharesHostMemory();
+  }
+
+  /** Tells whether it has no driver now. */
+  public boolean isVacant() {
     return driver == null;
   }
 
@@ -54,8 +86,8 @@ public final class DeviceSlot {
 
   /** Enters the gate, opening the device on first use. Call {@link #leave} on the same thread. */
   public OpenDevice enter() {
-    if (!gate.tryEnter()) {
-      throw lost();
+    if (!gate.tryEnter() && !waitAtGate()) {
+      throw gone();
     }
     OpenDevice device = open;
     if (device != null) {
@@ -69,8 +101,26 @@ public final class DeviceSlot {
     }
   }
 
+  /** Enters for something that was made on {@code expected}, and is gone if that is. */
+  public void enter(OpenDevice expected) {
+    if (!tryEnter(expected)) {
+      throw gone();
+    }
+  }
+
   public void leave() {
     gate.leave();
+  }
+
+  /** Runs a release inside the gate, unless the device has gone and taken everything with it. */
+  public void ifStillOpen(OpenDevice expected, Runnable release) {
+    if (tryEnter(expected)) {
+      try {
+        release.run();
+      } finally {
+        leave();
+      }
+    }
   }
 
   /** Returns the device if it has been opened, for counts that need no gate. */
@@ -78,20 +128,135 @@ public final class DeviceSlot {
     return open;
   }
 
+  /** Returns the failure for a use of what was on this device before its driver went. */
+  public OffloadException gone() {
+    return new OffloadException(
+        ErrorCode.INVALID_DEVICE,
+        info.uid()
+            + (state == State.CLOSED
+                ? " is closed: the " + driverName + " driver was removed"
+                : " is lost: the " + driverName + " driver was stopped"));
+  }
+
+  /** Holds back all threads but this one, and returns whether the device came to rest in time. */
+  boolean drain(Duration limit) {
+    drainer = Thread.currentThread();
+    state = State.DRAINING;
+    return comeToRest(limit);
+  }
+
+  void resume() {
+    drainer = null;
+    if (driver != null) {
+      state = State.ACTIVE;
+      gate.open();
+    }
+  }
+
+  String holdings() {
+    OpenDevice device = open;
+    return device == null ? "" : device.holdings();
+  }
+
+  /**
+   * Gets a drained slot ready for another version of its driver.
+   *
+   * @param undo gets what has to be run if the result never is
+   */
+  Runnable prepareHandover(Driver successor, DeviceInfo listed, List<Runnable> undo) {
+    OpenDevice device = open;
+    if (device == null) {
+      return () -> driver = successor;
+    }
+    Device opened = successor.open(listed);
+    Runnable discard =
+        () -> opened.extension(Handover.class).ifPresentOrElse(Handover::abandon, opened::close);
+    undo.add(discard);
+    Runnable handover = device.prepareHandover(opened);
+    if (handover == null && !holdings().isEmpty()) {
+      throw new OffloadException(
+          ErrorCode.UNSUPPORTED,
+          "the two versions cannot hand over, and " + info.uid() + " holds " + holdings());
+    }
+    return () -> {
+      driver = successor;
+      if (handover != null) {
+        handover.run();
+      } else {
+        discard.run();
+        release();
+      }
+    };
+  }
+
+  /** Ends a drained slot that holds nothing. */
+  void close() {
+    driver = null;
+    state = State.CLOSED;
+    release();
+  }
+
   /** Ends the slot because its driver has gone. What a kernel may still touch is not freed. */
   void lose() {
     driver = null;
-    boolean empty = gate.shut(REMOVAL_LIMIT);
+    state = State.LOST;
+    if (comeToRest(FORCED_LIMIT)) {
+      release();
+    } else {
+      open = null;
+      log.warning(
+          "the "
+              + driverName
+              + " driver stopped while "
+              + info.uid()
+              + " was at work, so that device's memory stays allocated");
+    }
+  }
+
+  /** Gives a vacant slot to a driver of the same name. The device starts empty. */
+  void refill(Driver successor) {
+    driver = successor;
+    resume();
+  }
+
+  private boolean tryEnter(OpenDevice expected) {
+    if (!gate.tryEnter() && !waitAtGate()) {
+      return false;
+    }
+    if (!expected.equals(open)) {
+      gate.leave();
+      return false;
+    }
+    return true;
+  }
+
+  private boolean waitAtGate() {
+    if (Thread.currentThread().equals(drainer)) {
+      gate.enterAnyway();
+      return true;
+    }
+    for (int attempt = 0;
+        state == State.DRAINING || state == State.ACTIVE;
+        attempt = Backoff.pause(attempt)) {
+      if (gate.tryEnter()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean comeToRest(Duration limit) {
+    boolean empty = gate.shut(limit);
+    OpenDevice device = open;
+    return empty && (device == null || device.queues().awaitStill(limit));
+  }
+
+  private void release() {
     OpenDevice device = open;
     open = null;
     try {
-      if (device != null && !(empty && device.close(REMOVAL_LIMIT))) {
-        log.warning(
-            "the "
-                + driverName
-                + " driver stopped while "
-                + info.uid()
-                + " was at work, so that device's memory stays allocated");
+      if (device != null) {
+        device.close();
       }
     } catch (RuntimeException | LinkageError failure) {
       log.error(OffloadException.from(failure).within("cannot close " + info.uid()));
@@ -103,7 +268,7 @@ public final class DeviceSlot {
     if (device == null) {
       Driver current = driver;
       if (current == null) {
-        throw lost();
+        throw gone();
       }
       device = new OpenDevice(current.open(info), idleLimitBytes);
       open = device;
@@ -112,11 +277,5 @@ public final class DeviceSlot {
       }
     }
     return device;
-  }
-
-  private OffloadException lost() {
-    return new OffloadException(
-        ErrorCode.INVALID_DEVICE,
-        info.uid() + " is lost: the " + driverName + " driver was stopped");
   }
 }

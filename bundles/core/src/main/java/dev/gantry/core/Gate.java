@@ -25,6 +25,15 @@ public final class Gate {
     return true;
   }
 
+  /** Enters although the gate is shut, for the thread that shut it. */
+  void enterAnyway() {
+    inside.getAndIncrement(stripe());
+  }
+
+  public void open() {
+    shut = false;
+  }
+
   public void leave() {
     inside.getAndDecrement(stripe());
   }

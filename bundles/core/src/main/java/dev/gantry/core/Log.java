@@ -1,6 +1,6 @@
 package dev.gantry.core;
 
-import dev.gantry.spi.OffloadException;
+import dev.gantry.OffloadException;
 import dev.gantry.spi.Settings;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;

@@ -1,7 +1,7 @@
 package dev.gantry.core;
 
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.OffloadException;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.spi.Settings;
 import java.io.File;
 import java.io.FileOutputStream;

@@ -1,8 +1,8 @@
 package dev.gantry.core;
 
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.MemoryKind;
-import dev.gantry.spi.OffloadException;
+import dev.gantry.ErrorCode;
+import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 

@@ -1,39 +1,70 @@
 package dev.gantry.core;
 
+import dev.gantry.MemoryKind;
+import dev.gantry.spi.Batching;
 import dev.gantry.spi.Commands;
 import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
+import dev.gantry.spi.Handover;
 import dev.gantry.spi.Immediate;
 import dev.gantry.spi.Interop;
-import dev.gantry.spi.Kernel;
 import dev.gantry.spi.Launch;
-import dev.gantry.spi.MemoryKind;
 import dev.gantry.spi.Pinning;
-import dev.gantry.spi.Program;
-import java.time.Duration;
+import dev.gantry.spi.Queue;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** A driver's device with its pools. Use it only between {@link DeviceSlot#enter} and leave. */
+/**
+ * A driver's device with its pools, which stay when a new version of the driver takes over. Use it
+ * only between {@link DeviceSlot#enter} and leave.
+ */
 public final class OpenDevice {
-  private static final long PEER_CHUNK_BYTES = 8 << 20;
+  private static final long CHUNK_BYTES = 8 << 20;
 
-  private final Device device;
-  private final @Nullable Immediate immediate;
-  private final @Nullable Pinning pinning;
-  private final @Nullable Interop interop;
+  /** One step of moving a range through pinned memory. */
+  @FunctionalInterface
+  public interface Chunk {
+    void move(long stagingAddress, long offset, long sizeBytes);
+  }
+
+  /** One version of the driver's device, with its extensions. */
+  private record Binding(
+      Device device,
+      @Nullable Immediate immediate,
+      @Nullable Pinning pinning,
+      @Nullable Interop interop,
+      @Nullable Handover handover,
+      NativeBatches batches) {
+    Binding(Device device) {
+      this(
+          device,
+          device.extension(Immediate.class).orElse(null),
+          device.extension(Pinning.class).orElse(null),
+          device.extension(Interop.class).orElse(null),
+          device.extension(Handover.class).orElse(null),
+          new NativeBatches(device.extension(Batching.class).orElse(null)));
+    }
+  }
+
   private final MemoryPool[] pools = new MemoryPool[MemoryKind.values().length];
   private final Allocations allocations = new Allocations(this);
   private final Pins pins = new Pins(this);
   private final QueuePool queues = new QueuePool(this);
-  private final Set<Program> programs = ConcurrentHashMap.newKeySet();
+  private final Set<WorkQueue> workQueues = ConcurrentHashMap.newKeySet();
+  private final Set<LoadedProgram> programs = ConcurrentHashMap.newKeySet();
+  private final List<IntSupplier> mappingCounts = new CopyOnWriteArrayList<>();
+
+  /** Replaced only while the gate is shut and empty. */
+  private Binding driver;
 
   OpenDevice(Device device, long idleLimitBytes) {
-    this.device = device;
-    immediate = device.extension(Immediate.class).orElse(null);
-    pinning = device.extension(Pinning.class).orElse(null);
-    interop = device.extension(Interop.class).orElse(null);
+    driver = new Binding(device);
     for (MemoryKind kind : MemoryKind.values()) {
       pools[indexOf(kind)] = new MemoryPool(this, kind, idleLimitBytes);
     }
@@ -51,130 +82,158 @@ public final class OpenDevice {
     return pins;
   }
 
-  public QueuePool queues() {
-    return queues;
-  }
-
   public @Nullable Interop interop() {
-    return interop;
+    return driver.interop();
   }
 
   /** Tells whether commands run on the calling thread, so that a small one costs nanoseconds. */
   public boolean isImmediate() {
-    return immediate != null;
+    return driver.immediate() != null;
   }
 
-  /** Starts work that the caller will wait for. Pass the result to {@link #finish}, always. */
-  public Commands begin() {
-    Immediate direct = immediate;
-    return direct != null ? direct : queues.borrow();
+  /** Registers a table whose mappings, while there are any, keep the driver from being removed. */
+  public void watchMappings(IntSupplier count) {
+    mappingCounts.add(count);
   }
 
-  /** Waits for what was submitted since {@link #begin}. */
-  public void finish(Commands commands) {
-    if (immediate == null) {
-      queues.finishAndReturn((dev.gantry.spi.Queue) commands);
+  /** Runs a command and waits. */
+  public void run(Command command) {
+    Commands commands = begin();
+    try {
+      command.submitTo(commands);
+    } finally {
+      finish(commands);
     }
   }
 
-  /** Copies from this device to another one, and waits. */
-  public void copyTo(OpenDevice target, long toAddress, long fromAddress, long sizeBytes) {
-    if (target.equals(this)) {
-      Commands commands = begin();
-      try {
-        commands.copyOnDevice(toAddress, fromAddress, sizeBytes);
-      } finally {
-        finish(commands);
-      }
-      return;
+  public void copyToDevice(long deviceAddress, long hostAddress, long sizeBytes) {
+    run(commands -> commands.copyToDevice(deviceAddress, hostAddress, sizeBytes));
+  }
+
+  public void copyToHost(long hostAddress, long deviceAddress, long sizeBytes) {
+    run(commands -> commands.copyToHost(hostAddress, deviceAddress, sizeBytes));
+  }
+
+  /** Runs a kernel and waits, allocating nothing. */
+  public void launch(LoadedKernel kernel, Launch launch) {
+    Commands commands = begin();
+    try {
+      commands.launch(kernel.current(), launch);
+    } finally {
+      finish(commands);
     }
-    long blockBytes = SizeClasses.blockBytes(Math.min(sizeBytes, PEER_CHUNK_BYTES), 1);
+  }
+
+  /** Lends a block of pinned memory for each part of a range in turn. */
+  public void inChunks(long sizeBytes, Chunk chunk) {
+    long blockBytes = SizeClasses.blockBytes(Math.clamp(sizeBytes, 1, CHUNK_BYTES), 1);
     long staging = pool(MemoryKind.PINNED).allocate(blockBytes);
     try {
       for (long done = 0; done < sizeBytes; done += blockBytes) {
-        long part = Math.min(blockBytes, sizeBytes - done);
-        copyToHost(staging, fromAddress + done, part);
-        target.copyToDevice(toAddress + done, staging, part);
+        chunk.move(staging, done, Math.min(blockBytes, sizeBytes - done));
       }
     } finally {
       pool(MemoryKind.PINNED).release(staging, blockBytes);
     }
   }
 
-  /** Copies and waits. */
-  public void copyToDevice(long deviceAddress, long hostAddress, long sizeBytes) {
-    Commands commands = begin();
-    try {
-      commands.copyToDevice(deviceAddress, hostAddress, sizeBytes);
-    } finally {
-      finish(commands);
-    }
-  }
-
-  /** Copies and waits. */
-  public void copyToHost(long hostAddress, long deviceAddress, long sizeBytes) {
-    Commands commands = begin();
-    try {
-      commands.copyToHost(hostAddress, deviceAddress, sizeBytes);
-    } finally {
-      finish(commands);
-    }
-  }
-
-  /** Fills and waits. */
-  public void fill(long deviceAddress, byte value, long sizeBytes) {
-    Commands commands = begin();
-    try {
-      commands.fill(deviceAddress, value, sizeBytes);
-    } finally {
-      finish(commands);
-    }
-  }
-
-  /** Runs a kernel and waits. */
-  public void launch(Kernel kernel, Launch launch) {
-    Commands commands = begin();
-    try {
-      commands.launch(kernel, launch);
-    } finally {
-      finish(commands);
-    }
-  }
-
-  public Program load(DeviceImage image, int deviceNumber) {
-    Program program = device.load(image, deviceNumber);
+  /** Loads an image; {@code held} says whether it keeps the driver from being removed. */
+  public LoadedProgram load(DeviceImage image, int deviceNumber, boolean held) {
+    LoadedProgram program = new LoadedProgram(driver.device().load(image, deviceNumber), held);
     programs.add(program);
     return program;
   }
 
-  public void unload(Program program) {
+  public void unload(LoadedProgram program) {
     if (programs.remove(program)) {
-      program.close();
+      program.current().close();
+    }
+  }
+
+  /** Starts work that the caller will wait for. Pass the result to {@link #finish}, always. */
+  Commands begin() {
+    Immediate direct = driver.immediate();
+    return direct != null ? direct : queues.borrow();
+  }
+
+  void finish(Commands commands) {
+    if (!isImmediate()) {
+      queues.finishAndReturn((Queue) commands);
     }
   }
 
   Device driverDevice() {
-    return device;
+    return driver.device();
   }
 
   @Nullable Pinning pinning() {
-    return pinning;
+    return driver.pinning();
   }
 
-  /** Releases everything, unless a queue is still at work; the gate is shut and empty. */
-  boolean close(Duration limit) {
-    if (!queues.close(limit)) {
-      return false;
+  NativeBatches batches() {
+    return driver.batches();
+  }
+
+  QueuePool queues() {
+    return queues;
+  }
+
+  Set<WorkQueue> workQueues() {
+    return workQueues;
+  }
+
+  /** Lists what programs hold here, such as "2 buffers"; empty if nothing would be lost. */
+  String holdings() {
+    StringJoiner held = new StringJoiner(", ");
+    count(held, mappingCounts.stream().mapToInt(IntSupplier::getAsInt).sum(), "mapping");
+    count(held, allocations.count(), "buffer");
+    count(held, pins.count(), "locked range");
+    count(held, programs.stream().filter(program -> program.held).count(), "program");
+    count(held, workQueues.size(), "queue");
+    return held.toString();
+  }
+
+  /**
+   * Lets another device adopt everything, and returns the step that switches over and cannot fail.
+   * Returns null, having changed nothing, if the two drivers cannot hand over to each other.
+   */
+  @Nullable Runnable prepareHandover(Device successor) {
+    Binding next = new Binding(successor);
+    Handover from = driver.handover();
+    Handover to = next.handover();
+    if (from == null || to == null || !from.format().equals(to.format())) {
+      return null;
     }
-    for (Program program : programs) {
-      unload(program);
+    List<Runnable> switches = new ArrayList<>();
+    for (LoadedProgram program : programs) {
+      switches.add(program.prepareSwitch(to.adopt(from.describe(program.current()))));
     }
+    return () -> {
+      workQueues.forEach(WorkQueue::detach);
+      queues.close();
+      driver.batches().close();
+      switches.forEach(Runnable::run);
+      driver = next;
+      from.abandon();
+    };
+  }
+
+  /** Releases everything. The gate is shut and empty, and the queues are still. */
+  void close() {
+    queues.close();
+    driver.batches().close();
+    programs.forEach(this::unload);
     pins.close();
     for (MemoryPool pool : pools) {
       pool.close();
     }
-    device.close();
-    return true;
+    driver.device().close();
+  }
+
+  private static void count(StringJoiner held, long count, String noun) {
+    if (count > 0) {
+      held.add(count + " " + noun + (count == 1 ? "" : "s"));
+    }
   }
 
   @SuppressWarnings("EnumOrdinal") // An EnumMap would be slower and its values nullable.

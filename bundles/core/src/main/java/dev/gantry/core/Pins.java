@@ -1,7 +1,7 @@
 package dev.gantry.core;
 
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.OffloadException;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.spi.Pinning;
 
 /** The host ranges that are locked for a device. Locking part of a locked range only counts. */
@@ -58,6 +58,10 @@ public final class Pins {
       pins.remove(pin.hostAddress);
       pinning().unpin(pin.hostAddress, pin.sizeBytes);
     }
+  }
+
+  synchronized int count() {
+    return pins.size();
   }
 
   synchronized void close() {

@@ -1,6 +1,6 @@
 package dev.gantry.core;
 
-import dev.gantry.spi.OffloadException;
+import dev.gantry.OffloadException;
 import dev.gantry.spi.Queue;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -8,7 +8,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Lends a device's queues, because making one is slow. */
-public final class QueuePool {
+final class QueuePool {
   private final OpenDevice owner;
 
   /** Guards {@link #idle}. Nothing ranks under it. */
@@ -21,7 +21,7 @@ public final class QueuePool {
     this.owner = owner;
   }
 
-  public Queue borrow() {
+  Queue borrow() {
     Queue queue;
     lock.lock();
     try {
@@ -36,19 +36,21 @@ public final class QueuePool {
     return queue;
   }
 
-  /** Waits for all that was submitted. */
-  public static void finish(Queue queue) {
-    queue.await(queue.mark(), Long.MAX_VALUE);
+  void finishAndReturn(Queue queue) {
+    boolean sound = false;
+    try {
+      sound = queue.await(queue.mark(), Long.MAX_VALUE);
+    } finally {
+      takeBack(queue, sound);
+    }
   }
 
-  /** Waits for a borrowed queue and takes it back. One that failed is closed instead. */
-  public void finishAndReturn(Queue queue) {
-    try {
-      finish(queue);
-    } catch (RuntimeException failure) {
+  /** Takes back a queue that is still. One that has failed is closed instead. */
+  void takeBack(Queue queue, boolean sound) {
+    if (!sound) {
       all.remove(queue);
       queue.close();
-      throw failure;
+      return;
     }
     lock.lock();
     try {
@@ -58,16 +60,17 @@ public final class QueuePool {
     }
   }
 
-  /** Closes every queue, and returns false if one is still at work when the time is up. */
-  boolean close(Duration limit) {
+  /** Returns whether every queue was idle or failed within the time. The gate is shut and empty. */
+  boolean awaitStill(Duration limit) {
     long deadline = System.nanoTime() + limit.toNanos();
-    for (Queue queue : all) {
-      if (!isStill(queue, Math.max(0, deadline - System.nanoTime()))) {
-        return false;
-      }
-      queue.close();
-    }
-    return true;
+    return all.stream()
+        .allMatch(queue -> isStill(queue, Math.max(0, deadline - System.nanoTime())));
+  }
+
+  void close() {
+    all.forEach(Queue::close);
+    all.clear();
+    idle.clear();
   }
 
   private static boolean isStill(Queue queue, long timeoutNanos) {

@@ -1,7 +1,7 @@
 package dev.gantry.image;
 
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.OffloadException;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 

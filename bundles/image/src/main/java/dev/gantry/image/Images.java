@@ -1,8 +1,8 @@
 package dev.gantry.image;
 
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.spi.DeviceImage;
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.OffloadException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.HashMap;

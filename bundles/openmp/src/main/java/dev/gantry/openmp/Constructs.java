@@ -1,11 +1,11 @@
 package dev.gantry.openmp;
 
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.core.LoadedKernel;
 import dev.gantry.core.Log;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.openmp.mapping.Construct;
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.Kernel;
-import dev.gantry.spi.OffloadException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -47,10 +47,16 @@ public final class Constructs {
     if (target == null) {
       return false;
     }
-    OpenDevice device = target.enter();
+    OpenDevice device;
+    try {
+      device = target.enter();
+    } catch (OffloadException failure) {
+      runtime.fallBackWithoutDriver(target, failure);
+      return false;
+    }
     Frame frame = null;
     try {
-      Kernel kernel = target.code.kernel(hostEntry);
+      LoadedKernel kernel = target.code.kernel(hostEntry);
       if (kernel == null) {
         runtime.fallBackWithoutKernel(target, hostEntry);
         return false;
@@ -103,7 +109,7 @@ public final class Constructs {
     OpenDevice device = target.enter();
     Frame frame = null;
     try {
-      Kernel kernel = target.code.kernel(hostEntry);
+      LoadedKernel kernel = target.code.kernel(hostEntry);
       if (kernel == null) {
         throw new OffloadException(
             ErrorCode.NOT_FOUND,

@@ -1,13 +1,13 @@
 package dev.gantry.openmp;
 
+import dev.gantry.DeviceInfo;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.DeviceSlot;
 import dev.gantry.openmp.binary.Binaries;
 import dev.gantry.openmp.binary.Binary;
 import dev.gantry.spi.DeviceImage;
-import dev.gantry.spi.DeviceInfo;
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.OffloadException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -65,7 +65,7 @@ final class DeviceNumbering {
   }
 
   private static boolean suits(DeviceSlot slot, Binaries binaries) {
-    if (slot.isLost() || (binaries.requiresSharedMemory() && !slot.info().sharesHostMemory())) {
+    if (slot.isVacant() || (binaries.requiresSharedMemory() && !slot.info().sharesHostMemory())) {
       return false;
     }
     for (Binary binary : binaries.all()) {

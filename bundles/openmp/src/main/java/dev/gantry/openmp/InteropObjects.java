@@ -1,12 +1,10 @@
 package dev.gantry.openmp;
 
-import dev.gantry.core.DeviceSlot;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.core.OpenDevice;
-import dev.gantry.core.QueuePool;
-import dev.gantry.spi.ErrorCode;
+import dev.gantry.core.WorkQueue;
 import dev.gantry.spi.Interop;
-import dev.gantry.spi.OffloadException;
-import dev.gantry.spi.Queue;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -27,11 +25,9 @@ public final class InteropObjects {
    */
   public record Created(Interop.ForeignRuntime runtime, long queueHandle, long token) {}
 
-  private record Lent(DeviceSlot slot, Queue queue) {}
-
   private final OpenMpRuntime runtime;
   private final AtomicLong tokens = new AtomicLong();
-  private final Map<Long, Lent> queues = new ConcurrentHashMap<>();
+  private final Map<Long, WorkQueue> queues = new ConcurrentHashMap<>();
 
   InteropObjects(OpenMpRuntime runtime) {
     this.runtime = runtime;
@@ -56,10 +52,12 @@ public final class InteropObjects {
       if (!withQueue) {
         return new Created(chosen, 0, 0);
       }
-      Queue queue = device.queues().borrow();
+      WorkQueue queue = new WorkQueue(target.slot);
+      AtomicLong handle = new AtomicLong();
+      queue.withQueue(driverQueue -> handle.set(interop.queueHandle(chosen, driverQueue)));
       long token = tokens.incrementAndGet();
-      queues.put(token, new Lent(target.slot, queue));
-      return new Created(chosen, interop.queueHandle(chosen, queue), token);
+      queues.put(token, queue);
+      return new Created(chosen, handle.get(), token);
     } finally {
       target.slot.leave();
     }
@@ -67,20 +65,14 @@ public final class InteropObjects {
 
   /** Waits for the work on an object's queue, and gives the queue back if the object is ending. */
   public void finish(long token, boolean release) {
-    Lent lent = release ? queues.remove(token) : queues.get(token);
-    if (lent == null) {
+    WorkQueue queue = release ? queues.remove(token) : queues.get(token);
+    if (queue == null) {
       throw new OffloadException(
           ErrorCode.INVALID_QUEUE, "the interop object was already destroyed");
     }
-    OpenDevice device = lent.slot().enter();
-    try {
-      if (release) {
-        device.queues().finishAndReturn(lent.queue());
-      } else {
-        QueuePool.finish(lent.queue());
-      }
-    } finally {
-      lent.slot().leave();
+    queue.finish();
+    if (release) {
+      queue.close();
     }
   }
 

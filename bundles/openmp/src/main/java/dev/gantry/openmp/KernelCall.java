@@ -1,6 +1,11 @@
 package dev.gantry.openmp;
 
+import dev.gantry.DeviceInfo;
+import dev.gantry.ErrorCode;
+import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
 import dev.gantry.core.LaunchBlock;
+import dev.gantry.core.LoadedKernel;
 import dev.gantry.core.Log;
 import dev.gantry.core.MemoryPool;
 import dev.gantry.core.OpenDevice;
@@ -11,11 +16,6 @@ import dev.gantry.openmp.mapping.DeviceStorage;
 import dev.gantry.openmp.mapping.MapList;
 import dev.gantry.openmp.mapping.MapType;
 import dev.gantry.openmp.mapping.SourceText;
-import dev.gantry.spi.DeviceInfo;
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.Kernel;
-import dev.gantry.spi.MemoryKind;
-import dev.gantry.spi.OffloadException;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.util.Arrays;
 
@@ -53,7 +53,8 @@ final class KernelCall {
     }
   }
 
-  void run(Construct construct, TargetDevice target, OpenDevice device, Kernel kernel, Log log) {
+  void run(
+      Construct construct, TargetDevice target, OpenDevice device, LoadedKernel kernel, Log log) {
     try {
       writeParameters(construct, target, device);
       construct.toDevice.run(device);
@@ -73,7 +74,8 @@ final class KernelCall {
     }
   }
 
-  void runGrid(OpenDevice device, Kernel kernel, long parameters, int parameterBytes, long shape) {
+  void runGrid(
+      OpenDevice device, LoadedKernel kernel, long parameters, int parameterBytes, long shape) {
     launch.setArguments(parameters, parameterBytes);
     readShape(shape);
     device.launch(kernel, launch);
@@ -179,7 +181,7 @@ final class KernelCall {
     return privateBlocks[privateWords - 2];
   }
 
-  private void trace(Construct construct, TargetDevice target, Kernel kernel, Log log) {
+  private void trace(Construct construct, TargetDevice target, LoadedKernel kernel, Log log) {
     String prefix = SourceText.prefix(construct.location, target.number);
     if (log.shows(Topic.KERNEL_ARGS)) {
       StringBuilder text = new StringBuilder(prefix + "the arguments of " + kernel.name());

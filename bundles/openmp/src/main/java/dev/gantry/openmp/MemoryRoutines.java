@@ -1,15 +1,15 @@
 package dev.gantry.openmp;
 
+import dev.gantry.ErrorCode;
+import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
 import dev.gantry.core.Allocations;
+import dev.gantry.core.Copy;
 import dev.gantry.core.DeviceSlot;
 import dev.gantry.core.Log;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.core.SizeClasses;
 import dev.gantry.core.Topic;
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.MemoryKind;
-import dev.gantry.spi.OffloadException;
-import dev.gantry.spi.ffi.NativeMemory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,17 +86,15 @@ public final class MemoryRoutines {
       long sizeBytes) {
     TargetDevice to = toDevice == OpenMpRuntime.HOST ? null : runtime.device(toDevice);
     TargetDevice from = fromDevice == OpenMpRuntime.HOST ? null : runtime.device(fromDevice);
-    OpenDevice destination = to == null ? null : enterRange(to, toBase, toOffset, sizeBytes);
-    try {
-      OpenDevice source = from == null ? null : enterRange(from, fromBase, fromOffset, sizeBytes);
-      try {
-        copy(destination, toBase + toOffset, source, fromBase + fromOffset, sizeBytes);
-      } finally {
-        leave(from);
-      }
-    } finally {
-      leave(to);
-    }
+    checkRange(to, toBase, toOffset, sizeBytes);
+    checkRange(from, fromBase, fromOffset, sizeBytes);
+    new Copy(
+            to == null ? null : to.slot,
+            toBase + toOffset,
+            from == null ? null : from.slot,
+            fromBase + fromOffset,
+            sizeBytes)
+        .run();
     if (runtime.log().shows(Topic.DATA_TRANSFER)) {
       runtime
           .log()
@@ -113,16 +111,14 @@ public final class MemoryRoutines {
 
   /** Throws unless a range lies within its allocation. */
   public void checkRange(long deviceNumber, long base, long sizeBytes) {
-    TargetDevice target = runtime.device(deviceNumber);
-    enterRange(target, base, 0, sizeBytes);
-    target.slot.leave();
+    checkRange(runtime.device(deviceNumber), base, 0, sizeBytes);
   }
 
   public void fill(long deviceNumber, long address, byte value, long sizeBytes) {
     TargetDevice target = runtime.device(deviceNumber);
     OpenDevice device = enterRange(target, address, 0, sizeBytes);
     try {
-      device.fill(address, value, sizeBytes);
+      device.run(commands -> commands.fill(address, value, sizeBytes));
     } finally {
       target.slot.leave();
     }
@@ -201,20 +197,11 @@ public final class MemoryRoutines {
     }
   }
 
-  private static void copy(
-      @Nullable OpenDevice destination,
-      long toAddress,
-      @Nullable OpenDevice source,
-      long fromAddress,
-      long sizeBytes) {
-    if (source != null && destination != null) {
-      source.copyTo(destination, toAddress, fromAddress, sizeBytes);
-    } else if (source != null) {
-      source.copyToHost(toAddress, fromAddress, sizeBytes);
-    } else if (destination != null) {
-      destination.copyToDevice(toAddress, fromAddress, sizeBytes);
-    } else {
-      NativeMemory.copy(toAddress, fromAddress, sizeBytes);
+  private static void checkRange(
+      @Nullable TargetDevice target, long base, long offset, long sizeBytes) {
+    if (target != null) {
+      enterRange(target, base, offset, sizeBytes);
+      target.slot.leave();
     }
   }
 
@@ -244,12 +231,6 @@ public final class MemoryRoutines {
               + " bytes at offset "
               + Long.toUnsignedString(offset)
               + " is impossible");
-    }
-  }
-
-  private static void leave(@Nullable TargetDevice target) {
-    if (target != null) {
-      target.slot.leave();
     }
   }
 

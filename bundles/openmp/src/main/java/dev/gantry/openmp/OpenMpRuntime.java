@@ -1,13 +1,13 @@
 package dev.gantry.openmp;
 
+import dev.gantry.DeviceInfo;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.Log;
 import dev.gantry.openmp.binary.Binaries;
 import dev.gantry.openmp.binary.Binary;
 import dev.gantry.openmp.mapping.SourceText;
-import dev.gantry.spi.DeviceInfo;
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.OffloadException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
@@ -162,6 +162,14 @@ public final class OpenMpRuntime {
         "the region at "
             + Log.hex(hostEntry)
             + " is in no registered binary; link with the offload options that compiled it");
+  }
+
+  /** Lets a region run on the host if its driver has gone and took no data along, or throws. */
+  void fallBackWithoutDriver(TargetDevice device, OffloadException failure) {
+    if (failure.code() != ErrorCode.INVALID_DEVICE || device.holdsData()) {
+      throw failure;
+    }
+    fallBack(failure.getMessage());
   }
 
   /** Returns the devices without making the choice, if it has not been made. */

@@ -6,6 +6,7 @@ import dev.gantry.core.OpenDevice;
 import dev.gantry.openmp.binary.Binaries;
 import dev.gantry.openmp.binary.DeviceCode;
 import dev.gantry.openmp.mapping.DataEnvironment;
+import org.jspecify.annotations.Nullable;
 
 /** A device as OpenMP sees it: a number, a data environment and the program's code. */
 final class TargetDevice {
@@ -13,6 +14,9 @@ final class TargetDevice {
   final DeviceSlot slot;
   final DataEnvironment data;
   final DeviceCode code;
+
+  /** The opening of the device that its data and code are on. */
+  private volatile @Nullable OpenDevice known;
 
   TargetDevice(
       int number,
@@ -31,6 +35,9 @@ final class TargetDevice {
   OpenDevice enter() {
     OpenDevice device = slot.enter();
     try {
+      if (!device.equals(known)) {
+        adopt(device);
+      }
       code.catchUp(device);
       return device;
     } catch (Throwable failure) {
@@ -39,13 +46,26 @@ final class TargetDevice {
     }
   }
 
+  /** A reinstalled driver's device is empty, which is right only if nothing was mapped. */
+  private synchronized void adopt(OpenDevice device) {
+    if (device.equals(known)) {
+      return;
+    }
+    if (known != null && data.mappingCount() > 0) {
+      throw slot.gone();
+    }
+    code.forget();
+    device.watchMappings(data::mappingCount);
+    known = device;
+  }
+
   void leave() {
     slot.leave();
   }
 
   /** Tells whether the device has data of which the host may have no current copy. */
   boolean holdsData() {
-    OpenDevice device = slot.peek();
+    OpenDevice device = slot.isVacant() ? known : slot.peek();
     return data.mappingCount() > 0 || (device != null && device.allocations().count() > 0);
   }
 }

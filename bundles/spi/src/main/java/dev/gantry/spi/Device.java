@@ -1,5 +1,6 @@
 package dev.gantry.spi;
 
+import dev.gantry.MemoryKind;
 import java.util.Optional;
 import org.osgi.annotation.versioning.ConsumerType;
 
@@ -28,8 +29,8 @@ public interface Device extends AutoCloseable {
   Queue createQueue();
 
   /**
-   * Returns an optional ability, such as {@link Immediate}, {@link Pinning} or {@link Interop}. The
-   * runtime asks once, when the device opens.
+   * Returns an optional ability: {@link Immediate}, {@link Pinning}, {@link Interop}, {@link
+   * Batching} or {@link Handover}. The runtime asks once, when the device opens.
    */
   default <T> Optional<T> extension(Class<T> type) {
     return type.isInstance(this) ? Optional.of(type.cast(this)) : Optional.empty();

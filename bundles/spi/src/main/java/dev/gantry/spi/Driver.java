@@ -1,5 +1,6 @@
 package dev.gantry.spi;
 
+import dev.gantry.DeviceInfo;
 import java.util.List;
 import org.osgi.annotation.versioning.ConsumerType;
 

@@ -1,5 +1,7 @@
 package dev.gantry.spi;
 
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;

@@ -1,7 +1,7 @@
 /**
  * What a driver implements. A driver translates calls and nothing more: the runtime validates
  * arguments, pools memory and queues, and decides policy. Addresses are {@code long}s, and every
- * failure is an {@link dev.gantry.spi.OffloadException}.
+ * failure is an {@link dev.gantry.OffloadException}.
  */
 @Export
 @Version("1.0.0")

@@ -2,15 +2,15 @@ package dev.gantry.itests.doubles;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.gantry.DeviceInfo;
+import dev.gantry.ErrorCode;
+import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
 import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
-import dev.gantry.spi.DeviceInfo;
 import dev.gantry.spi.Driver;
-import dev.gantry.spi.ErrorCode;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.Launch;
-import dev.gantry.spi.MemoryKind;
-import dev.gantry.spi.OffloadException;
 import dev.gantry.spi.Program;
 import dev.gantry.spi.Queue;
 import dev.gantry.spi.ffi.NativeMemory;
@@ -56,7 +56,16 @@ public final class DriverDouble implements Driver, Device {
   public List<DeviceInfo> devices() {
     return List.of(
         new DeviceInfo(
-            0, "double-0", "Double", "Gantry", DeviceInfo.Kind.GPU, "none", 1L << 32, 1, false));
+            0,
+            "double-0",
+            "Double",
+            "Gantry",
+            DeviceInfo.Kind.GPU,
+            "none",
+            1L << 32,
+            2,
+            false,
+            Map.of()));
   }
 
   @Override
@@ -136,6 +145,11 @@ public final class DriverDouble implements Driver, Device {
     @Override
     public void launch(Kernel kernel, Launch launch) {
       throw new AssertionError("the double has no kernels");
+    }
+
+    @Override
+    public void callHost(Runnable function) {
+      pending.add(function);
     }
 
     @Override

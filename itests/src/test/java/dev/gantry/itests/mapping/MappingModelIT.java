@@ -3,12 +3,12 @@ package dev.gantry.itests.mapping;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.gantry.OffloadException;
 import dev.gantry.itests.mapping.Model.Item;
 import dev.gantry.itests.mapping.Model.Kind;
 import dev.gantry.itests.mapping.Model.Step;
 import dev.gantry.openmp.Constructs.DataDirective;
 import dev.gantry.openmp.mapping.MapType;
-import dev.gantry.spi.OffloadException;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;

@@ -4,11 +4,11 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
 import dev.gantry.openmp.Constructs.DataDirective;
 import dev.gantry.openmp.MemoryRoutines;
 import dev.gantry.openmp.mapping.MapType;
-import dev.gantry.spi.MemoryKind;
-import dev.gantry.spi.OffloadException;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.util.ArrayList;
 import java.util.List;

@@ -5,15 +5,16 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
+import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
+import dev.gantry.core.Copy;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.DeviceSlot;
 import dev.gantry.core.OpenDevice;
+import dev.gantry.core.WorkQueue;
 import dev.gantry.itests.doubles.DriverDouble;
 import dev.gantry.openmp.OpenMpRuntime;
 import dev.gantry.spi.Driver;
-import dev.gantry.spi.MemoryKind;
-import dev.gantry.spi.OffloadException;
-import dev.gantry.spi.Queue;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -59,12 +60,12 @@ public class DriverLifecycleIT {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment host = arena.allocateFrom(ValueLayout.JAVA_BYTE, new byte[] {1, 2, 3, 4});
       long address = device.allocations().allocate(MemoryKind.DEVICE, 8);
-      Queue queue = device.queues().borrow();
-      queue.copyToDevice(address, host.address(), 4);
-      queue.copyOnDevice(address + 4, address, 4);
-      queue.fill(address + 5, (byte) 9, 2);
-      queue.copyToHost(host.address(), address + 4, 4);
-      device.queues().finishAndReturn(queue);
+      WorkQueue queue = new WorkQueue(slot);
+      queue.copy(new Copy(slot, address, null, host.address(), 4));
+      queue.copy(new Copy(slot, address + 4, slot, address, 4));
+      queue.fill(address + 5, new byte[] {9}, 2);
+      queue.copy(new Copy(null, host.address(), slot, address + 4, 4));
+      queue.finish();
       assertArrayEquals(new byte[] {1, 9, 9, 4}, host.toArray(ValueLayout.JAVA_BYTE));
     } finally {
       slot.leave();

@@ -1,8 +1,8 @@
 package dev.gantry.openmp.binary;
 
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.openmp.mapping.ProgramTraits;
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.OffloadException;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Stream;

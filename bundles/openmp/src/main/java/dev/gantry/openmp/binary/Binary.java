@@ -1,11 +1,11 @@
 package dev.gantry.openmp.binary;
 
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.core.DeviceSlot;
 import dev.gantry.image.Elf;
 import dev.gantry.image.Images;
 import dev.gantry.spi.DeviceImage;
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.OffloadException;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -1,13 +1,13 @@
 package dev.gantry.openmp.binary;
 
+import dev.gantry.OffloadException;
 import dev.gantry.core.DeviceSlot;
+import dev.gantry.core.LoadedKernel;
 import dev.gantry.core.Log;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.core.Topic;
 import dev.gantry.openmp.mapping.DataEnvironment;
 import dev.gantry.spi.DeviceImage;
-import dev.gantry.spi.Kernel;
-import dev.gantry.spi.OffloadException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -61,7 +61,7 @@ public final class DeviceCode {
     }
   }
 
-  public @Nullable Kernel kernel(long hostAddress) {
+  public @Nullable LoadedKernel kernel(long hostAddress) {
     return kernels.get(hostAddress);
   }
 
@@ -70,18 +70,21 @@ public final class DeviceCode {
     LoadedBinary code;
     synchronized (loaded) {
       code = loaded.remove(binary);
-      if (code == null || slot.isLost()) {
+      if (code == null) {
         return;
       }
       indexKernels();
     }
-    slot.enter();
-    try {
-      code.unload();
-    } finally {
-      slot.leave();
-    }
+    slot.ifStillOpen(code.device, code::unload);
     trace("unloaded", binary);
+  }
+
+  /** Drops what was loaded on a device that has gone. */
+  public void forget() {
+    synchronized (loaded) {
+      loaded.clear();
+      upToDateWith = null;
+    }
   }
 
   private void loadNew(OpenDevice device) {
@@ -109,7 +112,7 @@ public final class DeviceCode {
   private void load(OpenDevice device, Binary binary, DeviceImage image) {
     LoadedBinary code = null;
     try {
-      code = new LoadedBinary(device.load(image, deviceNumber), device, data);
+      code = new LoadedBinary(device.load(image, deviceNumber, false), device, data);
       for (OffloadEntry entry : binary.entries()) {
         code.bind(entry, binaries.requiresSharedMemory());
       }
@@ -137,7 +140,7 @@ public final class DeviceCode {
 
   /** Where two binaries share an inline function's kernel, the first has it, as on the host. */
   private void indexKernels() {
-    Map<Long, Kernel> byAddress = new HashMap<>();
+    Map<Long, LoadedKernel> byAddress = new HashMap<>();
     for (LoadedBinary code : new ArrayList<>(loaded.values()).reversed()) {
       byAddress.putAll(code.kernels);
     }

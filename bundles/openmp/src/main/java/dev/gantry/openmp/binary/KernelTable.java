@@ -1,6 +1,6 @@
 package dev.gantry.openmp.binary;
 
-import dev.gantry.spi.Kernel;
+import dev.gantry.core.LoadedKernel;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -9,19 +9,19 @@ final class KernelTable {
   private static final long SCATTER = 0x9E3779B97F4A7C15L;
 
   private final long[] addresses;
-  private final @Nullable Kernel[] kernels;
+  private final @Nullable LoadedKernel[] kernels;
 
-  KernelTable(Map<Long, Kernel> byAddress) {
+  KernelTable(Map<Long, LoadedKernel> byAddress) {
     addresses = new long[Integer.highestOneBit(byAddress.size() + 1) * 4];
-    kernels = new Kernel[addresses.length];
-    for (Map.Entry<Long, Kernel> entry : byAddress.entrySet()) {
+    kernels = new LoadedKernel[addresses.length];
+    for (Map.Entry<Long, LoadedKernel> entry : byAddress.entrySet()) {
       int slot = slotOf(entry.getKey());
       addresses[slot] = entry.getKey();
       kernels[slot] = entry.getValue();
     }
   }
 
-  @Nullable Kernel get(long hostAddress) {
+  @Nullable LoadedKernel get(long hostAddress) {
     return kernels[slotOf(hostAddress)];
   }
 

@@ -1,15 +1,15 @@
 package dev.gantry.openmp.binary;
 
+import dev.gantry.DeviceInfo;
+import dev.gantry.ErrorCode;
+import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
+import dev.gantry.core.LoadedKernel;
+import dev.gantry.core.LoadedProgram;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.core.SizeClasses;
 import dev.gantry.openmp.mapping.DataEnvironment;
-import dev.gantry.spi.DeviceInfo;
-import dev.gantry.spi.ErrorCode;
 import dev.gantry.spi.Global;
-import dev.gantry.spi.Kernel;
-import dev.gantry.spi.MemoryKind;
-import dev.gantry.spi.OffloadException;
-import dev.gantry.spi.Program;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -32,17 +32,17 @@ final class LoadedBinary {
   private static final int INDIRECT_COUNT = 32;
   private static final int PARALLELISM = 40;
 
-  final Map<Long, Kernel> kernels = new HashMap<>();
+  final Map<Long, LoadedKernel> kernels = new HashMap<>();
 
-  private final Program program;
-  private final OpenDevice device;
+  private final LoadedProgram program;
+  final OpenDevice device;
   private final DataEnvironment data;
   private final List<Long> variables = new ArrayList<>();
   private final TreeMap<Long, Long> indirect = new TreeMap<>();
   private long indirectTable;
   private long indirectTableBytes;
 
-  LoadedBinary(Program program, OpenDevice device, DataEnvironment data) {
+  LoadedBinary(LoadedProgram program, OpenDevice device, DataEnvironment data) {
     this.program = program;
     this.device = device;
     this.data = data;
@@ -50,7 +50,7 @@ final class LoadedBinary {
 
   void bind(OffloadEntry entry, boolean sharedMemory) {
     if (entry.isKernel()) {
-      Optional<Kernel> kernel = program.kernel(entry.name());
+      Optional<LoadedKernel> kernel = program.kernel(entry.name());
       if (kernel.isEmpty()) {
         throw missing("kernel", entry);
       }

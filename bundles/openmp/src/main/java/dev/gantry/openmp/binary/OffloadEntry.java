@@ -1,7 +1,7 @@
 package dev.gantry.openmp.binary;
 
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.OffloadException;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,12 +1,12 @@
 package dev.gantry.openmp.mapping;
 
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.core.Backoff;
 import dev.gantry.core.Log;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.core.SpinLock;
 import dev.gantry.core.Transfers;
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.OffloadException;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,11 +1,11 @@
 package dev.gantry.openmp.mapping;
 
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.core.Log;
 import dev.gantry.core.SizeClasses;
 import dev.gantry.core.Topic;
 import dev.gantry.core.Transfers;
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.OffloadException;
 
 /** Everything that a data environment says: its errors, its warnings and its optional trace. */
 final class MappingMessages {

@@ -1,8 +1,8 @@
 package dev.gantry.openmp.mapping;
 
+import dev.gantry.MemoryKind;
 import dev.gantry.core.AddressIndex;
 import dev.gantry.core.OpenDevice;
-import dev.gantry.spi.MemoryKind;
 import java.util.ArrayDeque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package dev.gantry.openmp.mapping;
 
+import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
 import dev.gantry.core.OpenDevice;
-import dev.gantry.spi.MemoryKind;
-import dev.gantry.spi.OffloadException;
 import org.jspecify.annotations.Nullable;
 
 /**

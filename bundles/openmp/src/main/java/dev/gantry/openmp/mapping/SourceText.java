@@ -7,6 +7,9 @@ import java.util.Optional;
 
 /** Reads the names and positions that a compiler leaves in the program when it is given -g. */
 public final class SourceText {
+  /** What flang gives as the file; its procedure says more. */
+  private static final String FLANG_FILE = "FIRModule";
+
   private static final int LOCATION_TEXT = 16;
   private static final long PAGE_BYTES = 4096;
   private static final int ASYNCHRONOUS = 1;
@@ -32,7 +35,9 @@ public final class SourceText {
     }
     return fields(NativeMemory.getLong(location + LOCATION_TEXT))
         .filter(fields -> isKnown(fields[1]))
-        .map(fields -> fields[1] + ":" + fields[3] + ":" + fields[4]);
+        .map(
+            fields ->
+                fields[fields[1].equals(FLANG_FILE) ? 2 : 1] + ":" + fields[3] + ":" + fields[4]);
   }
 
   /** Returns the start of a message about a construct: its position if known, and its device. */

@@ -1,7 +1,7 @@
 package dev.gantry.spi.ffi;
 
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.OffloadException;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;

@@ -1,7 +1,7 @@
 package dev.gantry.driver.host;
 
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.OffloadException;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.spi.ffi.NativeFunction;
 import java.io.IOException;
 import java.io.InputStream;
@@ -17,6 +17,8 @@ final class Helper {
   private static final long LIBRARY = load();
 
   static final NativeFunction LAUNCH = new NativeFunction(symbol(LIBRARY, "gantry_host_launch"));
+  static final NativeFunction LAUNCH_EACH =
+      new NativeFunction(symbol(LIBRARY, "gantry_host_launch_each"));
   static final NativeFunction OPEN = new NativeFunction(symbol(LIBRARY, "gantry_host_open"));
   static final NativeFunction CLOSE = new NativeFunction(symbol(LIBRARY, "gantry_host_close"));
 

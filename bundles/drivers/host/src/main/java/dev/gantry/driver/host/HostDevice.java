@@ -1,22 +1,27 @@
 package dev.gantry.driver.host;
 
+import dev.gantry.DeviceInfo;
+import dev.gantry.MemoryKind;
+import dev.gantry.spi.Batching;
+import dev.gantry.spi.Commands;
 import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
-import dev.gantry.spi.DeviceInfo;
+import dev.gantry.spi.Handover;
 import dev.gantry.spi.Immediate;
 import dev.gantry.spi.Interop;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.Launch;
-import dev.gantry.spi.MemoryKind;
 import dev.gantry.spi.Pinning;
 import dev.gantry.spi.Program;
 import dev.gantry.spi.Queue;
 import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
 
 /** One host device. Its commands run on the calling thread; a {@link HostQueue} defers them. */
-final class HostDevice implements Device, Immediate, Pinning, Interop {
+final class HostDevice implements Device, Immediate, Pinning, Interop, Batching, Handover {
   /** OpenMP numbers only the vendors' runtimes; this is far beyond them. */
   private static final int FOREIGN_RUNTIME_ID = 1000;
 
@@ -25,12 +30,12 @@ final class HostDevice implements Device, Immediate, Pinning, Interop {
 
   private final DeviceInfo info;
   private final long programCall;
-  private final ParallelCopy copier;
+  private final Crew crew;
 
-  HostDevice(DeviceInfo info, long programCall, ParallelCopy copier) {
+  HostDevice(DeviceInfo info, long programCall, Crew crew) {
     this.info = info;
     this.programCall = programCall;
-    this.copier = copier;
+    this.crew = crew;
   }
 
   @Override
@@ -45,7 +50,7 @@ final class HostDevice implements Device, Immediate, Pinning, Interop {
 
   @Override
   public Program load(DeviceImage image, int deviceNumber) {
-    return new HostProgram(image, deviceNumber, programCall);
+    return HostProgram.load(image, deviceNumber, programCall);
   }
 
   @Override
@@ -60,17 +65,17 @@ final class HostDevice implements Device, Immediate, Pinning, Interop {
 
   @Override
   public void copyToDevice(long deviceAddress, long hostAddress, long sizeBytes) {
-    copier.copy(deviceAddress, hostAddress, sizeBytes);
+    crew.copy(deviceAddress, hostAddress, sizeBytes);
   }
 
   @Override
   public void copyToHost(long hostAddress, long deviceAddress, long sizeBytes) {
-    copier.copy(hostAddress, deviceAddress, sizeBytes);
+    crew.copy(hostAddress, deviceAddress, sizeBytes);
   }
 
   @Override
   public void copyOnDevice(long toAddress, long fromAddress, long sizeBytes) {
-    copier.copy(toAddress, fromAddress, sizeBytes);
+    crew.copy(toAddress, fromAddress, sizeBytes);
   }
 
   @Override
@@ -80,18 +85,55 @@ final class HostDevice implements Device, Immediate, Pinning, Interop {
 
   @Override
   public void launch(Kernel kernel, Launch launch) {
-    run((HostProgram.HostKernel) kernel, launch.argumentsAddress(), launch.argumentsBytes());
+    crew.launch(
+        groupsOf(launch),
+        ((HostKernel) kernel).record().address(),
+        launch.argumentsAddress(),
+        shapeWord(launch, 0),
+        shapeWord(launch, 1),
+        shapeWord(launch, 2));
   }
 
-  /** An OpenMP kernel makes its own teams and threads through libomp, so it is called once. */
-  void run(HostProgram.HostKernel kernel, long argumentsAddress, int argumentsBytes) {
-    Helper.LAUNCH.call(
-        programCall,
-        kernel.address(),
-        argumentsAddress,
-        Math.ceilDiv(argumentsBytes, Long.BYTES),
-        kernel.teams(),
-        kernel.environment());
+  Crew crew() {
+    return crew;
+  }
+
+  static long groupsOf(Launch launch) {
+    return (long) launch.groups(0) * launch.groups(1) * launch.groups(2);
+  }
+
+  /** Packs a launch into the three words of the helper's {@code union shape}. */
+  static long shapeWord(Launch launch, int word) {
+    return switch (word) {
+      case 0 -> Crew.pair(launch.groups(0), launch.groups(1));
+      case 1 -> Crew.pair(launch.groups(2), launch.argumentsBytes());
+      default -> Crew.pair(launch.threads(0) | launch.threads(1) << 16, launch.threads(2));
+    };
+  }
+
+  @Override
+  public Batch record(Consumer<Commands> commands) {
+    return new HostBatch(this, commands);
+  }
+
+  @Override
+  public String format() {
+    return "gantry-host-1";
+  }
+
+  @Override
+  public Map<String, Object> describe(Program program) {
+    return ((HostProgram) program).describe();
+  }
+
+  @Override
+  public Program adopt(Map<String, Object> description) {
+    return HostProgram.adopt(description, programCall);
+  }
+
+  @Override
+  public void abandon() {
+    // Its memory and libraries belong to the process, not to this object.
   }
 
   /** Host kernels reach any memory, so a refusal by the system's limit on locking loses nothing. */

@@ -1,12 +1,13 @@
 package dev.gantry.driver.host;
 
+import dev.gantry.DeviceInfo;
+import dev.gantry.DeviceProperty;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.image.Elf;
 import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
-import dev.gantry.spi.DeviceInfo;
 import dev.gantry.spi.Driver;
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.OffloadException;
 import dev.gantry.spi.Settings;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,11 +29,15 @@ public final class HostDriver implements Driver {
   private static final String DEVICES = "GANTRY_HOST_DEVICES";
   private static final int DEFAULT_DEVICES = 4;
   private static final int MAX_DEVICES = 64;
+
+  /** As on GPUs, so that a grid which runs here runs there. */
+  private static final long MAX_THREADS_PER_GROUP = 1024;
+
   private static final String TARGET = "x86_64";
 
   private final Settings settings;
   private final long programCall;
-  private final ParallelCopy copier = new ParallelCopy();
+  private final Crew crew = new Crew();
 
   @Activate
   public HostDriver(BundleContext context, Map<String, Object> configuration) {
@@ -65,7 +70,8 @@ public final class HostDriver implements Driver {
               TARGET,
               memoryBytes,
               cores,
-              true));
+              true,
+              Map.of(DeviceProperty.MAX_THREADS_PER_GROUP, MAX_THREADS_PER_GROUP)));
     }
     return devices;
   }
@@ -77,11 +83,11 @@ public final class HostDriver implements Driver {
 
   @Override
   public Device open(DeviceInfo device) {
-    return new HostDevice(device, programCall, copier);
+    return new HostDevice(device, programCall, crew);
   }
 
   @Deactivate
   void stop() {
-    copier.close();
+    crew.close();
   }
 }

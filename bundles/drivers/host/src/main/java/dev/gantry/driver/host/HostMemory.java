@@ -1,7 +1,7 @@
 package dev.gantry.driver.host;
 
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.OffloadException;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.spi.ffi.NativeFunction;
 
 /** Device memory, taken from the kernel so that the program's own heap is left alone. */

@@ -1,19 +1,20 @@
 package dev.gantry.driver.host;
 
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.image.Elf;
 import dev.gantry.spi.DeviceImage;
-import dev.gantry.spi.ErrorCode;
 import dev.gantry.spi.Global;
 import dev.gantry.spi.Kernel;
-import dev.gantry.spi.OffloadException;
 import dev.gantry.spi.Program;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Objects;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
+import java.util.TreeMap;
 
 /** A private copy of an image in the dynamic loader, so each device has its own globals. */
 final class HostProgram implements Program {
@@ -24,79 +25,106 @@ final class HostProgram implements Program {
   /** A symbol's info, visibility and section fields: a local function at an absolute address. */
   private static final int LOCAL_ABSOLUTE_FUNCTION = 0xFFF10002;
 
-  /**
-   * A kernel in a GPU's style, as flang's are, has an environment and is run by {@code teams};
-   * others have 0.
-   */
-  record HostKernel(String name, long address, long environment, long teams) implements Kernel {}
+  /** The size under which {@link #symbols} lists a function. */
+  private static final long FUNCTION = -1;
 
-  private final Map<String, Elf.Symbol> defined = new HashMap<>();
+  private static final int NO_FILE = -1;
+
+  /** The sizes of what the image defines, by name. */
+  private final NavigableMap<String, Long> symbols;
+
   private final long programCall;
   private final long library;
 
   /** Kept open for an image with debug information, so that a debugger can read it. */
-  private final @Nullable MemoryFile file;
+  private final int file;
 
-  HostProgram(DeviceImage image, int deviceNumber, long programCall) {
+  private HostProgram(
+      NavigableMap<String, Long> symbols, long library, int file, long programCall) {
+    this.symbols = symbols;
+    this.library = library;
+    this.file = file;
     this.programCall = programCall;
+  }
+
+  static HostProgram load(DeviceImage image, int deviceNumber, long programCall) {
     Elf elf = Elf.read(image.bytes());
     elf.checkLoadable();
+    boolean debuggable = elf.section(".debug_info").isPresent();
+    NavigableMap<String, Long> symbols = new TreeMap<>();
     MemoryFile copy = new MemoryFile("gantry-device-" + deviceNumber);
-    boolean keep = false;
+    long library = 0;
     try {
       copy.write(image.bytes(), 0);
       for (Elf.Symbol symbol : elf.dynamicSymbols()) {
         if (symbol.defined()) {
-          defined.put(symbol.name(), symbol);
+          symbols.put(symbol.name(), symbol.function() ? FUNCTION : symbol.sizeBytes());
         } else {
           answerAsDevice(copy, symbol, deviceNumber);
         }
       }
-      boolean debuggable = elf.section(".debug_info").isPresent();
-      library = open(copy.uniquePath());
-      keep = debuggable;
+      library = open(copy.uniquePath(), programCall);
+      return new HostProgram(
+          symbols, library, debuggable ? copy.descriptor() : NO_FILE, programCall);
     } finally {
-      if (!keep) {
+      if (library == 0 || !debuggable) {
         copy.close();
       }
     }
-    file = keep ? copy : null;
+  }
+
+  @SuppressWarnings("unchecked")
+  static HostProgram adopt(Map<String, Object> description, long programCall) {
+    return new HostProgram(
+        (NavigableMap<String, Long>) Objects.requireNonNull(description.get("symbols")),
+        (Long) Objects.requireNonNull(description.get("library")),
+        (Integer) Objects.requireNonNull(description.get("file")),
+        programCall);
+  }
+
+  Map<String, Object> describe() {
+    return Map.of("symbols", symbols, "library", library, "file", file);
   }
 
   @Override
   public Optional<Kernel> kernel(String name) {
-    Elf.Symbol symbol = defined.get(name);
-    long address = symbol == null || !symbol.function() ? 0 : Helper.symbol(library, name);
-    if (address == 0) {
+    String symbol =
+        symbols.containsKey(name) ? name : symbols.ceilingKey(MangledSignature.prefixOf(name));
+    boolean mangled = symbol != null && symbol.startsWith(MangledSignature.prefixOf(name));
+    long function = symbol != null && (mangled || symbol.equals(name)) ? function(symbol) : 0;
+    if (symbol == null || function == 0) {
       return Optional.empty();
     }
+    // A kernel in a GPU's style, as flang's are, has an environment and needs its teams started.
     Optional<Global> environment = global(name + "_kernel_environment");
     return Optional.of(
-        environment.isEmpty()
-            ? new HostKernel(name, address, 0, 0)
-            : new HostKernel(
-                name,
-                address,
-                environment.get().deviceAddress(),
-                Helper.symbol(library, "__gantry_host_teams")));
+        HostKernel.of(
+            name,
+            mangled ? Optional.of(MangledSignature.read(name, symbol)) : Optional.empty(),
+            programCall,
+            function,
+            mangled ? function("__gantry_position_address") : 0,
+            environment.isEmpty() ? 0 : function("__gantry_host_teams"),
+            environment.isEmpty() ? 0 : environment.get().deviceAddress()));
   }
 
   @Override
   public Optional<Global> global(String name) {
-    Elf.Symbol symbol = defined.get(name);
-    if (symbol == null || symbol.function()) {
-      return Optional.empty();
-    }
-    long address = Helper.symbol(library, name);
-    return address == 0 ? Optional.empty() : Optional.of(new Global(address, symbol.sizeBytes()));
+    long sizeBytes = symbols.getOrDefault(name, FUNCTION);
+    long address = sizeBytes < 0 ? 0 : Helper.symbol(library, name);
+    return address == 0 ? Optional.empty() : Optional.of(new Global(address, sizeBytes));
   }
 
   @Override
   public void close() {
     Helper.CLOSE.call(programCall, library);
-    if (file != null) {
-      file.close();
+    if (file != NO_FILE) {
+      MemoryFile.close(file);
     }
+  }
+
+  private long function(String symbol) {
+    return symbols.getOrDefault(symbol, 0L) == FUNCTION ? Helper.symbol(library, symbol) : 0;
   }
 
   /** Binds the queries that libomp would answer for the host to the device's own answers. */
@@ -118,7 +146,7 @@ final class HostProgram implements Program {
     }
   }
 
-  private long open(String path) {
+  private static long open(String path, long programCall) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment error = arena.allocate(ERROR_BYTES);
       long handle =

@@ -1,151 +1,158 @@
 package dev.gantry.driver.host;
 
+import dev.gantry.OffloadException;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.Launch;
-import dev.gantry.spi.OffloadException;
 import dev.gantry.spi.Queue;
-import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.util.ArrayDeque;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a device's commands in order on a thread of its own, which the first command starts. */
-final class HostQueue implements Queue {
-  private static final AtomicLong IDS = new AtomicLong();
+final class HostQueue extends DeferredCommands implements Queue {
+  private static final long STACK_BYTES = 8 << 20;
 
-  private final HostDevice device;
-  private final String threadName;
-  private final long id = IDS.incrementAndGet();
+  private record Waiter(Thread thread, long mark) {}
 
-  // Guarded by this.
-  private final ArrayDeque<Runnable> pending = new ArrayDeque<>();
+  private final ConcurrentLinkedQueue<Runnable> pending = new ConcurrentLinkedQueue<>();
+  private final ConcurrentLinkedQueue<Waiter> waiters = new ConcurrentLinkedQueue<>();
+  private final Thread worker;
   private long submitted;
-  private long completed;
-  private boolean started;
-  private boolean closed;
-  private @Nullable OffloadException failure;
+  private volatile long completed;
+  private volatile boolean asleep;
+  private volatile boolean closed;
+  private volatile @Nullable OffloadException failure;
+
+  /** Where the worker puts a launch's arguments. */
+  private MemorySegment arguments = MemorySegment.NULL;
 
   HostQueue(HostDevice device, String threadName) {
-    this.device = device;
-    this.threadName = threadName;
+    super(device);
+    worker =
+        Thread.ofPlatform().name(threadName).daemon().stackSize(STACK_BYTES).unstarted(this::work);
   }
 
   long id() {
-    return id;
+    return worker.threadId();
   }
 
   @Override
-  public void copyToDevice(long deviceAddress, long hostAddress, long sizeBytes) {
-    copyOnDevice(deviceAddress, hostAddress, sizeBytes);
-  }
-
-  @Override
-  public void copyToHost(long hostAddress, long deviceAddress, long sizeBytes) {
-    copyOnDevice(hostAddress, deviceAddress, sizeBytes);
-  }
-
-  @Override
-  public void copyOnDevice(long toAddress, long fromAddress, long sizeBytes) {
-    submit(() -> device.copyOnDevice(toAddress, fromAddress, sizeBytes));
-  }
-
-  @Override
-  public void fill(long deviceAddress, byte value, long sizeBytes) {
-    submit(() -> device.fill(deviceAddress, value, sizeBytes));
+  void add(Runnable step) {
+    if (failure == null) {
+      pending.add(step);
+    }
+    if (submitted++ == 0) {
+      worker.start();
+    } else if (asleep) {
+      asleep = false;
+      LockSupport.unpark(worker);
+    }
   }
 
   @Override
   public void launch(Kernel kernel, Launch launch) {
-    byte[] arguments =
-        NativeMemory.segment(launch.argumentsAddress(), launch.argumentsBytes())
-            .toArray(ValueLayout.JAVA_BYTE);
-    submit(
-        () -> {
-          try (Arena arena = Arena.ofConfined()) {
-            long address = arena.allocateFrom(ValueLayout.JAVA_BYTE, arguments).address();
-            device.run((HostProgram.HostKernel) kernel, address, arguments.length);
-          }
-        });
+    byte[] bytes = argumentsOf(launch);
+    LongConsumer step = stepOf(kernel, launch);
+    add(() -> step.accept(place(bytes)));
   }
 
   @Override
-  public synchronized long mark() {
+  public void callHost(Runnable function) {
+    add(function);
+  }
+
+  @Override
+  public long mark() {
     return submitted;
   }
 
   @Override
-  public synchronized boolean await(long mark, long timeoutNanos) {
+  public boolean await(long mark, long timeoutNanos) {
     long start = System.nanoTime();
-    boolean interrupted = false;
+    Waiter waiter = null;
     try {
       while (completed < mark) {
-        if (failure != null) {
-          throw failure;
+        OffloadException failed = failure;
+        if (failed != null && completed < mark) {
+          throw failed;
         }
         long left = timeoutNanos - (System.nanoTime() - start);
         if (left <= 0) {
           return false;
         }
-        interrupted |= pause(left);
+        if (waiter == null && Waiting.maySpin(start)) {
+          Thread.onSpinWait();
+        } else if (waiter == null) {
+          waiter = new Waiter(Thread.currentThread(), mark);
+          waiters.add(waiter);
+        } else {
+          Waiting.spinOrPark(start, left);
+        }
       }
       return true;
     } finally {
-      if (interrupted) {
-        Thread.currentThread().interrupt();
+      if (waiter != null) {
+        waiters.remove(waiter);
       }
     }
   }
 
   @Override
-  public synchronized void close() {
+  public void close() {
     closed = true;
-    notifyAll();
+    LockSupport.unpark(worker);
   }
 
-  private synchronized void submit(Runnable command) {
-    if (!started) {
-      Thread.ofPlatform().name(threadName).daemon().start(this::work);
-      started = true;
+  private long place(byte[] bytes) {
+    if (arguments.byteSize() < bytes.length) {
+      arguments = Arena.ofAuto().allocate(2L * bytes.length, Long.BYTES);
     }
-    pending.add(command);
-    submitted++;
-    notifyAll();
+    MemorySegment.copy(bytes, 0, arguments, ValueLayout.JAVA_BYTE, 0, bytes.length);
+    return arguments.address();
   }
 
   private void work() {
+    long done = 0;
     try {
-      for (Runnable command = next(0); command != null; command = next(1)) {
-        command.run();
+      for (Runnable step = next(); step != null; step = next()) {
+        step.run();
+        completed = ++done;
+        wakeWaiters(done);
       }
     } catch (Throwable thrown) {
-      fail(OffloadException.from(thrown));
+      failure = OffloadException.from(thrown);
+      pending.clear();
+      wakeWaiters(Long.MAX_VALUE);
     }
   }
 
-  private synchronized @Nullable Runnable next(int justCompleted) {
-    completed += justCompleted;
-    notifyAll();
-    while (pending.isEmpty() && !closed) {
-      pause(Long.MAX_VALUE);
+  private void wakeWaiters(long reached) {
+    if (!waiters.isEmpty()) {
+      waiters.stream()
+          .filter(waiter -> waiter.mark() <= reached)
+          .map(Waiter::thread)
+          .forEach(LockSupport::unpark);
     }
-    return pending.poll();
   }
 
-  private synchronized void fail(OffloadException cause) {
-    failure = cause;
-    notifyAll();
-  }
-
-  /** Returns whether it was interrupted; the memory in use forbids giving up the wait. */
-  private boolean pause(long nanos) {
-    try {
-      TimeUnit.NANOSECONDS.timedWait(this, nanos);
-      return false;
-    } catch (InterruptedException interrupted) {
-      return true;
+  private @Nullable Runnable next() {
+    Runnable step = pending.poll();
+    for (long start = step == null ? System.nanoTime() : 0;
+        step == null && !closed;
+        step = pending.poll()) {
+      if (Waiting.maySpin(start)) {
+        Thread.onSpinWait();
+      } else if (asleep) {
+        Thread.interrupted(); // A host function may have left it set.
+        LockSupport.park(this);
+      } else {
+        asleep = true;
+      }
     }
+    return step;
   }
 }

@@ -1,7 +1,7 @@
 package dev.gantry.driver.host;
 
-import dev.gantry.spi.ErrorCode;
-import dev.gantry.spi.OffloadException;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
@@ -87,8 +87,16 @@ final class MemoryFile implements AutoCloseable {
     }
   }
 
+  int descriptor() {
+    return descriptor;
+  }
+
+  static void close(int descriptor) {
+    CLOSE.call(descriptor);
+  }
+
   @Override
   public void close() {
-    CLOSE.call(descriptor);
+    close(descriptor);
   }
 }

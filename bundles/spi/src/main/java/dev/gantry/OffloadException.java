@@ -1,4 +1,4 @@
-package dev.gantry.spi;
+package dev.gantry;
 
 import org.jspecify.annotations.Nullable;
 

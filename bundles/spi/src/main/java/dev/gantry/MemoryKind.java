@@ -1,4 +1,4 @@
-package dev.gantry.spi;
+package dev.gantry;
 
 /** Where memory lives and who can use it. */
 public enum MemoryKind {

@@ -1,4 +1,4 @@
-package dev.gantry.spi;
+package dev.gantry;
 
 /** The causes of failure, with the names and numbers of LLVM's {@code ol_errc_t}. */
 public enum ErrorCode {

@@ -1,4 +1,6 @@
-package dev.gantry.spi;
+package dev.gantry;
+
+import java.util.Map;
 
 /**
  * What is known of a device before it is opened.
@@ -12,6 +14,7 @@ package dev.gantry.spi;
  * @param memoryBytes the size of its memory
  * @param computeUnits how many groups it runs at once
  * @param sharesHostMemory whether its kernels can use any host address
+ * @param properties the further numbers that its driver knows
  */
 public record DeviceInfo(
     int index,
@@ -22,7 +25,18 @@ public record DeviceInfo(
     String target,
     long memoryBytes,
     int computeUnits,
-    boolean sharesHostMemory) {
+    boolean sharesHostMemory,
+    Map<DeviceProperty, Long> properties) {
+  /** Copies the properties. */
+  public DeviceInfo {
+    properties = Map.copyOf(properties);
+  }
+
+  /** Returns a property, or 0 if the driver does not know it. */
+  public long property(DeviceProperty property) {
+    return properties.getOrDefault(property, 0L);
+  }
+
   /** The families of devices. */
   public enum Kind {
     /** A general-purpose processor. */

@@ -1,0 +1,42 @@
+package dev.gantry.core;
+
+import dev.gantry.DeviceInfo;
+import dev.gantry.OffloadException;
+import dev.gantry.spi.Driver;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Constants;
+
+/**
+ * A driver service. It is asked for its devices only when somebody wants them. Guarded by the
+ * registry.
+ */
+final class DriverMember {
+  final String name;
+  final long bundleId;
+  final Driver driver;
+  final List<DeviceSlot> slots = new ArrayList<>();
+
+  /** Whether it has been asked, and owns the slots of its name. A second version waits unlisted. */
+  boolean listed;
+
+  @Nullable OffloadException failure;
+
+  DriverMember(Driver driver, Map<String, Object> properties) {
+    this.driver = driver;
+    name = properties.getOrDefault(Driver.NAME, driver.getClass().getName()).toString();
+    bundleId = (Long) properties.getOrDefault(Constants.SERVICE_BUNDLEID, -1L);
+  }
+
+  /** Returns its devices, or none, with the reason in {@link #failure}. */
+  List<DeviceInfo> probe() {
+    try {
+      return List.copyOf(driver.devices());
+    } catch (RuntimeException | LinkageError thrown) {
+      failure = OffloadException.from(thrown);
+      return List.of();
+    }
+  }
+}

@@ -1,0 +1,70 @@
+package dev.gantry.core;
+
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.spi.Global;
+import dev.gantry.spi.Kernel;
+import dev.gantry.spi.Program;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * A driver's program behind an object that survives an update of that driver. Use it inside the
+ * gate.
+ */
+public final class LoadedProgram {
+  /** Whether it keeps its driver from being removed; one that can be loaded again does not. */
+  final boolean held;
+
+  private final Map<String, LoadedKernel> kernels = new ConcurrentHashMap<>();
+  private Program current;
+
+  LoadedProgram(Program program, boolean held) {
+    current = program;
+    this.held = held;
+  }
+
+  public Optional<LoadedKernel> kernel(String name) {
+    LoadedKernel known = kernels.get(name);
+    if (known == null) {
+      Optional<Kernel> found = current.kernel(name);
+      if (found.isPresent()) {
+        kernels.putIfAbsent(name, new LoadedKernel(name, found.get()));
+      }
+    }
+    return Optional.ofNullable(kernels.get(name));
+  }
+
+  public Optional<Global> global(String name) {
+    return current.global(name);
+  }
+
+  Program current() {
+    return current;
+  }
+
+  /**
+   * Finds its kernels in the adopted program, and returns the step that switches over and cannot
+   * fail.
+   */
+  Runnable prepareSwitch(Program adopted) {
+    Map<LoadedKernel, Kernel> found = new HashMap<>();
+    for (LoadedKernel kernel : kernels.values()) {
+      found.put(
+          kernel,
+          adopted
+              .kernel(kernel.name())
+              .orElseThrow(
+                  () ->
+                      new OffloadException(
+                          ErrorCode.NOT_FOUND,
+                          "the new driver cannot find the kernel " + kernel.name())));
+    }
+    return () -> {
+      current = adopted;
+      found.forEach(LoadedKernel::switchTo);
+    };
+  }
+}

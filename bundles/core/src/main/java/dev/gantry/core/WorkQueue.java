@@ -1,0 +1,349 @@
+package dev.gantry.core;
+
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.spi.Queue;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A program's queue: any thread may use it, and it survives an update of its driver. A position
+ * names all that was submitted before it was taken.
+ */
+public final class WorkQueue {
+  /** A submitter that is this far ahead of the device waits, so that memory stays bounded. */
+  private static final int COMMANDS_PER_WINDOW = 4096;
+
+  private static final int MAX_WINDOWS = 8;
+
+  /** The queue whose host function this thread is running. */
+  private static final ThreadLocal<@Nullable WorkQueue> CALLING = new ThreadLocal<>();
+
+  private record Retirement(long position, Runnable action) {}
+
+  private final DeviceSlot slot;
+  private final OpenDevice device;
+
+  /**
+   * Guards submission and the fields below. It is taken inside the gate, and never held while
+   * waiting.
+   */
+  private final ReentrantLock lock = new ReentrantLock();
+
+  private final ArrayDeque<Retirement> retirements = new ArrayDeque<>();
+  private final ArrayDeque<Long> windows = new ArrayDeque<>();
+  private int commandsInWindow;
+  private boolean closed;
+
+  /** Replaced only while the gate is shut; earlier positions are then below {@link #base}. */
+  private @Nullable Queue queue;
+
+  private long base;
+  private volatile boolean finished;
+  private volatile @Nullable OffloadException failure;
+
+  public WorkQueue(DeviceSlot slot) {
+    this.slot = slot;
+    device = slot.enter();
+    try {
+      queue = device.queues().borrow();
+      device.workQueues().add(this);
+      slot.pendingWork().add(this);
+    } finally {
+      slot.leave();
+    }
+  }
+
+  public DeviceSlot slot() {
+    return slot;
+  }
+
+  public void submit(Command command) {
+    Queue target = begin();
+    try {
+      command.submitTo(target);
+    } finally {
+      endSubmission(target);
+    }
+  }
+
+  public void copy(Copy copy) {
+    Command command = copy.commandOn(slot);
+    if (command != null) {
+      submit(command);
+    } else {
+      callHost(copy::run);
+    }
+  }
+
+  /** Repeats a pattern over a range whose size is a multiple of it. */
+  public void fill(long address, byte[] pattern, long sizeBytes) {
+    if (pattern.length == 1) {
+      byte value = pattern[0];
+      submit(commands -> commands.fill(address, value, sizeBytes));
+      return;
+    }
+    MemorySegment first = Arena.ofAuto().allocateFrom(ValueLayout.JAVA_BYTE, pattern);
+    submit(
+        commands -> {
+          commands.copyToDevice(address, first.address(), first.byteSize());
+          for (long done = first.byteSize(); done < sizeBytes; done *= 2) {
+            commands.copyOnDevice(address + done, address, Math.min(done, sizeBytes - done));
+          }
+        });
+    afterwards(() -> java.lang.ref.Reference.reachabilityFence(first));
+  }
+
+  /** Runs a function in its turn. If it throws, the queue fails. */
+  public void callHost(Runnable function) {
+    withQueue(
+        target ->
+            target.callHost(
+                () -> {
+                  CALLING.set(this);
+                  try {
+                    function.run();
+                  } catch (Throwable thrown) {
+                    throw OffloadException.from(thrown).within("a host function failed");
+                  } finally {
+                    CALLING.remove();
+                  }
+                }));
+  }
+
+  /** Holds back later work until another queue has reached a position. */
+  public void waitFor(WorkQueue other, long position) {
+    if (other.equals(this)) {
+      return;
+    }
+    if (!other.device.equals(device)) {
+      callHost(() -> other.await(position, Long.MAX_VALUE));
+      return;
+    }
+    withQueue(
+        target -> {
+          Queue awaited = other.queue;
+          if (awaited != null && position >= other.base && !other.finished) {
+            target.waitFor(awaited, position - other.base);
+          }
+        });
+  }
+
+  /** Gives the driver's own queue to an action that submits to it and does not keep it. */
+  public void withQueue(Consumer<Queue> action) {
+    Queue target = begin();
+    try {
+      action.accept(target);
+    } finally {
+      endSubmission(target);
+    }
+  }
+
+  public long position() {
+    Queue target = begin();
+    try {
+      return base + target.mark();
+    } finally {
+      end();
+    }
+  }
+
+  /**
+   * Returns whether the position was reached in time, or throws what made the queue fail before it.
+   */
+  public boolean await(long position, long timeoutNanos) {
+    if (finished && failure == null) {
+      return true;
+    }
+    slot.enter(device);
+    boolean reached;
+    try {
+      reached = isReached(position, equals(CALLING.get()) ? 0 : timeoutNanos);
+    } finally {
+      slot.leave();
+    }
+    if (!reached && timeoutNanos > 0 && equals(CALLING.get())) {
+      throw new OffloadException(
+          ErrorCode.INVALID_QUEUE, "a host function cannot wait for the queue that runs it");
+    }
+    retire();
+    return reached;
+  }
+
+  public void finish() {
+    await(position(), Long.MAX_VALUE);
+  }
+
+  /**
+   * Waits for its work and releases it. A failure is for those who wait to hear of, not for this.
+   */
+  public void close() {
+    if (equals(CALLING.get())) {
+      throw new OffloadException(
+          ErrorCode.INVALID_QUEUE, "a host function cannot close the queue that runs it");
+    }
+    slot.ifStillOpen(device, this::release);
+    finished = true;
+    slot.pendingWork().remove(this);
+    retire();
+  }
+
+  /** Runs an action once the work so far is over: now, or on whichever thread notices. */
+  void afterwards(Runnable action) {
+    AtomicBoolean deferred = new AtomicBoolean();
+    slot.ifStillOpen(
+        device,
+        () -> {
+          lock.lock();
+          try {
+            if (!finished) {
+              deferred.set(retirements.add(new Retirement(base + driverQueue().mark(), action)));
+            }
+          } finally {
+            lock.unlock();
+          }
+        });
+    if (deferred.get()) {
+      retire();
+    } else {
+      action.run();
+    }
+  }
+
+  /** Runs the actions whose work is over. */
+  void retire() {
+    List<Runnable> due = new ArrayList<>(0);
+    lock.lock();
+    boolean none = retirements.isEmpty();
+    lock.unlock();
+    if (none) {
+      return;
+    }
+    slot.ifStillOpen(
+        device,
+        () -> {
+          lock.lock();
+          try {
+            while (!retirements.isEmpty() && isOver(retirements.element().position())) {
+              due.add(retirements.remove().action());
+            }
+          } finally {
+            lock.unlock();
+          }
+        });
+    due.forEach(Runnable::run);
+  }
+
+  /** Lets go of the driver's idle queue, before another driver takes over. The gate is shut. */
+  void detach() {
+    Queue old = queue;
+    if (old != null) {
+      long last = base + old.mark();
+      isOver(last);
+      base = last + 1;
+      queue = null;
+    }
+  }
+
+  private void release() {
+    lock.lock();
+    boolean first = !closed;
+    closed = true;
+    Queue target = first ? driverQueue() : null;
+    long mark = target == null ? 0 : target.mark();
+    lock.unlock();
+    if (target == null) {
+      return;
+    }
+    try {
+      target.await(mark, Long.MAX_VALUE);
+    } catch (OffloadException failed) {
+      failure = failed;
+    }
+    lock.lock();
+    finished = true;
+    lock.unlock();
+    device.queues().takeBack(target, failure == null);
+    device.workQueues().remove(this);
+  }
+
+  private boolean isReached(long position, long timeoutNanos) {
+    Queue target = queue;
+    OffloadException failed = failure;
+    if (target == null || position < base || finished) {
+      if (failed != null) {
+        throw failed;
+      }
+      return true;
+    }
+    try {
+      return target.await(position - base, timeoutNanos);
+    } catch (OffloadException cause) {
+      failure = cause;
+      throw cause;
+    }
+  }
+
+  private boolean isOver(long position) {
+    try {
+      return isReached(position, 0);
+    } catch (OffloadException nothingMoreWillRun) {
+      return true;
+    }
+  }
+
+  private Queue driverQueue() {
+    Queue target = queue;
+    if (target == null) {
+      queue = target = device.queues().borrow();
+    }
+    return target;
+  }
+
+  private Queue begin() {
+    slot.enter(device);
+    lock.lock();
+    try {
+      OffloadException failed = failure;
+      if (closed) {
+        throw new OffloadException(ErrorCode.INVALID_QUEUE, "the queue is closed");
+      }
+      if (failed != null) {
+        throw failed;
+      }
+      return driverQueue();
+    } catch (Throwable refused) {
+      end();
+      throw refused;
+    }
+  }
+
+  private void endSubmission(Queue target) {
+    Long oldest = null;
+    try {
+      if (++commandsInWindow == COMMANDS_PER_WINDOW) {
+        commandsInWindow = 0;
+        windows.add(base + target.mark());
+        oldest = windows.size() > MAX_WINDOWS ? windows.remove() : null;
+      }
+    } finally {
+      end();
+    }
+    if (oldest != null && CALLING.get() == null) {
+      await(oldest, Long.MAX_VALUE);
+    }
+  }
+
+  private void end() {
+    lock.unlock();
+    slot.leave();
+  }
+}
