@@ -123,6 +123,13 @@
   </build>
 
   <profiles>
+    <!-- JMH and jcstress, which itests/measure runs. -->
+    <profile>
+      <id>measure</id>
+      <modules>
+        <module>itests/measurements</module>
+      </modules>
+    </profile>
     <!-- Linters on all Java, type checks on main sources. itests/run turns them on. -->
     <profile>
       <id>checks</id>

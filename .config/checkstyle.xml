@@ -4,6 +4,11 @@
 <!-- Layout is the formatter's job; these rules are about names and structure. -->
 <module name="Checker">
   <module name="FileLength"><property name="max" value="500"/></module>
+  <!-- Every member of the API and the SPI is documented. -->
+  <module name="SuppressionSingleFilter">
+    <property name="id" value="PublicJavadoc"/>
+    <property name="files" value="^(?!.*/bundles/(api|spi)/src/main/)|/api/service/"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>
@@ -22,5 +27,11 @@
     <module name="TypeName"/>
     <module name="MethodLength"><property name="max" value="70"/></module>
     <module name="MissingJavadocType"/>
+    <module name="MissingJavadocMethod"><property name="id" value="PublicJavadoc"/></module>
+    <module name="JavadocVariable">
+      <property name="id" value="PublicJavadoc"/>
+      <property name="accessModifiers" value="public"/>
+      <property name="tokens" value="VARIABLE_DEF"/>
+    </module>
   </module>
 </module>

@@ -16,6 +16,8 @@
     <module>core</module>
     <module>openmp</module>
     <module>abi</module>
+    <module>api</module>
+    <module>tck</module>
     <module>drivers/host</module>
   </modules>
 

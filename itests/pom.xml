@@ -16,6 +16,12 @@
   <dependencies>
     <dependency>
       <groupId>dev.gantry</groupId>
+      <artifactId>gantry-tck</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.gantry</groupId>
       <artifactId>gantry-launcher</artifactId>
       <version>${project.version}</version>
       <scope>test</scope>
@@ -76,6 +82,7 @@
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>
           <skipMain>true</skipMain>
+          <useIncrementalCompilation>false</useIncrementalCompilation>
         </configuration>
       </plugin>
       <plugin>
@@ -90,6 +97,7 @@
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <systemPropertyVariables>
             <gantry.root>${gantry.root}</gantry.root>
+            <gantry.repository>${settings.localRepository}</gantry.repository>
           </systemPropertyVariables>
         </configuration>
         <executions>

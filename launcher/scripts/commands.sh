@@ -4,10 +4,11 @@
 
 help_of() {
   case $1 in
-    run) echo "usage: gantry run [--] PROGRAM|SOURCE [ARG]...
+    run) echo "usage: gantry run [--bundle JAR]... [--deploy DIR] [--] PROGRAM|SOURCE [ARG]...
 
 Executes PROGRAM on Gantry. Its output, status and signals are its own.
-A C, C++ or Fortran source is first compiled with -O2 -g." ;;
+A C, C++ or Fortran source is first compiled with -O2 -g.
+--bundle adds a plugin for this run. --deploy keeps the plugins in step with a folder of jars." ;;
     env) echo "usage: eval \"\$(gantry env)\"
 
 Prints the export lines with which a shell runs OpenMP programs on Gantry." ;;
@@ -15,7 +16,12 @@ Prints the export lines with which a shell runs OpenMP programs on Gantry." ;;
 
 Runs clang, clang++ or flang 22 with OpenMP offloading and Gantry's device runtime,
 and passes it every ARG.
-Code is built for the host device unless --offload-arch= or -fopenmp-targets= is given." ;;
+Code is built for the host device unless --offload-arch= or -fopenmp-targets= is given.
+With --kernel, the sources are plain kernels on <gantry/kernel.h>, and the output is a device image." ;;
+    plugin) echo "usage: gantry plugin list | install JAR | update JAR | remove NAME  [--pid PID]
+
+Manages the plugins that this user's programs start with, or with --pid those of a running program.
+An update hands a driver's live memory and code to the new version. A driver in use is not removed." ;;
     devices) echo "usage: gantry devices [--json]
 
 Lists the devices, and says why a driver has none." ;;
@@ -28,6 +34,7 @@ Says what is installed, what is missing and how to get it. It changes nothing." 
   env                          print the export lines that do the same for a shell
   cc|c++|fc ARG...             clang, clang++ and flang with OpenMP offloading
   devices [--json]             list the devices
+  plugin VERB [ARG] [--pid N]  list, install, update or remove drivers
   doctor                       check what is installed
 
 gantry COMMAND --help says more. gantry --version prints the version." ;;
@@ -82,9 +89,31 @@ require_compiler() {
   require_packages "${compiler_packages[@]}" || exit 1
 }
 
-command_cc() { require_compiler && compile clang-22 environment "$@"; }
+# compile_c DRIVER ARG...
+compile_c() {
+  local driver=$1 argument rest=() kernel='' target=(-shared -fPIC -fvisibility=protected)
+  shift
+  require_compiler
+  for argument; do
+    case $argument in
+      --kernel) kernel=1 && continue ;;
+      --offload-arch=*) target=("$argument") ;;
+    esac
+    rest+=("$argument")
+  done
+  if [[ -z $kernel ]]; then
+    compile "$driver" environment "-I$gantry_home/include" "$@"
+  elif [[ ${target[0]} == --offload-arch=* ]]; then
+    fail "--kernel builds only for the host device, as there is no GPU driver yet"
+  else
+    ensure_built
+    "$driver" -O2 "${target[@]}" "-I$gantry_home/include" "${rest[@]}"
+  fi
+}
 
-command_c++() { require_compiler && compile clang++-22 environment "$@"; }
+command_cc() { compile_c clang-22 "$@"; }
+
+command_c++() { compile_c clang++-22 "$@"; }
 
 command_fc() {
   require_compiler
@@ -111,10 +140,23 @@ run_source() {
 }
 
 command_run() {
-  case ${1:-} in
-    --) shift ;;
-    -*) misuse "run has no option $1" ;;
-  esac
+  while [[ ${1:-} == -* ]]; do
+    case $1 in
+      --) shift && break ;;
+      --bundle)
+        [[ -f ${2:-} && $2 != *:* ]] || misuse "--bundle needs a jar, with no ':' in its path"
+        GANTRY_BUNDLES=${GANTRY_BUNDLES:+$GANTRY_BUNDLES:}$(readlink -f -- "$2")
+        export GANTRY_BUNDLES
+        ;;
+      --deploy)
+        [[ -d ${2:-} ]] || misuse "--deploy needs a folder"
+        GANTRY_DEPLOY=$(readlink -f -- "$2")
+        export GANTRY_DEPLOY
+        ;;
+      *) misuse "run has no option $1" ;;
+    esac
+    shift 2
+  done
   (($#)) || misuse "run needs a program or a source file"
   ensure_built
   library_path
@@ -132,8 +174,8 @@ command_run() {
   exec -- "$@"
 }
 
-command_devices() {
-  [[ $* == "" || $* == --json ]] || misuse "devices takes only --json"
+# run_java CLASS ARG...
+run_java() {
   ensure_built
   local jdk=${GANTRY_JAVA_HOME:-$gantry_home/jdk} class_path LC_COLLATE=C
   load_prerequisites
@@ -142,7 +184,32 @@ command_devices() {
   unset JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS
   LC_ALL=C.UTF-8 exec "$jdk/bin/java" "-XX:VMOptionsFile=$gantry_home/etc/jvm.options" -Xmx256m \
     "-XX:AOTCache=$gantry_home/lib/gantry.aot" "-Dgantry.home=$gantry_home" -cp "${class_path%:}" \
-    dev.gantry.launcher.DevicesCommand "$@"
+    "dev.gantry.launcher.$1" "${@:2}"
+}
+
+command_devices() {
+  [[ $* == "" || $* == --json ]] || misuse "devices takes only --json"
+  run_java DevicesCommand "$@"
+}
+
+command_plugin() {
+  local pid='' words=()
+  while (($#)); do
+    if [[ $1 == --pid ]]; then
+      [[ ${2:-} =~ ^[1-9][0-9]{0,8}$ ]] || misuse "--pid needs a process id"
+      pid=$2
+      shift
+    else
+      words+=("$1")
+    fi
+    shift
+  done
+  case ${words[0]:-}:${#words[@]} in
+    list:1 | remove:2) ;;
+    install:2 | update:2) words[1]=$(readlink -m -- "${words[1]}") ;;
+    *) misuse "plugin takes list, install JAR, update JAR or remove NAME" ;;
+  esac
+  run_java PluginCommand "$pid" "${words[@]}"
 }
 
 # doctor_row STATE SUBJECT DETAIL

@@ -32,6 +32,7 @@ enum operation {
   OP_DEVICE_UID = 25,
   OP_DEVICE_DESCRIPTION = 26,
   OP_LAUNCH_GRID = 27,
+  OP_OFFLOAD = 28,
 };
 
 #define RESULT_FAILED INT64_C(-1)  // The routine failed, and Java has said why.

@@ -42,9 +42,38 @@ class AbiIT {
         Outcome.of(folder, "nm", "-D", "--defined-only", "-j", LIBRARY)
             .out()
             .lines()
-            .filter(name -> !name.startsWith("VERS"))
+            .filter(name -> !name.matches("VERS.*|ol[A-Z].*"))
             .collect(Collectors.toCollection(TreeSet::new));
     assertEquals(new TreeSet<>(wanted), exported);
+  }
+
+  @Test
+  void exportsEveryFunctionOfTheOffloadHeaders() throws IOException {
+    Files.writeString(folder.resolve("api.c"), "#include <gantry/offload.h>\n");
+    String declarations =
+        Outcome.of(folder, Checkout.GANTRY, "cc", "-I" + ProgramsIT.LLVM_HEADERS, "-E", "api.c")
+            .succeeded()
+            .out();
+    Set<String> declared =
+        Pattern.compile("\\b(ol[A-Z]\\w+)\\(")
+            .matcher(declarations)
+            .results()
+            .map(match -> match.group(1) + "@@VERS1.0")
+            .collect(Collectors.toCollection(TreeSet::new));
+    assertEquals(2 * 37, declared.size());
+    assertEquals(
+        declared,
+        Outcome.of(
+                folder,
+                "nm",
+                "-D",
+                "--defined-only",
+                "-j",
+                LIBRARY.resolveSibling("libLLVMOffload.so.22.1"))
+            .out()
+            .lines()
+            .filter(name -> name.matches("ol[A-Z].*"))
+            .collect(Collectors.toCollection(TreeSet::new)));
   }
 
   @Test

@@ -13,7 +13,33 @@ public final class Checkout {
   public static final Path INSTALLATION = ROOT.resolve("launcher/target/gantry");
   public static final Path PROGRAMS = ROOT.resolve("itests/programs");
 
+  public static final Path KERNELS = ROOT.resolve("itests/kernels/kernels.c");
+  public static final Path EXAMPLES = ROOT.resolve("launcher/examples");
+
   private Checkout() {}
+
+  /** Compiles plain kernels for the host device, once for each source. */
+  public static synchronized Path hostImage(Path source) {
+    Path image =
+        ROOT.resolve(
+            "itests/target/" + ProcessHandle.current().pid() + "-" + source.getFileName() + ".so");
+    if (!Files.exists(image)) {
+      Outcome.of(
+              image.getParent(),
+              GANTRY,
+              "cc",
+              "--kernel",
+              "-Wall",
+              "-Wextra",
+              "-Werror",
+              source,
+              "-o",
+              image)
+          .ended(0, "");
+      image.toFile().deleteOnExit();
+    }
+    return image;
+  }
 
   /** Returns the installation's bundle whose file name starts so. */
   public static Path bundle(String prefix) {

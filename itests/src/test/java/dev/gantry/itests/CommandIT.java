@@ -171,7 +171,7 @@ class CommandIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"run", "env", "cc", "c++", "fc", "devices", "doctor"})
+  @ValueSource(strings = {"run", "env", "cc", "c++", "fc", "devices", "plugin", "doctor"})
   void everyCommandHasHelp(String command) {
     assertTrue(
         Outcome.of(folder, GANTRY, command, "--help")

@@ -12,14 +12,14 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /** How a command ended. A signal shows as 128 plus its number. */
-record Outcome(int status, String out, String err) {
+public record Outcome(int status, String out, String err) {
   private static final int LIMIT_SECONDS = 180;
 
   /**
    * Runs a command in a folder, free of the caller's OpenMP and Gantry settings. Lists are spliced
    * in.
    */
-  static Outcome of(Path folder, Object... words) {
+  public static Outcome of(Path folder, Object... words) {
     List<String> command = new ArrayList<>();
     for (Object word : words) {
       (word instanceof List<?> list ? list : List.of(word))
@@ -39,6 +39,7 @@ record Outcome(int status, String out, String err) {
             .environment()
             .keySet()
             .removeIf(name -> name.matches("(OMP|KMP|LIBOMPTARGET|GANTRY)_.*|LD_LIBRARY_PATH"));
+        builder.environment().put("XDG_DATA_HOME", folder.resolve("data").toString());
         Process process = builder.start();
         boolean ended = process.waitFor(LIMIT_SECONDS, TimeUnit.SECONDS);
         if (!ended) {
@@ -57,18 +58,18 @@ record Outcome(int status, String out, String err) {
     }
   }
 
-  Outcome succeeded() {
+  public Outcome succeeded() {
     assertEquals(0, status, this::toString);
     return this;
   }
 
-  Outcome passed() {
+  public Outcome passed() {
     assertTrue(succeeded().out.lines().anyMatch(line -> line.endsWith("PASS")), this::toString);
     return this;
   }
 
   /** Checks the status, and that all of stderr matches a pattern. */
-  Outcome ended(int wantedStatus, String errPattern) {
+  public Outcome ended(int wantedStatus, String errPattern) {
     assertEquals(wantedStatus, status, this::toString);
     assertTrue(
         err.stripTrailing().matches(errPattern),

@@ -31,6 +31,8 @@ import org.junit.jupiter.params.provider.MethodSource;
  */
 @Execution(ExecutionMode.CONCURRENT)
 class ProgramsIT {
+  static final String LLVM_HEADERS = "/usr/lib/llvm-22/include";
+
   private static final List<String> OPENMP = List.of("-fopenmp", "-fopenmp-version=52");
   private static final String OFFLOAD = "-fopenmp-targets=x86_64-pc-linux-gnu";
   private static final Path JNI = Path.of(System.getProperty("java.home"), "include");
@@ -45,6 +47,8 @@ class ProgramsIT {
           "-Werror",
           "-D_GNU_SOURCE",
           "-I" + Checkout.PROGRAMS,
+          "-I" + Checkout.INSTALLATION.resolve("include"),
+          "-idirafter" + LLVM_HEADERS,
           "-isystem" + JNI,
           "-isystem" + JNI.resolve("linux"),
           "-L" + Checkout.INSTALLATION.resolve("lib"));

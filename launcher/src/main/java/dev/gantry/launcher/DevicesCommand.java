@@ -1,6 +1,5 @@
 package dev.gantry.launcher;
 
-import dev.gantry.OffloadException;
 import dev.gantry.core.DeviceRegistry;
 import java.util.List;
 import java.util.Map;
@@ -10,14 +9,14 @@ public final class DevicesCommand {
   private DevicesCommand() {}
 
   public static void main(String[] arguments) {
-    try {
-      DeviceReport report =
-          DeviceReport.of(new Platform(Map.of()).service(DeviceRegistry.class, "core"));
-      System.out.print(List.of(arguments).contains("--json") ? report.json() : report.text());
-      System.exit(0);
-    } catch (RuntimeException | LinkageError failure) {
-      System.err.println("gantry: error: " + OffloadException.from(failure).getMessage());
-      System.exit(1);
-    }
+    Subcommands.run(
+        () -> {
+          DeviceReport report =
+              DeviceReport.of(
+                  new Platform(BundleJars.ofInstallation(), Map.of())
+                      .withPlugins()
+                      .service(DeviceRegistry.class, "core"));
+          return List.of(arguments).contains("--json") ? report.json() : report.text();
+        });
   }
 }

@@ -1,6 +1,5 @@
 package dev.gantry.launcher;
 
-import dev.gantry.OffloadException;
 import dev.gantry.abi.Upcall;
 import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
@@ -21,11 +20,15 @@ public final class NativeBoot {
     // Linking takes about as long as the framework's start, and needs none of it.
     Thread.ofPlatform().name("gantry-link").daemon().start(NativeBoot::link);
     try {
-      return new Platform(Map.of("dev.gantry.program.call", Long.toString(programCall)))
+      return new Platform(
+              BundleJars.ofInstallation(),
+              Map.of("dev.gantry.program.call", Long.toString(programCall)))
+          .withPlugins()
+          .withControl()
           .service(LongSupplier.class, "abi")
           .getAsLong();
     } catch (RuntimeException | LinkageError failure) {
-      System.err.println("gantry: error: " + OffloadException.from(failure).getMessage());
+      Subcommands.printError(failure);
       return 0;
     }
   }

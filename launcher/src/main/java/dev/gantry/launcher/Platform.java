@@ -2,13 +2,18 @@ package dev.gantry.launcher;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.core.DeviceRegistry;
+import dev.gantry.spi.Settings;
 import java.io.File;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.felix.framework.FrameworkFactory;
+import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
@@ -16,34 +21,81 @@ import org.osgi.framework.Constants;
 import org.osgi.framework.ServiceReference;
 import org.osgi.framework.launch.Framework;
 
-/** A running Felix with every bundle of an installation started. */
+/** A running Felix with Gantry's bundles started. */
 final class Platform {
   private final BundleContext context;
+  private final BundleStorage storage;
+  private @Nullable Plugins plugins;
 
-  /** Starts the framework, with these properties added to its own. */
-  Platform(Map<String, String> properties) {
-    File folder = new File(System.getProperty("gantry.home"), "bundles");
-    try (StartupFolder storage = StartupFolder.create()) {
+  /**
+   * Starts the framework, with jars of the class path as its bundles, and these properties added to
+   * its own.
+   */
+  Platform(List<File> jars, Map<String, String> properties) {
+    try (BundleStorage folder = BundleStorage.create()) {
+      storage = folder;
       Map<String, String> configuration = new HashMap<>(properties);
       configuration.put(Constants.FRAMEWORK_STORAGE, storage.path().toString());
+      // A new version starts beside the old one, which goes only once the handover has worked.
+      configuration.put(Constants.FRAMEWORK_BSNVERSION, Constants.FRAMEWORK_BSNVERSION_MULTIPLE);
       configuration.put("felix.cache.locking", "false");
       configuration.put("felix.service.urlhandlers", "false");
       configuration.put("felix.resolver.parallelism", "1");
       configuration.put("felix.log.level", "0");
+      configuration.put("ds.log.enabled", "false");
+      DeployFolder.configure(configuration);
       Framework framework =
           new FrameworkFactory().newFramework(configuration, new ClassPathConnector());
       framework.start();
       context = framework.getBundleContext();
-      startBundles(folder);
+      startFromClassPath(jars);
     } catch (BundleException failure) {
       throw failure("the framework", failure);
     }
   }
 
-  /** Returns the service of a type, or throws with the bundle that should have provided it. */
+  /**
+   * Adds the user's plugins, those of GANTRY_BUNDLES and the deploy folder. A bad one is reported
+   * and left out.
+   */
+  Platform withPlugins() {
+    List<File> jars = BundleJars.in(UserPlugins.folder());
+    for (String path :
+        Objects.requireNonNullElse(System.getenv("GANTRY_BUNDLES"), "").split(":", -1)) {
+      if (!path.isBlank()) {
+        jars.add(new File(path));
+      }
+    }
+    for (File jar : jars) {
+      plugins().reporting(() -> plugins().install(jar.toPath()));
+    }
+    DeployFolder.watch(this);
+    return this;
+  }
+
+  /** Lets {@code gantry plugin --pid} reach this process, unless GANTRY_CONTROL is off. */
+  Platform withControl() {
+    if (new Settings(System::getenv).flag("GANTRY_CONTROL", true)) {
+      ControlSocket.serve(request -> PluginCommand.run(plugins(), request));
+    }
+    return this;
+  }
+
+  synchronized Plugins plugins() {
+    if (plugins == null) {
+      plugins = new Plugins(context, storage, service(DeviceRegistry.class, "core"));
+    }
+    return plugins;
+  }
+
+  BundleContext context() {
+    return context;
+  }
+
+  /** Returns a service of a type, or throws with the bundle that should have provided it. */
   <T> T service(Class<T> type, String providerName) {
     ServiceReference<T> reference = context.getServiceReference(type);
-    T service = reference == null ? null : context.getService(reference);
+    T service = reference == null ? null : context.getServiceObjects(reference).getService();
     if (service == null) {
       throw new OffloadException(
           ErrorCode.UNINITIALIZED,
@@ -54,33 +106,51 @@ final class Platform {
     return service;
   }
 
-  private void startBundles(File folder) {
-    File[] jars = Objects.requireNonNullElse(folder.listFiles(), new File[0]);
-    Arrays.sort(jars);
+  /** Installs more jars of the class path while the platform runs; the bundles are not started. */
+  Bundle addFromClassPath(File jar) throws BundleException {
+    synchronized (storage) {
+      try (BundleStorage _ = storage.reopen(context.getBundles())) {
+        return context.installBundle(ClassPathConnector.locationOf(jar));
+      }
+    }
+  }
+
+  private void startFromClassPath(List<File> jars) {
     Map<File, Bundle> bundles = new LinkedHashMap<>();
-    File current = folder;
+    File current = null;
     try {
       for (File jar : jars) {
         current = jar;
-        if (jar.getName().endsWith(".jar")) {
-          bundles.put(jar, context.installBundle(ClassPathConnector.locationOf(jar)));
-        }
+        bundles.put(jar, context.installBundle(ClassPathConnector.locationOf(jar)));
       }
       for (Map.Entry<File, Bundle> bundle : bundles.entrySet()) {
         current = bundle.getKey();
         bundle.getValue().start(Bundle.START_TRANSIENT);
       }
     } catch (BundleException failure) {
-      throw failure(current.toString(), failure);
+      throw failure(String.valueOf(current), failure);
     }
   }
 
-  private static OffloadException failure(String what, BundleException failure) {
+  static OffloadException failure(String what, BundleException failure) {
     Throwable cause = failure;
     while (cause.getCause() != null) {
       cause = cause.getCause();
     }
+    String reason = String.valueOf(cause.getMessage());
+    Matcher missing =
+        Pattern.compile("missing requirement .*?\\(osgi\\.wiring\\.package=([\\w.]+)\\)")
+            .matcher(reason);
     return new OffloadException(
-        ErrorCode.UNINITIALIZED, "cannot start " + what + ": " + cause.getMessage(), failure);
+        ErrorCode.UNINITIALIZED,
+        "cannot start "
+            + what
+            + ": "
+            + (missing.find()
+                ? "it needs the package "
+                    + missing.group(1)
+                    + ", which no bundle provides in a version that fits"
+                : reason),
+        failure);
   }
 }

@@ -14,18 +14,9 @@ import java.lang.foreign.Arena;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.LongSupplier;
-import org.osgi.service.component.annotations.Activate;
-import org.osgi.service.component.annotations.Component;
-import org.osgi.service.component.annotations.Deactivate;
-import org.osgi.service.component.annotations.Reference;
 
-/**
- * Serves libomptarget's calls. It publishes the address of the {@link Upcall} as a service of a JDK
- * type, so that a launcher outside the framework can fetch it.
- */
-@Component(immediate = true, property = "gantry.entry=openmp")
-public final class OpenMpCalls implements LongSupplier {
+/** Serves libomptarget's calls. */
+final class OpenMpCalls {
   /** {@code omp_invalid_device}, whose use OpenMP makes fatal. */
   private static final int INVALID_DEVICE = -2;
 
@@ -39,22 +30,10 @@ public final class OpenMpCalls implements LongSupplier {
   private final Map<String, Long> cStrings = new ConcurrentHashMap<>();
   private boolean reportedFatal;
 
-  @Activate
-  public OpenMpCalls(@Reference OpenMpRuntime runtime) {
+  OpenMpCalls(OpenMpRuntime runtime) {
     this.runtime = runtime;
     constructs = runtime.constructs();
     memory = runtime.memory();
-  }
-
-  @Override
-  public long getAsLong() {
-    Upcall.serve(this);
-    return Upcall.address();
-  }
-
-  @Deactivate
-  void stop() {
-    Upcall.serve(null);
   }
 
   long call(int operation, long a, long b, long c, long d, long e) {

@@ -35,6 +35,9 @@ final class Operation {
   static final int DEVICE_DESCRIPTION = 26;
   static final int LAUNCH_GRID = 27;
 
+  /** Any function of liboffload's: its number, and the address of its arguments. */
+  static final int OFFLOAD = 28;
+
   /** The routine failed, and the message has been written. */
   static final long FAILED = -1;
 

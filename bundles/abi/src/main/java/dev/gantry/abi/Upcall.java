@@ -18,7 +18,7 @@ public final class Upcall {
 
   private static final long STUB = link();
 
-  private static volatile @Nullable OpenMpCalls calls;
+  private static volatile @Nullable EntryPoints calls;
 
   private Upcall() {}
 
@@ -29,20 +29,22 @@ public final class Upcall {
     return STUB;
   }
 
-  static void serve(@Nullable OpenMpCalls current) {
+  static void serve(@Nullable EntryPoints current) {
     calls = current;
   }
 
   @SuppressWarnings("UnusedMethod") // C calls it.
   private static long call(long operation, long a, long b, long c, long d, long e) {
-    OpenMpCalls current = calls;
+    EntryPoints current = calls;
     if (current == null) {
       return Operation.STOPPED;
     }
     try {
-      return current.call((int) operation, a, b, c, d, e);
+      return operation == Operation.OFFLOAD
+          ? current.offload().call((int) a, b)
+          : current.openMp.call((int) operation, a, b, c, d, e);
     } catch (Throwable failure) {
-      return current.report((int) operation, a, failure);
+      return current.openMp.report((int) operation, a, failure);
     }
   }
 

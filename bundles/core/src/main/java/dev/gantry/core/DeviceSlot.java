@@ -9,6 +9,7 @@ import dev.gantry.spi.Driver;
 import dev.gantry.spi.Handover;
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The place of one device. It outlives its driver, so device numbers never change. */
@@ -82,6 +83,24 @@ public final class DeviceSlot {
   public boolean accepts(DeviceImage image) {
     Driver current = driver;
     return current != null && current.accepts(info, image);
+  }
+
+  public void requireAccepts(DeviceImage image) {
+    if (!accepts(image)) {
+      throw new OffloadException(
+          ErrorCode.INVALID_BINARY,
+          "the image is for " + image.target() + ", and " + info.uid() + " runs " + info.target());
+    }
+  }
+
+  /** Runs an action inside the gate. */
+  public void inside(Consumer<OpenDevice> action) {
+    OpenDevice device = enter();
+    try {
+      action.accept(device);
+    } finally {
+      leave();
+    }
   }
 
   /** Enters the gate, opening the device on first use. Call {@link #leave} on the same thread. */
@@ -200,7 +219,8 @@ public final class DeviceSlot {
   void lose() {
     driver = null;
     state = State.LOST;
-    if (comeToRest(FORCED_LIMIT)) {
+    OpenDevice device = open;
+    if (comeToRest(FORCED_LIMIT) && (device == null || !device.isHostUsingMemory())) {
       release();
     } else {
       open = null;
@@ -209,7 +229,7 @@ public final class DeviceSlot {
               + driverName
               + " driver stopped while "
               + info.uid()
-              + " was at work, so that device's memory stays allocated");
+              + " was in use, so that device's memory stays allocated");
     }
   }
 

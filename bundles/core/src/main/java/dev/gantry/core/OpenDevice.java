@@ -63,6 +63,8 @@ public final class OpenDevice {
   /** Replaced only while the gate is shut and empty. */
   private Binding driver;
 
+  private volatile boolean exposed;
+
   OpenDevice(Device device, long idleLimitBytes) {
     driver = new Binding(device);
     for (MemoryKind kind : MemoryKind.values()) {
@@ -94,6 +96,15 @@ public final class OpenDevice {
   /** Registers a table whose mappings, while there are any, keep the driver from being removed. */
   public void watchMappings(IntSupplier count) {
     mappingCounts.add(count);
+  }
+
+  /** Notes that the host has been given some of its memory to use directly, outside the gate. */
+  public void exposeMemory() {
+    exposed = true;
+  }
+
+  boolean isHostUsingMemory() {
+    return exposed && allocations.count() > 0;
   }
 
   /** Runs a command and waits. */

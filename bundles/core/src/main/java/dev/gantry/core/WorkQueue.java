@@ -1,15 +1,17 @@
 package dev.gantry.core;
 
 import dev.gantry.ErrorCode;
+import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.spi.Queue;
-import java.lang.foreign.Arena;
+import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -38,7 +40,7 @@ public final class WorkQueue {
    */
   private final ReentrantLock lock = new ReentrantLock();
 
-  private final ArrayDeque<Retirement> retirements = new ArrayDeque<>();
+  private final ConcurrentLinkedQueue<Retirement> retirements = new ConcurrentLinkedQueue<>();
   private final ArrayDeque<Long> windows = new ArrayDeque<>();
   private int commandsInWindow;
   private boolean closed;
@@ -86,20 +88,30 @@ public final class WorkQueue {
 
   /** Repeats a pattern over a range whose size is a multiple of it. */
   public void fill(long address, byte[] pattern, long sizeBytes) {
-    if (pattern.length == 1) {
+    if (pattern.length == 0 || sizeBytes % pattern.length != 0) {
+      throw new OffloadException(
+          ErrorCode.INVALID_SIZE,
+          "a pattern of " + pattern.length + " bytes cannot fill " + sizeBytes);
+    }
+    if (pattern.length == 1 || sizeBytes == 0) {
       byte value = pattern[0];
       submit(commands -> commands.fill(address, value, sizeBytes));
       return;
     }
-    MemorySegment first = Arena.ofAuto().allocateFrom(ValueLayout.JAVA_BYTE, pattern);
+    MemoryPool pinned = device.pool(MemoryKind.PINNED);
+    long blockBytes = SizeClasses.blockBytes(pattern.length, 1);
+    AtomicLong first = new AtomicLong();
     submit(
         commands -> {
-          commands.copyToDevice(address, first.address(), first.byteSize());
-          for (long done = first.byteSize(); done < sizeBytes; done *= 2) {
+          first.set(pinned.allocate(blockBytes));
+          NativeMemory.segment(first.get(), pattern.length)
+              .copyFrom(MemorySegment.ofArray(pattern));
+          commands.copyToDevice(address, first.get(), pattern.length);
+          for (long done = pattern.length; done < sizeBytes; done *= 2) {
             commands.copyOnDevice(address + done, address, Math.min(done, sizeBytes - done));
           }
         });
-    afterwards(() -> java.lang.ref.Reference.reachabilityFence(first));
+    afterwards(() -> slot.ifStillOpen(device, () -> pinned.release(first.get(), blockBytes)));
   }
 
   /** Runs a function in its turn. If it throws, the queue fails. */
@@ -178,6 +190,10 @@ public final class WorkQueue {
     return reached;
   }
 
+  public boolean isIdle() {
+    return await(position(), 0);
+  }
+
   public void finish() {
     await(position(), Long.MAX_VALUE);
   }
@@ -220,13 +236,10 @@ public final class WorkQueue {
 
   /** Runs the actions whose work is over. */
   void retire() {
-    List<Runnable> due = new ArrayList<>(0);
-    lock.lock();
-    boolean none = retirements.isEmpty();
-    lock.unlock();
-    if (none) {
+    if (retirements.isEmpty()) {
       return;
     }
+    List<Runnable> due = new ArrayList<>();
     slot.ifStillOpen(
         device,
         () -> {
@@ -254,14 +267,18 @@ public final class WorkQueue {
   }
 
   private void release() {
+    Queue target;
+    long mark;
     lock.lock();
-    boolean first = !closed;
-    closed = true;
-    Queue target = first ? driverQueue() : null;
-    long mark = target == null ? 0 : target.mark();
-    lock.unlock();
-    if (target == null) {
-      return;
+    try {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      target = driverQueue();
+      mark = target.mark();
+    } finally {
+      lock.unlock();
     }
     try {
       target.await(mark, Long.MAX_VALUE);
@@ -269,8 +286,11 @@ public final class WorkQueue {
       failure = failed;
     }
     lock.lock();
-    finished = true;
-    lock.unlock();
+    try {
+      finished = true;
+    } finally {
+      lock.unlock();
+    }
     device.queues().takeBack(target, failure == null);
     device.workQueues().remove(this);
   }

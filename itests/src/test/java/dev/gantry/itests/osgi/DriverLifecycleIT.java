@@ -37,7 +37,7 @@ public class DriverLifecycleIT {
 
   @Test
   public void everyBundleIsActiveInItsOwnClassLoader() {
-    for (String name : List.of("spi", "image", "core", "openmp", "abi", "driver.host")) {
+    for (String name : List.of("spi", "image", "core", "openmp", "abi", "api", "driver.host")) {
       assertEquals(Bundle.ACTIVE, bundle(name).getState(), name);
     }
     assertNotSame(Driver.class.getClassLoader(), DeviceRegistry.class.getClassLoader());

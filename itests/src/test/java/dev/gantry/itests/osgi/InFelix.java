@@ -20,6 +20,7 @@ import org.ops4j.pax.exam.TestAddress;
 import org.ops4j.pax.exam.TestContainer;
 import org.ops4j.pax.exam.TestProbeBuilder;
 import org.ops4j.pax.exam.spi.PaxExamRuntime;
+import org.osgi.framework.Constants;
 
 /**
  * Runs each test method through Pax Exam, inside a fresh Felix in which every bundle of the
@@ -56,6 +57,8 @@ public final class InFelix implements InvocationInterceptor {
     List<Option> options =
         new ArrayList<>(
             List.of(
+                org.ops4j.pax.exam.CoreOptions.frameworkProperty(Constants.FRAMEWORK_BSNVERSION)
+                    .value(Constants.FRAMEWORK_BSNVERSION_MULTIPLE),
                 systemPackage("org.junit.jupiter.api"),
                 systemPackage("org.junit.jupiter.api.function")));
     try (Stream<Path> jars = Files.list(Checkout.INSTALLATION.resolve("bundles"))) {

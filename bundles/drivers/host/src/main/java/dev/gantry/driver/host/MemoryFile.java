@@ -2,6 +2,7 @@ package dev.gantry.driver.host;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.spi.ffi.Descriptors;
 import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
@@ -19,33 +20,18 @@ final class MemoryFile implements AutoCloseable {
   private static final int STATUS_BYTES = 144;
   private static final int STATUS_INODE = 8;
 
-  private static final NativeFunction CONTROL = NativeFunction.libc("fcntl");
-  private static final int DUPLICATE_CLOSE_ON_EXEC = 1030;
-
-  /** The program expects the low numbers for its own files. */
-  private static final int[] FIRST_DESCRIPTORS = {896, 128};
-
   private final int descriptor;
 
   MemoryFile(String label) {
     try (Arena arena = Arena.ofConfined()) {
-      descriptor = moveAside((int) CREATE.call(arena.allocateFrom(label).address(), CLOSE_ON_EXEC));
+      descriptor =
+          Descriptors.moveAside(
+              (int) CREATE.call(arena.allocateFrom(label).address(), CLOSE_ON_EXEC));
     }
-  }
-
-  private static int moveAside(int created) {
-    if (created < 0) {
+    if (descriptor < 0) {
       throw new OffloadException(
           ErrorCode.OUT_OF_RESOURCES, "cannot make a file in memory; too many files may be open");
     }
-    for (int first : FIRST_DESCRIPTORS) {
-      int moved = (int) CONTROL.call(created, DUPLICATE_CLOSE_ON_EXEC, first);
-      if (moved >= 0) {
-        CLOSE.call(created);
-        return moved;
-      }
-    }
-    return created;
   }
 
   /** Writes native bytes at an offset. */

@@ -9,23 +9,24 @@ import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.StringJoiner;
+import org.osgi.framework.Bundle;
 
 /**
- * The private folder that Felix needs while bundles are installed and started. It is removed as
- * soon as they are, so however the program ends later, nothing is left behind.
+ * The private folder that Felix needs while bundles are installed or removed. It exists only for
+ * that long, as Felix keeps each jar open, so however the program ends nothing is left behind.
  */
-final class StartupFolder implements AutoCloseable {
+final class BundleStorage implements AutoCloseable {
   private static final String PREFIX = "gantry-start-";
   private static final String MEMORY_FOLDER = "/dev/shm";
   private static final long ABANDONED_AFTER_MILLIS = 10 * 60 * 1000;
 
   private final Path path;
 
-  private StartupFolder(Path path) {
+  private BundleStorage(Path path) {
     this.path = path;
   }
 
-  static StartupFolder create() {
+  static BundleStorage create() {
     StringJoiner refusals = new StringJoiner(", ");
     for (String parent : new String[] {MEMORY_FOLDER, System.getenv("TMPDIR"), "/tmp"}) {
       if (parent == null || parent.isEmpty()) {
@@ -40,12 +41,7 @@ final class StartupFolder implements AutoCloseable {
                     + Long.toHexString(System.nanoTime())
                     + "-"
                     + new File("/proc/self").getCanonicalFile().getName());
-        StartupFolder folder =
-            new StartupFolder(
-                Files.createDirectory(
-                    path,
-                    PosixFilePermissions.asFileAttribute(
-                        PosixFilePermissions.fromString("rwx------"))));
+        BundleStorage folder = new BundleStorage(createPrivate(path));
         if (folder.hasRoom()) {
           folder.removeAbandonedSiblings();
           return folder;
@@ -58,6 +54,28 @@ final class StartupFolder implements AutoCloseable {
     }
     throw new OffloadException(
         ErrorCode.HOST_IO, "no temporary folder can be used (" + refusals + "); set TMPDIR");
+  }
+
+  /**
+   * Makes the folder again, as Felix expects it, until it is next closed. Hold its monitor
+   * meanwhile.
+   */
+  BundleStorage reopen(Bundle[] bundles) {
+    try {
+      createPrivate(path);
+      for (Bundle bundle : bundles) {
+        Files.createDirectory(path.resolve("bundle" + bundle.getBundleId()));
+      }
+      return this;
+    } catch (IOException failure) {
+      throw new OffloadException(
+          ErrorCode.HOST_IO, "cannot make the temporary folder " + path, failure);
+    }
+  }
+
+  private static Path createPrivate(Path path) throws IOException {
+    return Files.createDirectory(
+        path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
   }
 
   Path path() {

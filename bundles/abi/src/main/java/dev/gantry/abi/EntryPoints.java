@@ -1,0 +1,53 @@
+package dev.gantry.abi;
+
+import dev.gantry.abi.offload.OffloadCalls;
+import dev.gantry.core.DeviceRegistry;
+import dev.gantry.openmp.OpenMpRuntime;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+
+/**
+ * Serves the C library. It publishes the address of the {@link Upcall} as a service of a JDK type,
+ * so that a launcher outside the framework can fetch it.
+ */
+@Component(immediate = true)
+public final class EntryPoints implements LongSupplier {
+  final OpenMpCalls openMp;
+  private final DeviceRegistry registry;
+  private volatile @Nullable OffloadCalls offload;
+
+  @Activate
+  public EntryPoints(@Reference OpenMpRuntime runtime, @Reference DeviceRegistry registry) {
+    openMp = new OpenMpCalls(runtime);
+    this.registry = registry;
+  }
+
+  @Override
+  public long getAsLong() {
+    Upcall.serve(this);
+    return Upcall.address();
+  }
+
+  @Deactivate
+  void stop() {
+    Upcall.serve(null);
+  }
+
+  /** Made on first use, so that an OpenMP program does not load its classes. */
+  OffloadCalls offload() {
+    OffloadCalls calls = offload;
+    return calls != null ? calls : makeOffload();
+  }
+
+  private synchronized OffloadCalls makeOffload() {
+    OffloadCalls calls = offload;
+    if (calls == null) {
+      offload = calls = new OffloadCalls(registry);
+    }
+    return calls;
+  }
+}

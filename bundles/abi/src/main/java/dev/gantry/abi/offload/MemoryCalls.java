@@ -1,0 +1,132 @@
+package dev.gantry.abi.offload;
+
+import dev.gantry.ErrorCode;
+import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
+import dev.gantry.core.Copy;
+import dev.gantry.core.DeviceSlot;
+import dev.gantry.core.OpenDevice;
+import dev.gantry.core.WorkQueue;
+import dev.gantry.spi.ffi.NativeMemory;
+import java.lang.foreign.ValueLayout;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code olMem} functions. */
+final class MemoryCalls {
+  /** By {@code ol_alloc_type_t}. */
+  static final List<MemoryKind> KINDS =
+      List.of(MemoryKind.PINNED, MemoryKind.DEVICE, MemoryKind.SHARED);
+
+  record Block(DeviceSlot slot, OpenDevice device, long address, long sizeBytes, MemoryKind kind) {}
+
+  private final Handles handles;
+  private final java.util.concurrent.ConcurrentSkipListMap<Long, Block> blocks =
+      new java.util.concurrent.ConcurrentSkipListMap<>();
+
+  MemoryCalls(Handles handles) {
+    this.handles = handles;
+  }
+
+  void allocate(Arguments call) {
+    DeviceSlot slot = handles.device(call.word(0));
+    long result = call.pointer(3);
+    int type = (int) call.word(1);
+    if (type < 0 || type >= KINDS.size()) {
+      throw new OffloadException(
+          ErrorCode.INVALID_ENUMERATION, "there is no allocation type " + type);
+    }
+    slot.inside(
+        device -> {
+          long address = device.allocations().allocate(KINDS.get(type), call.word(2));
+          if (KINDS.get(type) != MemoryKind.DEVICE) {
+            device.exposeMemory();
+          }
+          blocks.put(address, new Block(slot, device, address, call.word(2), KINDS.get(type)));
+          NativeMemory.putLong(result, address);
+        });
+  }
+
+  void free(long address) {
+    Block block = blocks.remove(address);
+    if (block == null) {
+      throw new OffloadException(
+          ErrorCode.NOT_FOUND, "the address is not from olMemAlloc, or was freed before");
+    }
+    block
+        .slot()
+        .pendingWork()
+        .afterwards(
+            () ->
+                block
+                    .slot()
+                    .ifStillOpen(block.device(), () -> block.device().allocations().free(address)));
+  }
+
+  void freeAll() {
+    blocks.keySet().forEach(this::free);
+  }
+
+  @Nullable Block holding(long address) {
+    Map.Entry<Long, Block> entry = blocks.floorEntry(address);
+    return entry != null && address - entry.getKey() < entry.getValue().sizeBytes()
+        ? entry.getValue()
+        : null;
+  }
+
+  /** With no queue, the copy is done on return. */
+  void copy(Arguments call) {
+    Copy copy =
+        new Copy(
+            handles.device(call.word(2)),
+            call.pointer(1),
+            handles.device(call.word(4)),
+            call.pointer(3),
+            call.size(5));
+    requireInside(copy.toAddress(), copy.sizeBytes());
+    requireInside(copy.fromAddress(), copy.sizeBytes());
+    if (call.word(0) == 0) {
+      copy.run();
+    } else {
+      handles.queue(call.word(0)).copy(copy);
+    }
+  }
+
+  void fill(Arguments call) {
+    WorkQueue queue = handles.queue(call.word(0));
+    byte[] pattern =
+        NativeMemory.segment(call.pointer(3), call.size(2)).toArray(ValueLayout.JAVA_BYTE);
+    requireInside(call.pointer(1), call.size(4));
+    queue.fill(call.pointer(1), pattern, call.size(4));
+  }
+
+  void register(Arguments call) {
+    handles
+        .device(call.word(0))
+        .inside(
+            device ->
+                NativeMemory.putLong(
+                    call.pointer(4), device.pins().pin(call.pointer(1), call.word(2))));
+  }
+
+  void unregister(Arguments call) {
+    handles.device(call.word(0)).inside(device -> device.pins().unpin(call.pointer(1)));
+  }
+
+  private void requireInside(long address, long sizeBytes) {
+    Block block = holding(address);
+    if (block != null && !block.device().equals(block.slot().peek())) {
+      throw block.slot().gone();
+    }
+    if (block != null && sizeBytes > block.address() + block.sizeBytes() - address) {
+      throw new OffloadException(
+          ErrorCode.INVALID_SIZE,
+          sizeBytes
+              + " bytes from offset "
+              + (address - block.address())
+              + " reach past the end of an allocation of "
+              + block.sizeBytes());
+    }
+  }
+}

@@ -1,0 +1,25 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.gantry</groupId>
+    <artifactId>gantry-bundles</artifactId>
+    <version>0.1.0</version>
+  </parent>
+  <artifactId>gantry-api</artifactId>
+  <name>Gantry API</name>
+  <description>What Java applications call</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.gantry</groupId>
+      <artifactId>gantry-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.gantry</groupId>
+      <artifactId>gantry-image</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>

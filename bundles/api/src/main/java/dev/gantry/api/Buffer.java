@@ -1,0 +1,47 @@
+package dev.gantry.api;
+
+import dev.gantry.MemoryKind;
+import java.lang.foreign.MemorySegment;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** A range of a device's memory: an allocation, a part of one, or a program's global. */
+@ProviderType
+public interface Buffer extends AutoCloseable {
+  /** Returns the device that it belongs to. */
+  Device device();
+
+  /** Returns the kind of its memory. */
+  MemoryKind kind();
+
+  /** Returns its size. */
+  long sizeBytes();
+
+  /**
+   * Returns a view of a part. It lives as long as this buffer, and closing it ends only the view.
+   */
+  Buffer slice(long offset, long sizeBytes);
+
+  /**
+   * Returns pinned or shared memory as a segment, which is closed with the buffer.
+   *
+   * @throws OffloadException for device memory, which the host reaches only by copies
+   */
+  MemorySegment segment();
+
+  /**
+   * Copies all of a heap or native segment to the start of this buffer, and returns when that is
+   * done. It does not wait for any queue.
+   *
+   * @return this buffer
+   */
+  Buffer write(MemorySegment source);
+
+  /**
+   * Fills a heap or native segment from the start of this buffer. It does not wait for any queue.
+   */
+  void read(MemorySegment destination);
+
+  /** Frees an allocation, once the work that is queued now is over. It does not wait. */
+  @Override
+  void close();
+}

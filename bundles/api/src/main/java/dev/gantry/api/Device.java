@@ -1,0 +1,56 @@
+package dev.gantry.api;
+
+import dev.gantry.DeviceInfo;
+import dev.gantry.MemoryKind;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Path;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** A device, as one {@link Gantry} sees it. It is opened on first use. */
+@ProviderType
+public interface Device extends AutoCloseable {
+  /** Returns its number, which no other device ever has in this process. */
+  int number();
+
+  /** Returns the name of its driver, such as {@code host}. */
+  String driver();
+
+  /** Returns its properties. */
+  DeviceInfo info();
+
+  /** Allocates device memory, whose content is undefined. */
+  default Buffer allocate(long sizeBytes) {
+    return allocate(MemoryKind.DEVICE, sizeBytes);
+  }
+
+  /** Allocates memory of any kind, whose content is undefined. */
+  Buffer allocate(MemoryKind kind, long sizeBytes);
+
+  /** Loads an image from a file, such as {@code gantry cc --kernel} makes. */
+  Program load(Path image);
+
+  /** Loads an image from memory, which is not needed afterwards. */
+  Program load(MemorySegment image);
+
+  /** Makes a queue. */
+  Queue newQueue();
+
+  /** Makes an empty graph. */
+  Graph newGraph();
+
+  /**
+   * Gives a segment corresponding storage here until the mapping is closed, by OpenMP's rules. If
+   * the segment lies within one that is mapped already, it shares that storage and nothing is
+   * copied; the copy back happens when the last such mapping closes, if that one asks for it.
+   *
+   * @throws OffloadException if the segment only partly overlaps a mapped one
+   */
+  Mapping map(MemorySegment segment, Mapping.Type type);
+
+  /**
+   * Releases everything that was made through this object. {@link Gantry#devices} then gives a new
+   * one.
+   */
+  @Override
+  void close();
+}

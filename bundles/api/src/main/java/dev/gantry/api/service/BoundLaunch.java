@@ -1,0 +1,150 @@
+package dev.gantry.api.service;
+
+import dev.gantry.DeviceInfo;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.api.Buffer;
+import dev.gantry.api.Grid;
+import dev.gantry.api.Launch;
+import dev.gantry.api.Mapping;
+import dev.gantry.core.Command;
+import dev.gantry.core.DeviceSlot;
+import dev.gantry.core.LaunchBlock;
+import dev.gantry.core.LoadedKernel;
+import dev.gantry.spi.Commands;
+import dev.gantry.spi.ParameterType;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** A launch whose arguments have been checked and packed. */
+final class BoundLaunch implements Launch, Command {
+  final ProgramView program;
+
+  /** The program's and those of the buffers. */
+  final Lifetime[] uses;
+
+  private final LoadedKernel kernel;
+  private final LaunchBlock block = new LaunchBlock();
+  private final MemorySegment packed;
+  private final Runnable runInsideGate = this::runNow;
+
+  BoundLaunch(ProgramView program, LoadedKernel kernel, Grid grid, Object[] arguments) {
+    this.program = program;
+    this.kernel = kernel;
+    program.lifetime.requireOpen();
+    block.setAxis(0, grid.groupsX(), grid.threadsX());
+    block.setAxis(1, grid.groupsY(), grid.threadsY());
+    block.setAxis(2, grid.groupsZ(), grid.threadsZ());
+    block.setDynamicSharedBytes(grid.sharedBytes());
+    block.requireFit(program.device().info());
+    List<ParameterType> types = kernel.parameters().orElseGet(() -> typesOf(arguments));
+    if (types.size() != arguments.length) {
+      throw misfit("takes " + types.size() + " arguments, " + types + ", not " + arguments.length);
+    }
+    packed = Arena.ofAuto().allocate((arguments.length + 1L) * Long.BYTES, Long.BYTES);
+    Set<Lifetime> used = new LinkedHashSet<>(List.of(program.lifetime));
+    int end = 0;
+    for (int index = 0; index < arguments.length; index++) {
+      ParameterType type = types.get(index);
+      int offset = type.offsetAfter(end);
+      // Little-endian: the upper bytes of a narrow value lie where the next one is then written.
+      packed.set(
+          ValueLayout.JAVA_LONG_UNALIGNED, offset, bitsOf(arguments[index], index, type, used));
+      end = offset + type.sizeBytes();
+    }
+    block.setArguments(packed.address(), end);
+    uses = used.toArray(new Lifetime[0]);
+  }
+
+  static BoundLaunch on(DeviceView device, Launch launch) {
+    BoundLaunch bound = Lifetime.cast(BoundLaunch.class, launch, "the launch");
+    device.requireOwn(bound.program.device(), "the kernel");
+    if (!bound.program.opened.equals(device.slot.peek())) {
+      throw device.slot.gone();
+    }
+    return bound;
+  }
+
+  @Override
+  public void run() {
+    Lifetime.using(uses, runInsideGate);
+  }
+
+  @Override
+  public void submitTo(Commands commands) {
+    try {
+      commands.launch(kernel.current(), block);
+    } finally {
+      java.lang.ref.Reference.reachabilityFence(packed);
+    }
+  }
+
+  private void runNow() {
+    DeviceSlot slot = program.device().slot;
+    slot.enter(program.opened);
+    try {
+      program.opened.run(this);
+    } finally {
+      slot.leave();
+    }
+  }
+
+  private long bitsOf(Object argument, int index, ParameterType type, Set<Lifetime> used) {
+    if (type == ParameterType.POINTER && KernelArgument.typeOf(argument) == type) {
+      BufferView buffer =
+          BufferView.of(argument instanceof Mapping mapping ? mapping.buffer() : argument);
+      program.device().requireOwn(buffer.device(), "argument " + (index + 1));
+      used.add(buffer.lifetime);
+      return buffer.address;
+    }
+    return KernelArgument.bitsOf(argument, type)
+        .orElseThrow(
+            () ->
+                misfit(
+                    "takes "
+                        + type
+                        + " as argument "
+                        + (index + 1)
+                        + ", not "
+                        + describe(argument)));
+  }
+
+  /** A processor passes other types in other registers, so it has to be told them. */
+  private List<ParameterType> typesOf(Object[] arguments) {
+    boolean wordsOnly = program.device().info().kind() == DeviceInfo.Kind.CPU;
+    List<ParameterType> types = new ArrayList<>();
+    for (Object argument : arguments) {
+      ParameterType type = KernelArgument.typeOf(argument);
+      if (type == null
+          || (wordsOnly && type != ParameterType.POINTER && type != ParameterType.INT64)) {
+        throw misfit(
+            "cannot take "
+                + describe(argument)
+                + (type == null ? "" : " unless it is declared with GANTRY_KERNEL"));
+      }
+      types.add(type);
+    }
+    return types;
+  }
+
+  private OffloadException misfit(String text) {
+    return new OffloadException(
+        ErrorCode.INVALID_ARGUMENT, "the kernel " + kernel.name() + " " + text);
+  }
+
+  private static String describe(@Nullable Object argument) {
+    return argument == null
+        ? "null"
+        : argument instanceof Buffer
+            ? "a buffer"
+            : argument instanceof Number
+                ? "the " + argument.getClass().getSimpleName() + " " + argument
+                : "a " + argument.getClass().getSimpleName();
+  }
+}

@@ -1,0 +1,132 @@
+package dev.gantry.api.service;
+
+import dev.gantry.DeviceInfo;
+import dev.gantry.ErrorCode;
+import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
+import dev.gantry.api.Device;
+import dev.gantry.api.Graph;
+import dev.gantry.api.Mapping;
+import dev.gantry.api.Program;
+import dev.gantry.api.Queue;
+import dev.gantry.core.DeviceSlot;
+import dev.gantry.core.OpenDevice;
+import dev.gantry.image.Images;
+import dev.gantry.spi.DeviceImage;
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** A slot, and the owner of all that one user makes on it. */
+final class DeviceView implements Device {
+  final DeviceSlot slot;
+  final Lifetime lifetime;
+  private final MappedSegments mapped = new MappedSegments(this);
+
+  DeviceView(DeviceSlot slot, Lifetime owner) {
+    this.slot = slot;
+    lifetime = owner.own("the device", () -> {});
+  }
+
+  @Override
+  public int number() {
+    return slot.number();
+  }
+
+  @Override
+  public String driver() {
+    return slot.driverName();
+  }
+
+  @Override
+  public DeviceInfo info() {
+    return slot.info();
+  }
+
+  @Override
+  public BufferView allocate(MemoryKind kind, long sizeBytes) {
+    lifetime.requireOpen();
+    OpenDevice device = slot.enter();
+    try {
+      long address =
+          device
+              .allocations()
+              .allocate(Lifetime.cast(MemoryKind.class, kind, "the kind"), sizeBytes);
+      return BufferView.ofAllocation(this, device, kind, address, sizeBytes);
+    } finally {
+      slot.leave();
+    }
+  }
+
+  @Override
+  public Program load(Path image) {
+    try {
+      return load(MemorySegment.ofArray(Files.readAllBytes(image)));
+    } catch (IOException failure) {
+      throw new OffloadException(
+          ErrorCode.HOST_IO,
+          "cannot read " + image + ": " + failure.getClass().getSimpleName(),
+          failure);
+    } catch (OffloadException failure) {
+      throw failure.within(image.toString());
+    }
+  }
+
+  @Override
+  public Program load(MemorySegment image) {
+    lifetime.requireOpen();
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment copy = arena.allocate(image.byteSize(), Long.BYTES);
+      BufferView.copy(copy, image);
+      DeviceImage checked = Images.read(copy);
+      OpenDevice device = slot.enter();
+      try {
+        slot.requireAccepts(checked);
+        return new ProgramView(this, device, device.load(checked, slot.number(), true));
+      } finally {
+        slot.leave();
+      }
+    }
+  }
+
+  @Override
+  public Queue newQueue() {
+    lifetime.requireOpen();
+    return new QueueView(this);
+  }
+
+  @Override
+  public Graph newGraph() {
+    return new GraphView(this);
+  }
+
+  @Override
+  public Mapping map(MemorySegment segment, Mapping.Type type) {
+    lifetime.requireOpen();
+    return mapped.map(segment, type);
+  }
+
+  @Override
+  public void close() {
+    lifetime.close();
+  }
+
+  @Override
+  public String toString() {
+    return "device " + number() + " (" + info().uid() + ")";
+  }
+
+  /** Runs a release on the device once the work that is queued now is over. */
+  void releaseLater(OpenDevice device, Runnable release) {
+    slot.pendingWork().afterwards(() -> slot.ifStillOpen(device, release));
+  }
+
+  void requireOwn(DeviceView other, String what) {
+    if (!other.slot.equals(slot)) {
+      throw new OffloadException(
+          ErrorCode.INVALID_DEVICE, what + " is of " + other + ", not of " + this);
+    }
+  }
+}

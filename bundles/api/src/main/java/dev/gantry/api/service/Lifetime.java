@@ -1,0 +1,131 @@
+package dev.gantry.api.service;
+
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Decides the race between using something and closing it: the release runs once, when it is closed
+ * and its last user has left. Closing it first closes what was made from it, the newest first.
+ */
+final class Lifetime {
+  private static final int CLOSED = Integer.MIN_VALUE;
+
+  private final String what;
+  private final @Nullable Lifetime owner;
+  private final Runnable release;
+
+  /** The number of users, with {@link #CLOSED} set once no more may come. */
+  private final AtomicInteger state = new AtomicInteger();
+
+  /** Guarded by itself. */
+  private final java.util.SequencedSet<Lifetime> parts = new LinkedHashSet<>();
+
+  Lifetime(String what, @Nullable Lifetime owner, Runnable release) {
+    this.what = what;
+    this.owner = owner;
+    this.release = release;
+  }
+
+  /**
+   * Returns the lifetime of something that has just been made, or releases it if this has closed
+   * meanwhile.
+   */
+  Lifetime own(String part, Runnable releasePart) {
+    Lifetime lifetime = new Lifetime(part, this, releasePart);
+    synchronized (parts) {
+      if (isOpen()) {
+        parts.add(lifetime);
+        return lifetime;
+      }
+    }
+    releasePart.run();
+    throw closed(what);
+  }
+
+  boolean isOpen() {
+    return state.get() >= 0;
+  }
+
+  void requireOpen() {
+    if (!isOpen()) {
+      throw closed(what);
+    }
+  }
+
+  void acquire() {
+    int seen;
+    do {
+      seen = state.get();
+      if (seen < 0) {
+        throw closed(what);
+      }
+    } while (!state.compareAndSet(seen, seen + 1));
+  }
+
+  void leave() {
+    if (state.decrementAndGet() == CLOSED) {
+      release.run();
+    }
+  }
+
+  /** Runs an action while none of the lifetimes can end. */
+  static void using(Lifetime[] lifetimes, Runnable action) {
+    int acquired = 0;
+    try {
+      for (; acquired < lifetimes.length; acquired++) {
+        lifetimes[acquired].acquire();
+      }
+      action.run();
+    } finally {
+      while (acquired > 0) {
+        lifetimes[--acquired].leave();
+      }
+    }
+  }
+
+  /** Closes everything even if a release fails, and then throws the first failure. */
+  void close() {
+    // The closer counts as a user, so that the release comes after those of the parts.
+    if (state.getAndUpdate(seen -> seen < 0 ? seen : (seen + 1) | CLOSED) < 0) {
+      return;
+    }
+    List<Lifetime> newestFirst;
+    synchronized (parts) {
+      newestFirst = List.copyOf(parts.reversed());
+    }
+    RuntimeException failure = null;
+    for (Lifetime part : newestFirst) {
+      try {
+        part.close();
+      } catch (RuntimeException thrown) {
+        failure = failure == null ? thrown : failure;
+      }
+    }
+    if (owner != null) {
+      synchronized (owner.parts) {
+        owner.parts.remove(this);
+      }
+    }
+    leave();
+    if (failure != null) {
+      throw failure;
+    }
+  }
+
+  static OffloadException closed(String what) {
+    return new OffloadException(ErrorCode.INVALID_NULL_HANDLE, what + " is closed");
+  }
+
+  /** Returns the implementation behind an interface of the API. */
+  static <T> T cast(Class<T> type, @Nullable Object given, String what) {
+    if (!type.isInstance(given)) {
+      throw new OffloadException(
+          ErrorCode.INVALID_NULL_HANDLE, what + " is null, or was not made by Gantry");
+    }
+    return type.cast(given);
+  }
+}

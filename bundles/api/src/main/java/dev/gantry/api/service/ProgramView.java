@@ -1,0 +1,82 @@
+package dev.gantry.api.service;
+
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.api.Buffer;
+import dev.gantry.api.Grid;
+import dev.gantry.api.Kernel;
+import dev.gantry.api.Launch;
+import dev.gantry.api.Program;
+import dev.gantry.core.LoadedKernel;
+import dev.gantry.core.LoadedProgram;
+import dev.gantry.core.OpenDevice;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** A loaded program. */
+final class ProgramView implements Program {
+  final OpenDevice opened;
+  final Lifetime lifetime;
+  private final DeviceView view;
+  private final LoadedProgram program;
+
+  private record KernelView(ProgramView program, LoadedKernel kernel) implements Kernel {
+    @Override
+    public String name() {
+      return kernel.name();
+    }
+
+    @Override
+    public Launch bind(Grid grid, Object... arguments) {
+      return new BoundLaunch(program, kernel, grid, arguments);
+    }
+  }
+
+  ProgramView(DeviceView view, OpenDevice opened, LoadedProgram program) {
+    this.view = view;
+    this.opened = opened;
+    this.program = program;
+    lifetime =
+        view.lifetime.own(
+            "the program", () -> view.releaseLater(opened, () -> opened.unload(program)));
+  }
+
+  @Override
+  public DeviceView device() {
+    return view;
+  }
+
+  @Override
+  public Kernel kernel(String name) {
+    return new KernelView(this, find("kernel", name, program::kernel));
+  }
+
+  @Override
+  public Buffer global(String name) {
+    return BufferView.ofGlobal(view, opened, lifetime, find("global", name, program::global));
+  }
+
+  @Override
+  public void close() {
+    lifetime.close();
+  }
+
+  private <T> T find(String kind, String name, Function<String, Optional<T>> lookUp) {
+    lifetime.acquire();
+    try {
+      view.slot.enter(opened);
+      try {
+        return lookUp
+            .apply(name)
+            .orElseThrow(
+                () ->
+                    new OffloadException(
+                        ErrorCode.NOT_FOUND, "the program has no " + kind + " " + name));
+      } finally {
+        view.slot.leave();
+      }
+    } finally {
+      lifetime.leave();
+    }
+  }
+}

@@ -1,0 +1,106 @@
+package dev.gantry.api.service;
+
+import dev.gantry.api.Buffer;
+import dev.gantry.api.Device;
+import dev.gantry.api.Event;
+import dev.gantry.api.Graph;
+import dev.gantry.api.Launch;
+import dev.gantry.api.Queue;
+import dev.gantry.core.Copy;
+import dev.gantry.core.Marker;
+import dev.gantry.core.WorkQueue;
+import java.util.concurrent.TimeUnit;
+
+/** Checks submissions, and keeps what they use open until they are in the queue. */
+final class QueueView implements Queue {
+  private final DeviceView view;
+  private final WorkQueue queue;
+  private final Lifetime lifetime;
+
+  /** Waits for the events that have futures, in order, on at most one thread. */
+  private final java.util.concurrent.Executor completer =
+      new java.util.concurrent.ThreadPoolExecutor(
+          0,
+          1,
+          1,
+          TimeUnit.SECONDS,
+          new java.util.concurrent.LinkedBlockingQueue<>(),
+          Thread.ofPlatform().name("gantry-completion").daemon().factory());
+
+  QueueView(DeviceView view) {
+    this.view = view;
+    WorkQueue opened = new WorkQueue(view.slot);
+    queue = opened;
+    lifetime = view.lifetime.own("the queue", opened::close);
+  }
+
+  @Override
+  public Device device() {
+    return view;
+  }
+
+  @Override
+  public Queue copy(Buffer destination, Buffer source) {
+    BufferView to = BufferView.of(destination);
+    BufferView from = BufferView.of(source);
+    Copy copy = to.copyOf(from);
+    Lifetime.using(new Lifetime[] {to.lifetime, from.lifetime}, () -> queue.copy(copy));
+    return this;
+  }
+
+  @Override
+  public Queue fill(Buffer destination, byte... pattern) {
+    BufferView to = BufferView.of(destination);
+    view.requireOwn(to.device(), "the buffer");
+    Lifetime.using(
+        new Lifetime[] {to.lifetime}, () -> queue.fill(to.address, pattern, to.sizeBytes()));
+    return this;
+  }
+
+  @Override
+  public Queue launch(Launch launch) {
+    BoundLaunch bound = BoundLaunch.on(view, launch);
+    Lifetime.using(bound.uses, () -> queue.submit(bound));
+    return this;
+  }
+
+  @Override
+  public Queue call(Runnable function) {
+    queue.callHost(Lifetime.cast(Runnable.class, function, "the function"));
+    return this;
+  }
+
+  @Override
+  public Queue replay(Graph graph) {
+    Lifetime.cast(GraphView.class, graph, "the graph").replay(view, queue);
+    return this;
+  }
+
+  @Override
+  public Queue waitFor(Event event) {
+    lifetime.requireOpen();
+    EventView.markerOf(event).holdBack(queue);
+    return this;
+  }
+
+  @Override
+  public Event record() {
+    return new EventView(new Marker(queue), completer);
+  }
+
+  @Override
+  public boolean isIdle() {
+    return queue.isIdle();
+  }
+
+  @Override
+  public void finish() {
+    queue.finish();
+  }
+
+  @Override
+  public void close() {
+    queue.close();
+    lifetime.close();
+  }
+}

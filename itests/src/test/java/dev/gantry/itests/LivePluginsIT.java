@@ -1,0 +1,216 @@
+package dev.gantry.itests;
+
+import static dev.gantry.itests.Checkout.GANTRY;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.util.List;
+import java.util.jar.JarEntry;
+import java.util.jar.JarInputStream;
+import java.util.jar.JarOutputStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.osgi.framework.Constants;
+
+/** Drivers that come and go under a running C program. */
+@Execution(ExecutionMode.CONCURRENT)
+class LivePluginsIT {
+  private static final Path HOST = Checkout.bundle("gantry-driver-host");
+  private static final String HOST_NAME = "dev.gantry.driver.host";
+
+  @TempDir static Path shared;
+  @TempDir Path folder;
+
+  @BeforeAll
+  static void compile() throws IOException {
+    String source = Files.readString(Checkout.ROOT.resolve("itests/plugins/subject.c"));
+    for (String name : List.of("subject", "stateless")) {
+      // A declare target variable is data on the device, which keeps its driver from being removed.
+      Files.writeString(
+          shared.resolve(name + ".c"),
+          name.equals("subject") ? source : source.replaceAll("#pragma omp declare target.*", ""));
+      Outcome.of(
+              shared,
+              GANTRY,
+              "cc",
+              "-O1",
+              "-Wall",
+              "-Wextra",
+              "-Werror",
+              "-fopenmp-version=52",
+              "-I" + Checkout.PROGRAMS,
+              "-idirafter" + ProgramsIT.LLVM_HEADERS,
+              name + ".c",
+              "-lLLVMOffload",
+              "-o",
+              name)
+          .succeeded();
+    }
+  }
+
+  @Test
+  void aLoopWithDataMappedSurvivesAHundredUpdates() throws IOException {
+    try (Subject subject = new Subject(folder, shared.resolve("subject"))) {
+      subject.ask("start");
+      for (int update = 0; update < 100; update++) {
+        assertEquals(
+            "updated " + HOST_NAME + "\n", subject.plugin("update", HOST).ended(0, "").out());
+      }
+      subject
+          .plugin("remove", HOST_NAME)
+          .ended(1, "gantry: error: cannot remove .*in use: host-0 holds 2 mappings");
+      assertEquals(1, subject.ask("stop"));
+      assertEquals("", subject.errors());
+      assertEquals(
+          "",
+          Outcome.of(
+                  folder,
+                  "find",
+                  "/dev/shm",
+                  "-maxdepth",
+                  "1",
+                  "-name",
+                  "gantry-start-*-" + subject.pid())
+              .out());
+    }
+  }
+
+  @Test
+  void aReinstalledDriverRefillsItsSlots() throws IOException {
+    try (Subject subject = new Subject(folder, shared.resolve("stateless"))) {
+      assertEquals(41, subject.ask("openmp"));
+      subject.plugin("remove", HOST_NAME).ended(0, "");
+      assertEquals(List.of(0, 40), List.of(subject.ask("devices"), subject.ask("openmp")));
+      assertTrue(
+          subject.errors().matches("gantry: warning: host-0 is closed.*running on the host\n"),
+          subject.errors());
+      subject.plugin("install", HOST).ended(0, "");
+      assertEquals(List.of(4, 41), List.of(subject.ask("devices"), subject.ask("openmp")));
+    }
+  }
+
+  @Test
+  void aNewDriverGivesLiboffloadDevicesAndLeavesOpenMpsNumbers() throws IOException {
+    try (Subject subject = new Subject(folder, shared.resolve("subject"))) {
+      assertEquals(41, subject.ask("openmp"));
+      subject.plugin("install", ExampleDriver.jar()).ended(0, "");
+      assertEquals(List.of(5, 41), List.of(subject.ask("devices"), subject.ask("openmp")));
+      assertTrue(subject.plugin("list").out().matches(HOST_NAME + " \\S+\nscratch-driver 1.0.0\n"));
+    }
+  }
+
+  @Test
+  void theDeployFolderInstallsUpdatesAndRemoves() throws IOException {
+    Path deploy = Files.createDirectory(folder.resolve("deploy"));
+    Files.copy(HOST, deploy.resolve("host.jar"));
+    try (Subject subject = new Subject(folder, shared.resolve("subject"), "--deploy", deploy)) {
+      subject.ask("start");
+      Files.setLastModifiedTime(deploy.resolve("host.jar"), FileTime.fromMillis(0));
+      Files.copy(ExampleDriver.jar(), deploy.resolve("scratch.jar"));
+      subject.awaitAnswer("devices", 5);
+      Files.delete(deploy.resolve("scratch.jar"));
+      subject.awaitAnswer("devices", 4);
+      assertEquals(1, subject.ask("stop"));
+      assertEquals("", subject.errors());
+    }
+    assertArrayEquals(new String[] {"host.jar"}, deploy.toFile().list());
+  }
+
+  @Test
+  void aPluginOfTheUserOrTheRunIsThereFromTheStart() throws IOException {
+    try (Subject subject =
+        new Subject(folder, shared.resolve("subject"), "--bundle", ExampleDriver.jar())) {
+      assertEquals(5, subject.ask("devices"));
+    }
+    Outcome.of(folder, GANTRY, "plugin", "install", ExampleDriver.jar()).ended(0, "");
+    try (Subject subject = new Subject(folder, shared.resolve("subject"))) {
+      assertEquals(5, subject.ask("devices"));
+    }
+    Outcome.of(folder, GANTRY, "plugin", "remove", "scratch-driver").ended(0, "");
+    assertFalse(Outcome.of(folder, GANTRY, "devices").succeeded().out().contains("scratch"));
+  }
+
+  @Test
+  void aBadBundleIsReportedInWordsAndDisturbsNothing() throws IOException {
+    try (Subject subject = new Subject(folder, shared.resolve("subject"))) {
+      subject.ask("start");
+      subject
+          .plugin("install", Files.writeString(folder.resolve("text.jar"), "text"))
+          .ended(1, ".*text.jar: it cannot be read as a jar.*");
+      subject.plugin("install", Checkout.bundle("gantry-core")).ended(1, ".*part of the runtime.*");
+      subject
+          .plugin("update", hostWith(Constants.IMPORT_PACKAGE, "com.example.absent"))
+          .ended(1, ".*needs the package com.example.absent.*");
+      subject
+          .plugin("update", hostWith(Constants.IMPORT_PACKAGE, "dev.gantry.spi"))
+          .ended(1, ".*HostDriver failed to start: .*(ClassNotFound|NoClassDef|onstructor).*");
+      subject
+          .plugin("update", hostWith("Service-Component", "absent.xml"))
+          .ended(1, ".*component descriptions are missing.*");
+      Path open =
+          Files.setPosixFilePermissions(
+              Files.copy(HOST, folder.resolve("open.jar")),
+              PosixFilePermissions.fromString("rw-rw-rw-"));
+      subject.plugin("update", open).ended(1, ".*other users can write it.*");
+      assertEquals(1, subject.plugin("list").out().lines().count());
+      assertEquals(1, subject.ask("stop"));
+      assertEquals("", subject.errors());
+    }
+  }
+
+  @Test
+  void aProcessThatIsNotOnGantryIsNamed() {
+    String script = "\"$0\" plugin list --pid $$";
+    Outcome.of(folder, "sh", "-c", script, GANTRY)
+        .ended(1, "gantry: error: process \\d+ cannot be reached.*");
+  }
+
+  @Test
+  void theReadmesSaxpyRunsFromAPlainMain() throws IOException {
+    Path example = Checkout.EXAMPLES.resolve("saxpy");
+    String main = Files.readString(example.resolve("Saxpy.java"));
+    String readme = Files.readString(Checkout.ROOT.resolve("README.md"));
+    main.substring(main.indexOf("    float[] x"))
+        .lines()
+        .forEach(line -> assertTrue(readme.contains(line.strip()), line));
+    String classPath =
+        Checkout.INSTALLATION + "/framework/*:" + Checkout.INSTALLATION + "/bundles/*";
+    Outcome outcome =
+        Outcome.of(
+            folder,
+            Path.of(System.getProperty("java.home"), "bin/java"),
+            "--enable-native-access=ALL-UNNAMED",
+            "--sun-misc-unsafe-memory-access=allow",
+            "-cp",
+            classPath,
+            example.resolve("Saxpy.java"),
+            Checkout.hostImage(example.resolve("saxpy.c")));
+    assertEquals(new Outcome(0, "[12.0, 24.0, 36.0]\n", ""), outcome);
+  }
+
+  /** Returns the host driver's jar with one header changed. */
+  private Path hostWith(String header, String value) throws IOException {
+    Path changed = Files.createTempFile(folder, "host", ".jar");
+    try (JarInputStream in = new JarInputStream(Files.newInputStream(HOST))) {
+      in.getManifest().getMainAttributes().putValue(header, value);
+      try (JarOutputStream out =
+          new JarOutputStream(Files.newOutputStream(changed), in.getManifest())) {
+        for (JarEntry entry = in.getNextJarEntry(); entry != null; entry = in.getNextJarEntry()) {
+          out.putNextEntry(new JarEntry(entry.getName()));
+          in.transferTo(out);
+        }
+      }
+    }
+    return changed;
+  }
+}

@@ -1,0 +1,68 @@
+package dev.gantry.itests;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+
+/** itests/plugins/subject.c, running on Gantry. */
+final class Subject implements AutoCloseable {
+  private final Path folder;
+  private final Process process;
+  private final BufferedReader answers;
+
+  Subject(Path folder, Path program, Object... options) throws IOException {
+    this.folder = folder;
+    List<String> command = new ArrayList<>(List.of(Checkout.GANTRY.toString(), "run"));
+    Stream.concat(Stream.of(options), Stream.of(program))
+        .map(Object::toString)
+        .forEach(command::add);
+    ProcessBuilder builder =
+        new ProcessBuilder(command).redirectError(folder.resolve("stderr").toFile());
+    builder.environment().put("XDG_DATA_HOME", folder.resolve("data").toString());
+    process = builder.start();
+    answers = process.inputReader();
+    ask("ready");
+  }
+
+  int ask(String word) throws IOException {
+    process.outputWriter().append(word).append('\n').flush();
+    String answer = answers.readLine();
+    assertNotNull(answer, this::errors);
+    return Integer.parseInt(answer);
+  }
+
+  /** Asks until the answer is as wanted, for what a watcher does in its own time. */
+  void awaitAnswer(String word, int wanted) throws IOException {
+    for (int tries = 0; tries < 600 && ask(word) != wanted; tries++) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
+    }
+    assertEquals(wanted, ask(word), this::errors);
+  }
+
+  Outcome plugin(Object... words) {
+    return Outcome.of(folder, Checkout.GANTRY, "plugin", List.of(words), "--pid", process.pid());
+  }
+
+  long pid() {
+    return process.pid();
+  }
+
+  String errors() {
+    return Outcome.of(folder, "cat", "stderr").out();
+  }
+
+  @Override
+  public void close() throws IOException {
+    process.getOutputStream().close();
+    process.onExit().completeOnTimeout(process, 30, TimeUnit.SECONDS).join().destroyForcibly();
+    assertEquals(0, process.exitValue(), this::errors);
+  }
+}

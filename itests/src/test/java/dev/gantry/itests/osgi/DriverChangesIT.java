@@ -1,0 +1,145 @@
+package dev.gantry.itests.osgi;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.gantry.ErrorCode;
+import dev.gantry.MemoryKind;
+import dev.gantry.api.Buffer;
+import dev.gantry.api.Device;
+import dev.gantry.api.Event;
+import dev.gantry.api.Graph;
+import dev.gantry.api.Grid;
+import dev.gantry.api.Launch;
+import dev.gantry.api.Program;
+import dev.gantry.api.Queue;
+import dev.gantry.core.DeviceRegistry;
+import dev.gantry.core.DriverChanges;
+import dev.gantry.itests.Checkout;
+import dev.gantry.itests.ExampleDriver;
+import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.ref.WeakReference;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.wiring.BundleWiring;
+import org.osgi.framework.wiring.FrameworkWiring;
+
+/** Drivers that come and go under a user of the {@link Gantry} service. */
+public class DriverChangesIT extends ApiTestBase {
+  @Test
+  public void theExampleDriverIsInstalledLiveAndRemovedOnceFree() throws Exception {
+    Bundle bundle = start(ExampleDriver.jar());
+    Device scratch = device(4);
+    Buffer staged = words(scratch, 77);
+    Buffer other = scratch.allocate(8);
+    Buffer back = device(0).allocate(MemoryKind.PINNED, 8);
+    Queue queue = scratch.newQueue();
+    Graph graph = scratch.newGraph();
+    graph.copy(back, other, graph.copy(other, staged));
+    queue.replay(graph).finish();
+    assertEquals(77, word(back));
+    assertEquals(
+        "the scratch driver is in use: scratch-0 holds 2 buffers, 1 queue",
+        fails(ErrorCode.INVALID_ARGUMENT, () -> changes().remove(bundle.getBundleId())));
+    Bundle second = start(ExampleDriver.jar());
+    assertTrue(
+        fails(
+                ErrorCode.UNSUPPORTED,
+                () -> changes().replace(bundle.getBundleId(), second.getBundleId()))
+            .contains("cannot hand over"));
+    second.uninstall();
+    assertEquals(77, word(staged));
+    scratch.close();
+    changes().remove(bundle.getBundleId());
+    assertEquals(4, gantry.devices().size());
+    assertCollected(uninstall(bundle));
+    start(ExampleDriver.jar());
+    assertEquals(4, gantry.devices().getLast().number());
+  }
+
+  @Test
+  public void anUpdateKeepsEverythingAliveAndLetsTheOldClassesGo() throws Exception {
+    Buffer count = words(device(0), 0);
+    Program program = kernels(device(0));
+    Launch launch = program.kernel("increment").bind(Grid.of(2, 1), count);
+    Queue queue = device(0).newQueue();
+    Graph graph = device(0).newGraph();
+    graph.launch(launch);
+    graph.launch(program.kernel("add_to_total").bind(Grid.SINGLE, 1));
+    Bundle current = host();
+    for (int update = 0; update < 3; update++) {
+      Event before = queue.launch(launch).replay(graph).record();
+      Bundle next = start(Checkout.bundle("gantry-driver-host"));
+      changes().replace(current.getBundleId(), next.getBundleId());
+      assertCollected(uninstall(current));
+      current = next;
+      launch.run();
+      assertTrue(queue.record().elapsedSince(before).isPositive());
+    }
+    assertEquals(List.of(18L, 8L), List.of(word(count), word(program.global("total"))));
+  }
+
+  @Test
+  public void afterAForcedStopWhatWasOnTheDeviceThrows() throws Exception {
+    Buffer buffer = words(device(0), 1);
+    MemorySegment shared = device(0).allocate(MemoryKind.SHARED, 8).segment();
+    Launch launch = kernels(device(0)).kernel("increment").bind(Grid.SINGLE, buffer);
+    Queue queue = device(0).newQueue();
+    host().stop();
+    host().start();
+    shared.set(ValueLayout.JAVA_LONG, 0, 1);
+    fails(ErrorCode.INVALID_DEVICE, launch::run);
+    fails(ErrorCode.INVALID_DEVICE, queue::record);
+    fails(ErrorCode.INVALID_DEVICE, () -> device(0).newQueue().fill(buffer, (byte) 0));
+    assertEquals(3, word(words(device(0), 3)));
+    gantry.close();
+  }
+
+  private DriverChanges changes() {
+    return context.getService(context.getServiceReference(DeviceRegistry.class)).changes();
+  }
+
+  private Bundle host() {
+    return Stream.of(context.getBundles())
+        .filter(bundle -> "dev.gantry.driver.host".equals(bundle.getSymbolicName()))
+        .findAny()
+        .orElseThrow();
+  }
+
+  private Bundle start(Path jar) throws IOException, BundleException {
+    Bundle bundle = context.installBundle("test:" + System.nanoTime(), Files.newInputStream(jar));
+    bundle.start();
+    return bundle;
+  }
+
+  private WeakReference<ClassLoader> uninstall(Bundle bundle) throws BundleException {
+    WeakReference<ClassLoader> loader =
+        new WeakReference<>(bundle.adapt(BundleWiring.class).getClassLoader());
+    bundle.uninstall();
+    CompletableFuture<Boolean> refreshed = new CompletableFuture<>();
+    context
+        .getBundle(0)
+        .adapt(FrameworkWiring.class)
+        .refreshBundles(List.of(bundle), _ -> refreshed.complete(true));
+    refreshed.join();
+    return loader;
+  }
+
+  private static void assertCollected(WeakReference<ClassLoader> loader)
+      throws InterruptedException {
+    for (int tries = 0; tries < 50 && loader.get() != null; tries++) {
+      System.gc();
+      Thread.sleep(100);
+    }
+    assertNull(loader.get(), "the removed driver's class loader is still reachable");
+  }
+}

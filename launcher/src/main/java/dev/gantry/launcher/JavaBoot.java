@@ -1,0 +1,40 @@
+package dev.gantry.launcher;
+
+import dev.gantry.OffloadException;
+import dev.gantry.api.Gantry;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What {@link Gantry#start} calls: one platform for the JVM, from the bundles on its class path.
+ */
+public final class JavaBoot implements Gantry.Starter {
+  private static @Nullable Platform platform;
+
+  @Override
+  public Gantry start() {
+    return platform().service(Gantry.class, "api");
+  }
+
+  /** Felix's threads take after the one that starts it, and must not keep the JVM alive. */
+  private static synchronized Platform platform() {
+    if (platform == null) {
+      try {
+        platform =
+            CompletableFuture.supplyAsync(
+                    () ->
+                        new Platform(BundleJars.onClassPath(), Map.of())
+                            .withPlugins()
+                            .withControl(),
+                    task -> Thread.ofPlatform().name("gantry-start").daemon().start(task))
+                .join();
+      } catch (CompletionException failure) {
+        throw OffloadException.from(Objects.requireNonNullElse(failure.getCause(), failure));
+      }
+    }
+    return platform;
+  }
+}
