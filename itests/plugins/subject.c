@@ -3,7 +3,8 @@
 #include <gantry/offload.h>
 #include <pthread.h>
 
-static long counts[64], rounds, device_rounds;
+static long counts[64], rounds;
+long device_rounds;
 #pragma omp declare target enter(device_rounds)
 static _Atomic int stopping;
 

@@ -1,6 +1,8 @@
 // LLVM 22's OffloadAPI.h, with the two functions that Gantry adds from later versions.
 #pragma once
 
+#include <stdbool.h> // The next header needs it in C, and does not include it.
+
 #include <offload/OffloadAPI.h>
 
 #ifdef __cplusplus

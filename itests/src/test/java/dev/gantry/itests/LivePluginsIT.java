@@ -153,7 +153,10 @@ class LivePluginsIT {
           .ended(1, ".*needs the package com.example.absent.*");
       subject
           .plugin("update", hostWith(Constants.IMPORT_PACKAGE, "dev.gantry.spi"))
-          .ended(1, ".*HostDriver failed to start: .*(ClassNotFound|NoClassDef|onstructor).*");
+          .ended(1, ".*cannot list its devices: .*NoClassDefFoundError.*");
+      subject
+          .plugin("install", throwingDriver())
+          .ended(1, ".*Broken failed to start: java.lang.IllegalStateException: no licence");
       subject
           .plugin("update", hostWith("Service-Component", "absent.xml"))
           .ended(1, ".*component descriptions are missing.*");
@@ -196,6 +199,23 @@ class LivePluginsIT {
             example.resolve("Saxpy.java"),
             Checkout.hostImage(example.resolve("saxpy.c")));
     assertEquals(new Outcome(0, "[12.0, 24.0, 36.0]\n", ""), outcome);
+  }
+
+  private Path throwingDriver() throws IOException {
+    Files.writeString(
+        folder.resolve("Broken.java"),
+        "package b; public class Broken { public Broken() { throw new IllegalStateException(\"no licence\"); } }");
+    Files.writeString(
+        folder.resolve("b.xml"),
+        "<component name='Broken' immediate='true'><implementation class='b.Broken'/></component>");
+    Files.writeString(
+        folder.resolve("manifest"),
+        "Bundle-ManifestVersion: 2\nBundle-SymbolicName: broken\nService-Component: b.xml\n");
+    Path tools = Path.of(System.getProperty("java.home"), "bin");
+    Outcome.of(folder, tools.resolve("javac"), "-d", ".", "Broken.java").succeeded();
+    Outcome.of(folder, tools.resolve("jar"), "cfm", "broken.jar", "manifest", "b", "b.xml")
+        .succeeded();
+    return folder.resolve("broken.jar");
   }
 
   /** Returns the host driver's jar with one header changed. */

@@ -219,18 +219,22 @@ public final class DeviceSlot {
   void lose() {
     driver = null;
     state = State.LOST;
+    boolean still = comeToRest(FORCED_LIMIT);
     OpenDevice device = open;
-    if (comeToRest(FORCED_LIMIT) && (device == null || !device.isHostUsingMemory())) {
+    if (device == null || (still && !device.isHostUsingMemory())) {
       release();
-    } else {
-      open = null;
-      log.warning(
-          "the "
-              + driverName
-              + " driver stopped while "
-              + info.uid()
-              + " was in use, so that device's memory stays allocated");
+      return;
     }
+    open = null;
+    if (still) {
+      device.disown();
+    }
+    log.warning(
+        "the "
+            + driverName
+            + " driver stopped while "
+            + info.uid()
+            + " was in use, so that device's memory stays allocated");
   }
 
   /** Gives a vacant slot to a driver of the same name. The device starts empty. */

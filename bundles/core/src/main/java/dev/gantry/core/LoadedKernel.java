@@ -1,15 +1,18 @@
 package dev.gantry.core;
 
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.ParameterType;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A kernel of a {@link LoadedProgram}. */
 public final class LoadedKernel {
   private final String name;
   private final Optional<List<ParameterType>> parameters;
-  private Kernel current;
+  private @Nullable Kernel current;
 
   LoadedKernel(String name, Kernel kernel) {
     this.name = name;
@@ -28,10 +31,15 @@ public final class LoadedKernel {
 
   /** Returns the driver's object, which is good until the caller leaves the gate. */
   public Kernel current() {
-    return current;
+    Kernel kernel = current;
+    if (kernel == null) {
+      throw new OffloadException(
+          ErrorCode.INVALID_NULL_HANDLE, "the kernel " + name + " was unloaded");
+    }
+    return kernel;
   }
 
-  void switchTo(Kernel adopted) {
+  void switchTo(@Nullable Kernel adopted) {
     current = adopted;
   }
 }

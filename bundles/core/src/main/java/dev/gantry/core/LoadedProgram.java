@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A driver's program behind an object that survives an update of that driver. Use it inside the
@@ -19,7 +20,7 @@ public final class LoadedProgram {
   final boolean held;
 
   private final Map<String, LoadedKernel> kernels = new ConcurrentHashMap<>();
-  private Program current;
+  private @Nullable Program current;
 
   LoadedProgram(Program program, boolean held) {
     current = program;
@@ -29,7 +30,7 @@ public final class LoadedProgram {
   public Optional<LoadedKernel> kernel(String name) {
     LoadedKernel known = kernels.get(name);
     if (known == null) {
-      Optional<Kernel> found = current.kernel(name);
+      Optional<Kernel> found = current().kernel(name);
       if (found.isPresent()) {
         kernels.putIfAbsent(name, new LoadedKernel(name, found.get()));
       }
@@ -38,11 +39,21 @@ public final class LoadedProgram {
   }
 
   public Optional<Global> global(String name) {
-    return current.global(name);
+    return current().global(name);
   }
 
   Program current() {
-    return current;
+    Program program = current;
+    if (program == null) {
+      throw new OffloadException(ErrorCode.INVALID_NULL_HANDLE, "the program was unloaded");
+    }
+    return program;
+  }
+
+  /** Drops the driver's objects. */
+  void disown() {
+    current = null;
+    kernels.values().forEach(kernel -> kernel.switchTo(null));
   }
 
   /**

@@ -1,6 +1,8 @@
 package dev.gantry.core;
 
+import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
 import dev.gantry.spi.Batching;
 import dev.gantry.spi.Commands;
 import dev.gantry.spi.Device;
@@ -60,13 +62,13 @@ public final class OpenDevice {
   private final Set<LoadedProgram> programs = ConcurrentHashMap.newKeySet();
   private final List<IntSupplier> mappingCounts = new CopyOnWriteArrayList<>();
 
-  /** Replaced only while the gate is shut and empty. */
-  private Binding driver;
+  /** Replaced only while the gate is shut and empty, and null once the driver has gone. */
+  private @Nullable Binding binding;
 
   private volatile boolean exposed;
 
   OpenDevice(Device device, long idleLimitBytes) {
-    driver = new Binding(device);
+    binding = new Binding(device);
     for (MemoryKind kind : MemoryKind.values()) {
       pools[indexOf(kind)] = new MemoryPool(this, kind, idleLimitBytes);
     }
@@ -85,12 +87,12 @@ public final class OpenDevice {
   }
 
   public @Nullable Interop interop() {
-    return driver.interop();
+    return driver().interop();
   }
 
   /** Tells whether commands run on the calling thread, so that a small one costs nanoseconds. */
   public boolean isImmediate() {
-    return driver.immediate() != null;
+    return driver().immediate() != null;
   }
 
   /** Registers a table whose mappings, while there are any, keep the driver from being removed. */
@@ -150,7 +152,7 @@ public final class OpenDevice {
 
   /** Loads an image; {@code held} says whether it keeps the driver from being removed. */
   public LoadedProgram load(DeviceImage image, int deviceNumber, boolean held) {
-    LoadedProgram program = new LoadedProgram(driver.device().load(image, deviceNumber), held);
+    LoadedProgram program = new LoadedProgram(driver().device().load(image, deviceNumber), held);
     programs.add(program);
     return program;
   }
@@ -158,12 +160,13 @@ public final class OpenDevice {
   public void unload(LoadedProgram program) {
     if (programs.remove(program)) {
       program.current().close();
+      program.disown();
     }
   }
 
   /** Starts work that the caller will wait for. Pass the result to {@link #finish}, always. */
   Commands begin() {
-    Immediate direct = driver.immediate();
+    Immediate direct = driver().immediate();
     return direct != null ? direct : queues.borrow();
   }
 
@@ -174,15 +177,15 @@ public final class OpenDevice {
   }
 
   Device driverDevice() {
-    return driver.device();
+    return driver().device();
   }
 
   @Nullable Pinning pinning() {
-    return driver.pinning();
+    return driver().pinning();
   }
 
   NativeBatches batches() {
-    return driver.batches();
+    return driver().batches();
   }
 
   QueuePool queues() {
@@ -210,7 +213,7 @@ public final class OpenDevice {
    */
   @Nullable Runnable prepareHandover(Device successor) {
     Binding next = new Binding(successor);
-    Handover from = driver.handover();
+    Handover from = driver().handover();
     Handover to = next.handover();
     if (from == null || to == null || !from.format().equals(to.format())) {
       return null;
@@ -222,9 +225,9 @@ public final class OpenDevice {
     return () -> {
       workQueues.forEach(WorkQueue::detach);
       queues.close();
-      driver.batches().close();
+      driver().batches().close();
       switches.forEach(Runnable::run);
-      driver = next;
+      binding = next;
       from.abandon();
     };
   }
@@ -232,13 +235,30 @@ public final class OpenDevice {
   /** Releases everything. The gate is shut and empty, and the queues are still. */
   void close() {
     queues.close();
-    driver.batches().close();
+    driver().batches().close();
     programs.forEach(this::unload);
     pins.close();
     for (MemoryPool pool : pools) {
       pool.close();
     }
-    driver.device().close();
+    driver().device().close();
+    disown();
+  }
+
+  /** Drops every object of the driver's, so that stale handles do not keep its classes loaded. */
+  void disown() {
+    workQueues.forEach(WorkQueue::disown);
+    programs.forEach(LoadedProgram::disown);
+    queues.disown();
+    binding = null;
+  }
+
+  private Binding driver() {
+    Binding current = binding;
+    if (current == null) {
+      throw new OffloadException(ErrorCode.INVALID_DEVICE, "the device's driver has gone");
+    }
+    return current;
   }
 
   private static void count(StringJoiner held, long count, String noun) {

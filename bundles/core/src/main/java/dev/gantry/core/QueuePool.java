@@ -69,6 +69,10 @@ final class QueuePool {
 
   void close() {
     all.forEach(Queue::close);
+    disown();
+  }
+
+  void disown() {
     all.clear();
     idle.clear();
   }

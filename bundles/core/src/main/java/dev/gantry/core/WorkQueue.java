@@ -46,7 +46,7 @@ public final class WorkQueue {
   private boolean closed;
 
   /** Replaced only while the gate is shut; earlier positions are then below {@link #base}. */
-  private @Nullable Queue queue;
+  private volatile @Nullable Queue queue;
 
   private long base;
   private volatile boolean finished;
@@ -266,6 +266,11 @@ public final class WorkQueue {
     }
   }
 
+  /** Lets go of the queue of a driver that has gone. */
+  void disown() {
+    queue = null;
+  }
+
   private void release() {
     Queue target;
     long mark;
@@ -288,6 +293,7 @@ public final class WorkQueue {
     lock.lock();
     try {
       finished = true;
+      queue = null;
     } finally {
       lock.unlock();
     }

@@ -16,7 +16,17 @@ import org.jspecify.annotations.Nullable;
 final class HostQueue extends DeferredCommands implements Queue {
   private static final long STACK_BYTES = 8 << 20;
 
-  private record Waiter(Thread thread, long mark) {}
+  /**
+   * Not a record: the JDK's cache behind a record's equals would keep this bundle's classes loaded.
+   */
+  private static final class Waiter {
+    final Thread thread = Thread.currentThread();
+    final long mark;
+
+    Waiter(long mark) {
+      this.mark = mark;
+    }
+  }
 
   private final ConcurrentLinkedQueue<Runnable> pending = new ConcurrentLinkedQueue<>();
   private final ConcurrentLinkedQueue<Waiter> waiters = new ConcurrentLinkedQueue<>();
@@ -87,7 +97,7 @@ final class HostQueue extends DeferredCommands implements Queue {
         if (waiter == null && Waiting.maySpin(start)) {
           Thread.onSpinWait();
         } else if (waiter == null) {
-          waiter = new Waiter(Thread.currentThread(), mark);
+          waiter = new Waiter(mark);
           waiters.add(waiter);
         } else {
           Waiting.spinOrPark(start, left);
@@ -131,11 +141,13 @@ final class HostQueue extends DeferredCommands implements Queue {
   }
 
   private void wakeWaiters(long reached) {
-    if (!waiters.isEmpty()) {
-      waiters.stream()
-          .filter(waiter -> waiter.mark() <= reached)
-          .map(Waiter::thread)
-          .forEach(LockSupport::unpark);
+    if (waiters.isEmpty()) {
+      return;
+    }
+    for (Waiter waiter : waiters) {
+      if (waiter.mark <= reached) {
+        LockSupport.unpark(waiter.thread);
+      }
     }
   }
 
