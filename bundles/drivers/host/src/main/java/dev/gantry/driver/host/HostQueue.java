@@ -94,13 +94,11 @@ final class HostQueue extends DeferredCommands implements Queue {
         if (left <= 0) {
           return false;
         }
-        if (waiter == null && Waiting.maySpin(start)) {
-          Thread.onSpinWait();
-        } else if (waiter == null) {
+        if (waiter != null) {
+          Waiting.spinOrPark(start, left);
+        } else if (!Waiting.spin(start)) {
           waiter = new Waiter(mark);
           waiters.add(waiter);
-        } else {
-          Waiting.spinOrPark(start, left);
         }
       }
       return true;
@@ -156,9 +154,10 @@ final class HostQueue extends DeferredCommands implements Queue {
     for (long start = step == null ? System.nanoTime() : 0;
         step == null && !closed;
         step = pending.poll()) {
-      if (Waiting.maySpin(start)) {
-        Thread.onSpinWait();
-      } else if (asleep) {
+      if (Waiting.spin(start)) {
+        continue;
+      }
+      if (asleep) {
         Thread.interrupted(); // A host function may have left it set.
         LockSupport.park(this);
       } else {
