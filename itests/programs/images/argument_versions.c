@@ -2,6 +2,7 @@
 // LIB: -DAS_LIBRARY -fno-openmp
 // RUN:
 // RUN: arguments => 1 gantry: error: .*kernel arguments of version 9.*OL_ERRC_UNSUPPORTED.
+// RUN: requires => 1 gantry: error: .*'requires unified_shared_memory' appears in some .* but not in all.*
 // RUN: entries => 1 gantry: error: .*offload entries have version 2.*
 #ifdef AS_LIBRARY
 __asm__(".ident \"clang version 23.1.0\"");
@@ -36,6 +37,10 @@ int main(int argc, char **argv) {
   size_t size;
   char *bytes = read_library(argv[0], &size);
   register_image(bytes, size, entries, 2);
+  static struct entry clauses[] = {{0, 1, 1, 0x10, NULL, "", 0, 8, NULL},
+                                   {0, 1, 1, 0x10, NULL, "", 0, 1, NULL}};
+  if (SCENARIO("requires"))
+    register_image(bytes, size, clauses, 2);
 
   long sum = 0, sizes[] = {8, 8, 0},
        types[] = {PARAMETER | LITERAL, PARAMETER | TO | FROM, PARAMETER | LITERAL};

@@ -3,6 +3,7 @@
 
 void *llvm_omp_target_lock_mem(void *, size_t, int);
 void llvm_omp_target_unlock_mem(void *, int);
+int __tgt_print_device_info(long);
 
 static void rectangles(void) {
   int from[4][5][6], to[3][4][6] = {0}, wrong = 0;
@@ -86,6 +87,13 @@ int main(void) {
   allocators();
   for (int device = 0; device <= omp_get_num_devices(); device++)
     WANT(omp_get_device_from_uid(omp_get_uid_from_device(device)), device);
+  char description[512] = {0};
+  FILE *terminal = stdout;
+  stdout = fmemopen(description, sizeof description, "w");
+  int printed = __tgt_print_device_info(2);
+  fclose(stdout);
+  stdout = terminal;
+  WANT(printed && strstr(description, "UID: host-2"), 1);
   WANT(omp_get_device_from_uid("no such device"), omp_invalid_device);
   return verdict();
 }

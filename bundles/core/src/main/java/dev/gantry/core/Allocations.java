@@ -76,6 +76,16 @@ public final class Allocations {
     }
   }
 
+  /** Tells whether some are pinned or shared, which the host uses without passing the gate. */
+  boolean anyUsedByHost() {
+    lock.lock();
+    try {
+      return live.values().stream().anyMatch(allocation -> allocation.kind() != MemoryKind.DEVICE);
+    } finally {
+      lock.unlock();
+    }
+  }
+
   /** May be out of date by the time it returns, as it takes no lock. */
   public int count() {
     return live.size();

@@ -221,7 +221,7 @@ public final class DeviceSlot {
     state = State.LOST;
     boolean still = comeToRest(FORCED_LIMIT);
     OpenDevice device = open;
-    if (device == null || (still && !device.isHostUsingMemory())) {
+    if (device == null || (still && !device.allocations().anyUsedByHost())) {
       release();
       return;
     }

@@ -65,8 +65,6 @@ public final class OpenDevice {
   /** Replaced only while the gate is shut and empty, and null once the driver has gone. */
   private @Nullable Binding binding;
 
-  private volatile boolean exposed;
-
   OpenDevice(Device device, long idleLimitBytes) {
     binding = new Binding(device);
     for (MemoryKind kind : MemoryKind.values()) {
@@ -98,15 +96,6 @@ public final class OpenDevice {
   /** Registers a table whose mappings, while there are any, keep the driver from being removed. */
   public void watchMappings(IntSupplier count) {
     mappingCounts.add(count);
-  }
-
-  /** Notes that the host has been given some of its memory to use directly, outside the gate. */
-  public void exposeMemory() {
-    exposed = true;
-  }
-
-  boolean isHostUsingMemory() {
-    return exposed && allocations.count() > 0;
   }
 
   /** Runs a command and waits. */

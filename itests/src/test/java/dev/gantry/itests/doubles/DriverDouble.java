@@ -9,6 +9,7 @@ import dev.gantry.OffloadException;
 import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Driver;
+import dev.gantry.spi.Interop;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.Launch;
 import dev.gantry.spi.Program;
@@ -20,12 +21,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * A driver with one device that behaves as a strict GPU: the host cannot touch its memory, work is
  * deferred until it is waited for, and a copy has to stay within one allocation. It runs no code.
  */
-public final class DriverDouble implements Driver, Device {
+public final class DriverDouble implements Driver, Device, Interop {
   /** Not a canonical address, so a direct access would crash. */
   private static final long FIRST_ADDRESS = 1L << 55;
 
@@ -111,6 +113,18 @@ public final class DriverDouble implements Driver, Device {
   @Override
   public Queue createQueue() {
     return new DeferredQueue();
+  }
+
+  @Override
+  public List<ForeignRuntime> foreignRuntimes() {
+    return IntStream.of(2, 5, 6)
+        .mapToObj(id -> new ForeignRuntime(id, "runtime " + id, 0, "unknown", 0, 0, 0))
+        .toList();
+  }
+
+  @Override
+  public long queueHandle(ForeignRuntime runtime, Queue queue) {
+    return 100 + runtime.id();
   }
 
   @Override

@@ -56,6 +56,12 @@ class QueueDeviceIT {
   }
 
   @Test
+  void interopTakesTheFirstPreferenceThatTheDeviceHas() {
+    assertEquals(106, bench.runtime.interop().create(0, true, new int[] {4, 6, 5}).queueHandle());
+    assertEquals(2, bench.runtime.interop().create(0, false, new int[] {4}).runtime().id());
+  }
+
+  @Test
   void idleMemoryIsGivenBackBeforeAnAllocationFails() {
     bench.driver.limitMemoryTo(3 << 20);
     MemoryRoutines memory = bench.runtime.memory();

@@ -40,9 +40,7 @@ final class MemoryCalls {
     slot.inside(
         device -> {
           long address = device.allocations().allocate(KINDS.get(type), call.word(2));
-          if (KINDS.get(type) != MemoryKind.DEVICE) {
-            device.exposeMemory();
-          }
+
           blocks.put(address, new Block(slot, device, address, call.word(2), KINDS.get(type)));
           NativeMemory.putLong(result, address);
         });

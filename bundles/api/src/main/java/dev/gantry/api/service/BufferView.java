@@ -132,7 +132,7 @@ final class BufferView implements Buffer {
     }
     lifetime.acquire();
     try {
-      storage.device.exposeMemory();
+
       return NativeMemory.segment(address, sizeBytes).reinterpret(storage.segments(), null);
     } finally {
       lifetime.leave();
