@@ -4,7 +4,7 @@
 private_jdk=${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/gantry/jdk-25
 # shellcheck disable=SC2034 # Those who source this file use them.
 {
-  compiler_packages=(clang-22 clang-tools-22 libomp-22-dev)
+  compiler_packages=(clang-22 clang-tools-22 llvm-22 libomp-22-dev)
   fortran_packages=(flang-22 libflang-22-dev)
   build_packages=("${compiler_packages[@]}" maven)
 }
@@ -36,6 +36,7 @@ has_package() {
   case $1 in
     maven) command -v mvn ;;
     clang-tools-22) [[ -x $(clang-22 -print-prog-name=clang-linker-wrapper) ]] ;;
+    llvm-22) [[ -x $(clang-22 -print-prog-name=llvm-offload-binary) ]] ;;
     libomp-22-dev) [[ -f $(clang-22 -print-file-name=include/omp.h) ]] ;;
     libflang-22-dev) [[ -n $(find -L "$(flang-22 -print-resource-dir)/lib" -name 'libflang_rt*') ]] ;;
     lib*) [[ $(dpkg-query -W -f '${db:Status-Status}' "$1") == installed ]] ;;
