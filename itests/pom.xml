@@ -95,6 +95,9 @@
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
+          <environmentVariables>
+            <LC_ALL>C.UTF-8</LC_ALL>
+          </environmentVariables>
           <systemPropertyVariables>
             <gantry.root>${gantry.root}</gantry.root>
             <gantry.repository>${settings.localRepository}</gantry.repository>

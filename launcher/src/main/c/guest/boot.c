@@ -170,6 +170,9 @@ static void load_jvm(void) {
 void boot_or_wait(void) {
   enum boot_state expected = IDLE;
   if (atomic_compare_exchange_strong(&state, &expected, STARTING)) {
+    static char *empty_environment[] = {NULL};
+    environ =
+        environ ? environ : empty_environment; // After clearenv it is null, which Java cannot read.
     lifetime_watch();
     installation_read(&installation);
     signals_take_faults();

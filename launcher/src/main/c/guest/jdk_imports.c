@@ -10,12 +10,20 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { SELECT_LIMIT = 1024, DESCRIPTORS_FOR_JDK = 128 };
 
 static char *jdk_library_folder;
 static int first_descriptor;
+
+// The file from which the JVM reads the JDK's classes for as long as it runs.
+static struct {
+  int descriptor;
+  char *path;
+  struct stat status;
+} modules = {.descriptor = -1};
 
 // The JVM's handlers are only remembered; signals.c passes it the faults that are its own.
 static int remember_action(int signal, const struct sigaction *action, struct sigaction *old) {
@@ -77,10 +85,29 @@ static int describe_stack(pthread_t thread, pthread_attr_t *attributes) {
 static int open_aside(const char *path, int flags, mode_t mode) {
   int low = open(path, flags | O_CLOEXEC, mode);
   int high = low < 0 ? -1 : fcntl(low, F_DUPFD_CLOEXEC, first_descriptor);
-  if (high < 0)
-    return low;
-  close(low);
-  return high;
+  if (high >= 0)
+    close(low);
+  int opened = high >= 0 ? high : low;
+  const char *name = strrchr(path, '/');
+  if (opened >= 0 && !modules.path && name && strcmp(name, "/modules") == 0 &&
+      fstat(opened, &modules.status) == 0) {
+    modules.path = strdup(path);
+    modules.descriptor = opened;
+  }
+  return opened;
+}
+
+// A program may close every descriptor, and the JVM cannot survive failing to load its own classes.
+static ssize_t read_despite_close(int descriptor, void *buffer, size_t size, off_t offset) {
+  struct stat now;
+  if (descriptor != modules.descriptor || !modules.path ||
+      (fstat(descriptor, &now) == 0 && now.st_ino == modules.status.st_ino &&
+       now.st_dev == modules.status.st_dev))
+    return pread(descriptor, buffer, size, offset);
+  int reopened = open(modules.path, O_RDONLY | O_CLOEXEC);
+  ssize_t length = pread(reopened, buffer, size, offset);
+  close(reopened);
+  return length;
 }
 
 // Growing the descriptor table takes milliseconds once the process has threads, so do it before.
@@ -157,6 +184,7 @@ static const struct import replacements[] = {
     {"getpwuid", (void *)no_user},
     {"open", (void *)open_aside},
     {"open64", (void *)open_aside},
+    {"pread64", (void *)read_despite_close},
     {"dlopen", (void *)jdk_dlopen},
     {"dlsym", (void *)jdk_dlsym},
     {"dladdr", (void *)jdk_dladdr},

@@ -69,7 +69,9 @@ static void report_for_worker(int signal, const siginfo_t *info) {
 
 void report_fatal_fault(int signal, const siginfo_t *info, bool in_java) {
   const struct guest_activity *own = guest_own_activity();
-  if (in_java && info->si_code > 0) {
+  if (in_java && !guest_is_running()) {
+    print_error("the JVM failed while starting, most likely for lack of memory; check ulimit -v");
+  } else if (in_java && info->si_code > 0) {
     char position[512];
     format_position(position, sizeof position, own ? own->location : NULL);
     print_error("SIG%s (address %p) while the runtime moved data%s; a pointer or size that it was "

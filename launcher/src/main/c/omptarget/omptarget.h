@@ -43,6 +43,7 @@ LIBOMP void __kmpc_omp_wait_deps(struct location *, int32_t thread, int32_t coun
 // Not zero while there is something to do before a call: start Java, or tell it of a binary.
 extern atomic_int unsettled;
 bool settle(void);
+void read_settings(void);
 
 // Returns false if everything runs on the host: offloading is disabled, or this is a forked child.
 static inline bool offload_is_ready(void) {

@@ -49,6 +49,7 @@ static struct binary *take_record(void) {
 EXPORT void __tgt_register_lib(const struct descriptor *descriptor) {
   if (!descriptor)
     fatal("__tgt_register_lib was given a null descriptor");
+  read_settings();
   struct binary *binary = take_record();
   Dl_info info;
   struct link_map *object;

@@ -21,6 +21,10 @@ static enum policy policy(void) {
   return __kmpc_get_target_offload ? (enum policy)__kmpc_get_target_offload() : POLICY_DEFAULT;
 }
 
+// libomp reads its settings now, as it does under LLVM, before the program can change or clear
+// them.
+void read_settings(void) { policy(); }
+
 static void before_fork(void) {
   if (guest_is_running())
     parent_holds_data = guest_is_interrupted() || guest_call(OP_HOLDS_DATA, 0, 0, 0, 0, 0) != 0;

@@ -26,7 +26,7 @@ public final class CommandGraph {
 
   /** Runs the graph after the queue's earlier work and before its later work. */
   public synchronized void replay(WorkQueue queue) {
-    if (!lanes.isEmpty()) {
+    if (!lanes.isEmpty() && !queue.isIdle()) {
       long start = queue.position();
       lanes.forEach(lane -> lane.waitFor(queue, start));
     }
