@@ -36,7 +36,7 @@ enum operation {
 };
 
 #define RESULT_FAILED INT64_C(-1)  // The routine failed, and Java has said why.
-#define RESULT_STOPPED INT64_C(-2) // The runtime's bundles are not running.
+#define RESULT_STOPPED INT64_C(-2) // The runtime is not running, or cannot say what failed.
 #define RESULT_FATAL INT64_MIN     // The program has to end, and Java has said why.
 
 enum memory_kind { MEMORY_DEVICE, MEMORY_PINNED, MEMORY_SHARED };

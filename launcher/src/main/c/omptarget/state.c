@@ -76,7 +76,7 @@ bool settle(void) {
 
 void call_failed(int64_t result) {
   if (result == RESULT_STOPPED)
-    fatal("the runtime's bundles were stopped while the program was using them");
+    fatal("the runtime was stopped, or is out of memory, while the program is using it");
   end_with_failure();
 }
 

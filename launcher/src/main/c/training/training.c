@@ -45,26 +45,30 @@ static void deep_and_large(void) {
   omp_target_free(block, 0);
 }
 
-// The JVM writes what it recorded only when it exits by itself.
-static void *exit_through_java(void *unused) {
+// Loads the named classes, so that even rare paths need no jar. The JVM writes what it recorded
+// only when it exits by itself.
+static void *finish_in_java(void *class_names) {
   JavaVM *vm;
   JNIEnv *java;
   ((typeof(&JNI_GetCreatedJavaVMs))dlsym(RTLD_DEFAULT, "JNI_GetCreatedJavaVMs"))(&vm, 1, NULL);
   (*vm)->AttachCurrentThread(vm, (void **)&java, NULL);
+  for (char **name = class_names; *name; name++)
+    if (!(*java)->FindClass(java, *name))
+      abort();
   jclass system = (*java)->FindClass(java, "java/lang/System");
   (*java)->CallStaticVoidMethod(java, system,
                                 (*java)->GetStaticMethodID(java, system, "exit", "(I)V"), 0);
-  return unused;
+  return NULL;
 }
 
-int main(void) {
+int main(int count, char **arguments) {
   for (int round = 0; round < ROUNDS; round++) {
     small_regions();
     if (round % 1000 == 0)
       deep_and_large();
   }
   pthread_t thread;
-  pthread_create(&thread, NULL, exit_through_java, NULL);
+  pthread_create(&thread, NULL, finish_in_java, arguments + (count > 0));
   pthread_join(thread, NULL);
   return 1;
 }

@@ -63,7 +63,7 @@ final class OpenMpCalls {
       runtime.log().error(failure);
       return Operation.FAILED;
     } catch (Throwable whileReporting) {
-      return Upcall.FATAL;
+      return Operation.STOPPED;
     }
   }
 

@@ -41,7 +41,7 @@ final class Operation {
   /** The routine failed, and the message has been written. */
   static final long FAILED = -1;
 
-  /** The runtime's bundles are not running. */
+  /** The runtime's bundles are not running, or cannot even say what failed. */
   static final long STOPPED = -2;
 
   private Operation() {}

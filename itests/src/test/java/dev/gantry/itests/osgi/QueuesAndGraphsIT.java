@@ -154,6 +154,19 @@ public class QueuesAndGraphsIT extends ApiTestBase {
     assertEquals(500 * 10 * 4, word(count));
   }
 
+  @Test
+  public void independentNodesRunAtTheSameTime() {
+    Buffer met = words(device(0), 0);
+    Buffer arrived = words(device(0), 0);
+    Graph graph = device(0).newGraph();
+    for (int side = 0; side < 2; side++) {
+      graph.launch(
+          kernels(device(0)).kernel("meet").bind(Grid.SINGLE, arrived, met.slice(4L * side, 4)));
+    }
+    device(0).newQueue().replay(graph).finish();
+    assertEquals(device(0).info().computeUnits() > 1 ? 0x1_00000001L : 0x1_00000000L, word(met));
+  }
+
   /** Each node changes its own cell from that of a dependence, so any missed dependence shows. */
   @Test
   public void randomGraphsGiveWhatRunningInOrderGives() {
