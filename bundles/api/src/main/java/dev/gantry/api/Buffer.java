@@ -1,6 +1,7 @@
 package dev.gantry.api;
 
 import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
 import java.lang.foreign.MemorySegment;
 import org.osgi.annotation.versioning.ProviderType;
 

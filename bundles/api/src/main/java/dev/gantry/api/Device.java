@@ -2,6 +2,7 @@ package dev.gantry.api;
 
 import dev.gantry.DeviceInfo;
 import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import org.osgi.annotation.versioning.ProviderType;

@@ -1,5 +1,6 @@
 package dev.gantry.api;
 
+import dev.gantry.ErrorCode;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** An image that is loaded on a device, with its own copy of every global. */

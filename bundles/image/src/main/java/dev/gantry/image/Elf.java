@@ -1,5 +1,6 @@
 package dev.gantry.image;
 
+import dev.gantry.ErrorCode;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;

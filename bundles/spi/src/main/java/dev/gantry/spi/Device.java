@@ -1,6 +1,8 @@
 package dev.gantry.spi;
 
+import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
 import java.util.Optional;
 import org.osgi.annotation.versioning.ConsumerType;
 

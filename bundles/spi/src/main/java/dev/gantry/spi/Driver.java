@@ -1,6 +1,7 @@
 package dev.gantry.spi;
 
 import dev.gantry.DeviceInfo;
+import dev.gantry.OffloadException;
 import java.util.List;
 import org.osgi.annotation.versioning.ConsumerType;
 

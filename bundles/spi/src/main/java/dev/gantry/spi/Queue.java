@@ -1,5 +1,6 @@
 package dev.gantry.spi;
 
+import dev.gantry.OffloadException;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /**
