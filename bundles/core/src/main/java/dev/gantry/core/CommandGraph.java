@@ -52,14 +52,11 @@ public final class CommandGraph {
   /** Waits for the replays that are under way on its own lanes. */
   public synchronized void close() {
     lanes.forEach(WorkQueue::close);
-    slot.pendingWork()
-        .afterwards(
-            () ->
-                slot.ifStillOpen(
-                    device,
-                    () ->
-                        Stream.concat(spread.batches.stream(), single.batches.stream())
-                            .forEach(device.batches()::forget)));
+    slot.releaseLater(
+        device,
+        () ->
+            Stream.concat(spread.batches.stream(), single.batches.stream())
+                .forEach(device.batches()::forget));
   }
 
   private void submit(WorkQueue queue) {

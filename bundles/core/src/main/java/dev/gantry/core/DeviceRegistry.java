@@ -44,7 +44,7 @@ public final class DeviceRegistry {
     return settings;
   }
 
-  public PendingWork pendingWork() {
+  PendingWork pendingWork() {
     return pendingWork;
   }
 

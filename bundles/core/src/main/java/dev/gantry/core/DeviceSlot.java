@@ -66,7 +66,7 @@ public final class DeviceSlot {
     return info;
   }
 
-  public PendingWork pendingWork() {
+  PendingWork pendingWork() {
     return pendingWork;
   }
 
@@ -140,6 +140,11 @@ public final class DeviceSlot {
         leave();
       }
     }
+  }
+
+  /** Does {@link #ifStillOpen} once the work that is queued now, on any device, is over. */
+  public void releaseLater(OpenDevice expected, Runnable release) {
+    pendingWork.afterwards(() -> ifStillOpen(expected, release));
   }
 
   /** Returns the device if it has been opened, for counts that need no gate. */

@@ -5,13 +5,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** The open queues of all devices, since work on any of them may use a buffer or a program. */
-public final class PendingWork {
+final class PendingWork {
   private final Set<WorkQueue> queues = ConcurrentHashMap.newKeySet();
 
   /**
    * Releases something once all that has been submitted so far is over, without waiting for that.
    */
-  public void afterwards(Runnable release) {
+  void afterwards(Runnable release) {
     AtomicInteger awaited = new AtomicInteger(1);
     Runnable arrive =
         () -> {

@@ -81,7 +81,7 @@ final class Handles {
               LoadedProgram program,
               Map<String, Long> symbols) -> {
         symbols.values().forEach(objects::remove);
-        slot.pendingWork().afterwards(() -> slot.ifStillOpen(device, () -> device.unload(program)));
+        slot.releaseLater(device, () -> device.unload(program));
       }
       case null, default -> {}
     }

@@ -52,14 +52,7 @@ final class MemoryCalls {
       throw new OffloadException(
           ErrorCode.NOT_FOUND, "the address is not from olMemAlloc, or was freed before");
     }
-    block
-        .slot()
-        .pendingWork()
-        .afterwards(
-            () ->
-                block
-                    .slot()
-                    .ifStillOpen(block.device(), () -> block.device().allocations().free(address)));
+    block.slot().releaseLater(block.device(), () -> block.device().allocations().free(address));
   }
 
   void freeAll() {

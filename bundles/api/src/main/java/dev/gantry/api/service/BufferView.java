@@ -40,7 +40,7 @@ final class BufferView implements Buffer {
       if (segments != null) {
         segments.close();
       }
-      view.releaseLater(device, () -> device.allocations().free(address));
+      view.slot.releaseLater(device, () -> device.allocations().free(address));
     }
   }
 

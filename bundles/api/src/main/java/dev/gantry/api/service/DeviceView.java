@@ -118,11 +118,6 @@ final class DeviceView implements Device {
     return "device " + number() + " (" + info().uid() + ")";
   }
 
-  /** Runs a release on the device once the work that is queued now is over. */
-  void releaseLater(OpenDevice device, Runnable release) {
-    slot.pendingWork().afterwards(() -> slot.ifStillOpen(device, release));
-  }
-
   void requireOwn(DeviceView other, String what) {
     if (!other.slot.equals(slot)) {
       throw new OffloadException(

@@ -38,7 +38,7 @@ final class ProgramView implements Program {
     this.program = program;
     lifetime =
         view.lifetime.own(
-            "the program", () -> view.releaseLater(opened, () -> opened.unload(program)));
+            "the program", () -> view.slot.releaseLater(opened, () -> opened.unload(program)));
   }
 
   @Override
