@@ -18,7 +18,9 @@
     <module>abi</module>
     <module>api</module>
     <module>tck</module>
+    <module>drivers/support</module>
     <module>drivers/host</module>
+    <module>drivers/cuda</module>
   </modules>
 
   <dependencies>
@@ -40,6 +42,7 @@
           <bnd><![CDATA[
             Bundle-SymbolicName: dev.$[replacestring;${project.artifactId};-;.]
             Import-Package: !org.jspecify.*, *
+            -conditionalpackage: dev.gantry.driver.support
             -noimportjava: true
             -noextraheaders: true
           ]]></bnd>

@@ -58,69 +58,6 @@ command_env() {
   echo "export LD_LIBRARY_PATH='${REPLY//\'/\'\\\'\'}'"
 }
 
-# compile DRIVER DEVICE_RUNTIME_PARTS ARG...
-compile() {
-  local driver=$1 parts=$2 host=x86_64-pc-linux-gnu part argument links=1 has_input='' for_host=1
-  local target=("-fopenmp-targets=$host") libraries=()
-  shift 2
-  ensure_built
-  for argument; do
-    case $argument in
-      --offload-arch=* | -fopenmp-targets=* | --offload-targets=*)
-        ((${#target[@]} == 0)) || for_host=''
-        target=()
-        [[ $argument != *$host* ]] || for_host=1
-        ;;
-      -c | -S | -E | -M | -MM | -fsyntax-only) links='' ;;
-      - | [!-]*) has_input=1 ;;
-    esac
-  done
-  if [[ -n $links && -n $has_input ]]; then
-    libraries=("-L$gantry_home/lib")
-    for part in ${for_host:+$parts}; do
-      libraries+=("-Xoffload-linker-$host" "$gantry_home/lib/host/$part.o")
-    done
-  fi
-  "$driver" -fopenmp "${target[@]}" "${libraries[@]}" "$@"
-}
-
-require_compiler() {
-  load_prerequisites
-  require_packages "${compiler_packages[@]}" || exit 1
-}
-
-# compile_c DRIVER ARG...
-compile_c() {
-  local driver=$1 argument rest=() kernel='' target=(-shared -fPIC -fvisibility=protected)
-  shift
-  require_compiler
-  for argument; do
-    case $argument in
-      --kernel) kernel=1 && continue ;;
-      --offload-arch=*) target=("$argument") ;;
-    esac
-    rest+=("$argument")
-  done
-  if [[ -z $kernel ]]; then
-    compile "$driver" environment "-I$gantry_home/include" "$@"
-  elif [[ ${target[0]} == --offload-arch=* ]]; then
-    fail "--kernel builds only for the host device, as there is no GPU driver yet"
-  else
-    ensure_built
-    "$driver" -O2 "${target[@]}" "-I$gantry_home/include" "${rest[@]}"
-  fi
-}
-
-command_cc() { compile_c clang-22 "$@"; }
-
-command_c++() { compile_c clang++-22 "$@"; }
-
-command_fc() {
-  require_compiler
-  require_packages "${fortran_packages[@]}" || exit 1
-  compile flang-22 "environment host_fortran" "$@"
-}
-
 # The program is executed through a descriptor, so its file is gone before it starts.
 run_source() {
   local compiler=$1 source=$2 folder program status=0 extra=(-lm)
@@ -230,7 +167,7 @@ doctor_packages() {
 command_doctor() {
   (($# == 0)) || misuse "doctor takes no arguments"
   load_prerequisites
-  local status=0 jdk=${GANTRY_JAVA_HOME:-$gantry_home/jdk} system
+  local status=0 jdk=${GANTRY_JAVA_HOME:-$gantry_home/jdk} system cuda
   system=$(uname -sm)
   if [[ $system == "Linux x86_64" ]]; then
     doctor_row ok system "$system"
@@ -246,6 +183,11 @@ command_doctor() {
   fi
   doctor_packages missing "C and C++" "${compiler_packages[@]}" || status=1
   doctor_packages optional Fortran "${fortran_packages[@]}"
+  if cuda=$(find_cuda); then
+    doctor_row ok "CUDA tools" "$cuda"
+  else
+    doctor_row optional "CUDA tools" "$(cuda_advice)"
+  fi
   [[ -z $gantry_checkout ]] || doctor_packages missing Maven maven || status=1
   if [[ -n $gantry_checkout ]] && ! is_built "$gantry_checkout"; then
     doctor_row pending Gantry "not built, or out of date; any other command builds it"

@@ -2,6 +2,7 @@
 # Finds and installs what Gantry needs. Everything here writes to stderr only.
 
 private_jdk=${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/gantry/jdk-25
+private_cuda=${private_jdk%/*}/cuda
 # shellcheck disable=SC2034 # Those who source this file use them.
 {
   compiler_packages=(clang-22 clang-tools-22 llvm-22 libomp-22-dev)
@@ -93,16 +94,57 @@ jdk_advice() {
   fi
 }
 
+# install_from_conda NAME FOLDER PACKAGE...
+install_from_conda() {
+  command -v micromamba >/dev/null && may_install "installing $1 from conda-forge into $2" &&
+    micromamba create -y -q -p "$2" --override-channels -c conda-forge "${@:3}" </dev/null >&2
+}
+
 # Prints the folder of a JDK 25, installing one if need be.
 require_jdk() {
   find_jdk && return
-  if [[ -z ${GANTRY_JAVA_HOME:-} ]] && command -v micromamba >/dev/null &&
-    may_install "installing JDK 25 from conda-forge into $private_jdk" &&
-    micromamba create -y -q -p "$private_jdk" --override-channels -c conda-forge openjdk=25 </dev/null >&2; then
+  if [[ -z ${GANTRY_JAVA_HOME:-} ]] && install_from_conda "JDK 25" "$private_jdk" openjdk=25; then
     find_jdk && return
   fi
   echo "gantry: error: $(jdk_advice)" >&2
   return 1
+}
+
+cuda_headers() {
+  local folder
+  for folder in "$1/include" "$1/targets/x86_64-linux/include"; do
+    [[ ! -f $folder/cuda.h ]] || { echo "$folder" && return; }
+  done
+  return 1
+}
+
+# Prints the folder of a CUDA toolkit, whose assembler and math library clang needs.
+find_cuda() {
+  local candidate on_path
+  on_path=$(readlink -f "$(command -v ptxas)" 2>/dev/null) || true
+  for candidate in "${CUDA_HOME:-}" "${CUDA_PATH:-}" "${on_path%/bin/ptxas}" /usr/local/cuda "$private_cuda"; do
+    if [[ -x $candidate/bin/ptxas && -d $candidate/nvvm/libdevice ]] && cuda_headers "$candidate" >/dev/null; then
+      echo "$candidate"
+      return
+    fi
+  done
+  return 1
+}
+
+cuda_packages=(cuda-version=13.1 cuda-nvcc-tools cuda-nvvm-tools cuda-cudart-dev_linux-64)
+
+cuda_advice() {
+  printf 'no CUDA toolkit was found. Set CUDA_HOME to one, or get micromamba and run: %s %q %s\n' \
+    "micromamba create -y -p" "$private_cuda" "-c conda-forge ${cuda_packages[*]}"
+}
+
+require_cuda() {
+  find_cuda || {
+    install_from_conda "NVIDIA's CUDA tools" "$private_cuda" "${cuda_packages[@]}" && find_cuda
+  } || {
+    echo "gantry: error: $(cuda_advice)" >&2
+    return 1
+  }
 }
 
 # run_maven JDK ROOT ARGUMENT...

@@ -1,18 +1,7 @@
 // The part of the device runtime that the host fills in when it loads an image.
-#include <stdint.h>
+#include "environment.h"
 
-struct indirect_call {
-  uintptr_t host, device;
-};
-
-struct device_environment {
-  uint32_t debug_kind, device_count, device_number, dynamic_memory_bytes;
-  uint64_t clock_frequency;
-  const struct indirect_call *indirect_calls; // Sorted by host address.
-  uint64_t indirect_call_count, parallelism;
-};
-
-__attribute__((visibility("protected"))) struct device_environment __omp_rtl_device_environment;
+struct device_environment __omp_rtl_device_environment;
 
 // Translates the host address of an indirect function, or of a vtable's slot. Any other address is
 // taken to be the device's already.

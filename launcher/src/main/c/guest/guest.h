@@ -27,6 +27,12 @@ bool guest_is_interrupted(void);
 bool guest_is_exiting(void);
 void guest_watch_exit(void);
 
+// From now on, exit handlers that libraries register while the runtime calls them are held back at
+// exit. The caller has to run them from an exit handler that it has registered by then.
+void guest_defer_exit_handlers(void);
+bool guest_defers_exit_handlers(void);
+void guest_run_deferred_exit_handlers(void);
+
 // What a thread is doing, for the report of a fault. The front end sets it around a call.
 struct guest_activity {
   const void *kernel;

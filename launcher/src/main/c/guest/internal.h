@@ -55,6 +55,8 @@ char *jdk_dlerror(void);
 void jdk_prepare_descriptors(void);
 
 // signals.c
+// Finds the function that one of ours stands in front of.
+void *libc_function(const char *name, void **cache);
 typedef int (*jvm_signal_fn)(int signal, siginfo_t *info, void *context, int abort_if_unknown);
 void signals_take_faults(void);
 void signals_set_jvm_handler(jvm_signal_fn handler);

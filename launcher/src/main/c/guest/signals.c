@@ -30,7 +30,7 @@ static THREAD_LOCAL long last_tick;
 
 int __sigaction(int signal, const struct sigaction *action, struct sigaction *old);
 
-static void *libc_function(const char *name, void **cache) {
+void *libc_function(const char *name, void **cache) {
   if (!*cache && !(*cache = dlsym(RTLD_NEXT, name)))
     *cache = dlsym(dlopen("libc.so.6", RTLD_NOW | RTLD_NOLOAD), name);
   return *cache;

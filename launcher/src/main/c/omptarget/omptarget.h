@@ -76,6 +76,7 @@ static inline int64_t device_of_construct(int64_t device) {
 
 // registration.c
 void announce_binaries(void);
+void finish_binaries_at_exit(void);
 // Safe in a signal handler.
 const char *kernel_name(const void *host_entry);
 

@@ -22,6 +22,7 @@ struct binary {
   const struct descriptor *_Atomic descriptor;
   char *path;
   bool unloadable;
+  atomic_bool needs_finishing;
   struct binary *_Atomic next;
 };
 
@@ -58,13 +59,29 @@ EXPORT void __tgt_register_lib(const struct descriptor *descriptor) {
   free(binary->path);
   binary->path = strdup(found && *object->l_name ? object->l_name : program_invocation_name);
   binary->descriptor = descriptor;
+  if (!binary->unloadable)
+    guest_defer_exit_handlers();
   unsettled++;
   binary->state = PENDING;
 }
 
+// Runs the destructors of GPU code and saves its profiles, while the vendors' libraries still work.
+static void finish_binaries(void) {
+  for (struct binary *binary = binaries; binary; binary = binary->next)
+    if (guest_is_running() && !guest_is_interrupted() &&
+        atomic_exchange(&binary->needs_finishing, false))
+      guest_call(OP_FINISH, WORD(binary->descriptor), 0, 0, 0, 0);
+}
+
+// Without device code in the program itself, nothing else tells of the exit soon enough.
+void finish_binaries_at_exit(void) {
+  if (!guest_defers_exit_handlers())
+    atexit(finish_binaries);
+}
+
 static void announce(struct binary *binary) {
-  call_java(OP_REGISTER, WORD(binary->descriptor), WORD(binary->path ?: "?"), binary->unloadable, 0,
-            0);
+  binary->needs_finishing = call_java(OP_REGISTER, WORD(binary->descriptor),
+                                      WORD(binary->path ?: "?"), binary->unloadable, 0, 0);
   if (binary->unloadable)
     guest_watch_exit(); // The library's own exit handler unregisters it, and has to know.
   binary->state = ANNOUNCED;
@@ -80,8 +97,19 @@ void announce_binaries(void) {
   }
 }
 
+static bool is_of_program(const struct descriptor *descriptor) {
+  for (struct binary *binary = binaries; binary; binary = binary->next)
+    if (binary->descriptor == descriptor)
+      return !binary->unloadable;
+  return false;
+}
+
 // At exit the code stays loaded: other threads and later exit handlers may still be running it.
 EXPORT void __tgt_unregister_lib(const struct descriptor *descriptor) {
+  if (guest_is_exiting() && is_of_program(descriptor)) {
+    finish_binaries();
+    guest_run_deferred_exit_handlers();
+  }
   if (guest_is_exiting() || guest_is_forked() || guest_is_interrupted())
     return;
   for (struct binary *binary = binaries; binary; binary = binary->next) {
@@ -94,6 +122,7 @@ EXPORT void __tgt_unregister_lib(const struct descriptor *descriptor) {
         sched_yield();
       call_java(OP_UNREGISTER, WORD(descriptor), 0, 0, 0, 0);
     }
+    binary->needs_finishing = false;
     binary->descriptor = NULL;
     binary->state = VACANT;
     return;

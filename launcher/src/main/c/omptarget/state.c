@@ -68,8 +68,10 @@ bool settle(void) {
   announce_binaries();
   if (!configured) {
     known_device_count = (int)call_java(OP_DEVICE_COUNT, 0, 0, 0, 0, 0);
-    if (!atomic_exchange(&configured, true))
+    if (!atomic_exchange(&configured, true)) {
+      finish_binaries_at_exit();
       unsettled--;
+    }
   }
   return true;
 }

@@ -11,17 +11,18 @@
 // those of a group run in turn.
 #pragma once
 
+// A kernel's mangled name tells the driver the types of its parameters.
 #if defined(__NVPTX__) || defined(__AMDGPU__)
 #include <gpuintrin.h>
 
-#define GANTRY_KERNEL __gpu_kernel
+#define GANTRY_KERNEL __gpu_kernel __attribute__((overloadable))
 
 static inline unsigned gantry_group(int axis) { return __gpu_block_id(axis); }
 static inline unsigned gantry_groups(int axis) { return __gpu_num_blocks(axis); }
 static inline unsigned gantry_thread(int axis) { return __gpu_thread_id(axis); }
 static inline unsigned gantry_threads(int axis) { return __gpu_num_threads(axis); }
 #else
-// The mangled name tells the host driver the parameters' types.
+
 #define GANTRY_KERNEL __attribute__((overloadable, visibility("default")))
 
 struct gantry_position {

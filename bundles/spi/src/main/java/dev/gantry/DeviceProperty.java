@@ -11,5 +11,17 @@ public enum DeviceProperty {
   /** The clock rate of its memory. */
   MEMORY_CLOCK_MHZ,
   /** Its maker's PCI number. */
-  VENDOR_ID
+  VENDOR_ID,
+  /** How many threads run in step. */
+  THREADS_PER_WARP,
+  /** The most threads that a compute unit holds at once. */
+  MAX_THREADS_PER_COMPUTE_UNIT,
+  /** The most groups along axis 0. */
+  MAX_GROUPS,
+  /** How many groups a loop gets if the program does not say. */
+  PREFERRED_GROUPS,
+  /** How many threads each of those gets. */
+  PREFERRED_THREADS_PER_GROUP,
+  /** The rate of the steady clock that kernels read. */
+  TIMER_HERTZ
 }

@@ -92,7 +92,10 @@ final class OpenMpCalls {
 
   private long control(int operation, long a, long b, long c, long d, long e) {
     switch (operation) {
-      case Operation.REGISTER -> runtime.register(a, NativeMemory.getString(b), c != 0);
+      case Operation.REGISTER -> {
+        return runtime.register(a, NativeMemory.getString(b), c != 0) ? 1 : 0;
+      }
+      case Operation.FINISH -> runtime.finish(a);
       case Operation.UNREGISTER -> runtime.unregister(a);
       case Operation.REQUIRE -> runtime.require(a);
       case Operation.CONFIGURE -> runtime.setMandatory(a != 0);

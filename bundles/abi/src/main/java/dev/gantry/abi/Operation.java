@@ -18,25 +18,26 @@ final class Operation {
   static final int DUMP_TABLES = 11;
   static final int INTEROP_CREATE = 12;
   static final int INTEROP_FINISH = 13;
+  static final int FINISH = 14;
 
   // From here on, a failure goes back to the program as a return code.
-  static final int ALLOCATE = 14;
-  static final int FREE = 15;
-  static final int COPY = 16;
-  static final int CHECK_RANGE = 17;
-  static final int FILL = 18;
-  static final int MAPPED_ADDRESS = 19;
-  static final int IS_ACCESSIBLE = 20;
-  static final int ASSOCIATE = 21;
-  static final int DISASSOCIATE = 22;
-  static final int PIN = 23;
-  static final int UNPIN = 24;
-  static final int DEVICE_UID = 25;
-  static final int DEVICE_DESCRIPTION = 26;
-  static final int LAUNCH_GRID = 27;
+  static final int ALLOCATE = 15;
+  static final int FREE = 16;
+  static final int COPY = 17;
+  static final int CHECK_RANGE = 18;
+  static final int FILL = 19;
+  static final int MAPPED_ADDRESS = 20;
+  static final int IS_ACCESSIBLE = 21;
+  static final int ASSOCIATE = 22;
+  static final int DISASSOCIATE = 23;
+  static final int PIN = 24;
+  static final int UNPIN = 25;
+  static final int DEVICE_UID = 26;
+  static final int DEVICE_DESCRIPTION = 27;
+  static final int LAUNCH_GRID = 28;
 
   /** Any function of liboffload's: its number, and the address of its arguments. */
-  static final int OFFLOAD = 28;
+  static final int OFFLOAD = 29;
 
   /** The routine failed, and the message has been written. */
   static final long FAILED = -1;

@@ -9,6 +9,13 @@ public interface Kernel {
   String name();
 
   /**
+   * Returns the size of group that keeps the device busiest, or 0 if none fits.
+   *
+   * @param sharedBytes the memory that a group's threads share, beyond the kernel's own
+   */
+  int preferredThreads(int sharedBytes);
+
+  /**
    * Checks and packs a grid and arguments, for any number of launches.
    *
    * <p>A pointer takes a {@link Buffer} or {@link Mapping} of the same device. An integer takes any

@@ -3,6 +3,7 @@ package dev.gantry.core;
 import dev.gantry.MemoryKind;
 import dev.gantry.spi.Commands;
 import dev.gantry.spi.ffi.NativeMemory;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Runs {@link Transfers} on a queue, where each copy costs microseconds. Small copies that are
@@ -34,11 +35,11 @@ final class Coalescer {
     this.plan = plan;
   }
 
-  void run(OpenDevice device) {
+  void run(OpenDevice device, @Nullable Command last) {
     sortByDeviceAddress();
     findRuns();
     if (runCount == 0) {
-      submitAndWait(device, 0);
+      submitAndWait(device, 0, last);
       return;
     }
     MemoryPool pinned = device.pool(MemoryKind.PINNED);
@@ -47,9 +48,9 @@ final class Coalescer {
     try {
       if (plan.isToDevice()) {
         exchangeWithHost(staging);
-        submitAndWait(device, staging);
+        submitAndWait(device, staging, last);
       } else {
-        submitAndWait(device, staging);
+        submitAndWait(device, staging, last);
         exchangeWithHost(staging);
       }
     } finally {
@@ -57,7 +58,7 @@ final class Coalescer {
     }
   }
 
-  private void submitAndWait(OpenDevice device, long staging) {
+  private void submitAndWait(OpenDevice device, long staging, @Nullable Command last) {
     Commands commands = device.begin();
     try {
       long host = staging;
@@ -70,6 +71,9 @@ final class Coalescer {
           plan.submit(
               commands, plan.deviceAddress(copy), plan.hostAddress(copy), plan.sizeBytes(copy));
         }
+      }
+      if (last != null) {
+        last.submitTo(commands);
       }
     } finally {
       device.finish(commands);

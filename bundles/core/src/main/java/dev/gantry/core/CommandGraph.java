@@ -44,9 +44,9 @@ public final class CommandGraph {
     }
     AtomicLong startNanos = new AtomicLong();
     long limitNanos = brief ? BRIEF_NANOS * (lanes.size() + 1) : BRIEF_NANOS;
-    queue.callHost(() -> startNanos.set(System.nanoTime()));
+    queue.stamp(startNanos::set);
     submit(queue);
-    queue.callHost(() -> brief = System.nanoTime() - startNanos.get() < limitNanos);
+    queue.stamp(nanos -> brief = nanos - startNanos.get() < limitNanos);
   }
 
   /** Waits for the replays that are under way on its own lanes. */

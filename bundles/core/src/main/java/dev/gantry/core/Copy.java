@@ -24,6 +24,10 @@ public record Copy(
     if (fromOwn && isHostMemory(toSlot)) {
       return commands -> commands.copyToHost(toAddress, fromAddress, sizeBytes);
     }
+    DeviceSlot peer = toOwn ? fromSlot : fromOwn ? toSlot : null;
+    if (peer != null && slot.reaches(peer)) {
+      return commands -> commands.copyOnDevice(toAddress, fromAddress, sizeBytes);
+    }
     return null;
   }
 

@@ -5,6 +5,7 @@ import dev.gantry.OffloadException;
 import dev.gantry.spi.Driver;
 import dev.gantry.spi.Settings;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -59,6 +60,12 @@ public final class DeviceRegistry {
   /** Returns every slot so far, vacant ones too, in the order of their numbers. */
   public synchronized List<DeviceSlot> slots() {
     listNewDrivers();
+    return List.copyOf(slots);
+  }
+
+  /** Likewise, but starts no driver that has said that it runs none of these LLVM triples. */
+  public synchronized List<DeviceSlot> slotsFor(Collection<String> triples) {
+    listNewDrivers(triples);
     return List.copyOf(slots);
   }
 
@@ -119,11 +126,15 @@ public final class DeviceRegistry {
     }
   }
 
-  /** Of several drivers with one name, the first has the devices. */
   private void listNewDrivers() {
+    listNewDrivers(null);
+  }
+
+  /** Of several drivers with one name, the first has the devices. */
+  private void listNewDrivers(@Nullable Collection<String> triples) {
     Set<String> names = new HashSet<>();
     for (DriverMember member : members) {
-      if (names.add(member.name) && !member.listed) {
+      if (names.add(member.name) && !member.listed && (triples == null || member.mayRun(triples))) {
         list(member);
       }
     }

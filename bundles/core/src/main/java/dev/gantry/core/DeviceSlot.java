@@ -93,6 +93,19 @@ public final class DeviceSlot {
     }
   }
 
+  /** Tells whether this device's own copies can reach another's memory, which it has to hold. */
+  boolean reaches(DeviceSlot peer) {
+    if (!driverName.equals(peer.driverName)) {
+      return false;
+    }
+    OpenDevice device = enter();
+    try {
+      return device.connect(peer.info);
+    } finally {
+      leave();
+    }
+  }
+
   /** Runs an action inside the gate. */
   public void inside(Consumer<OpenDevice> action) {
     OpenDevice device = enter();
@@ -110,6 +123,7 @@ public final class DeviceSlot {
     }
     OpenDevice device = open;
     if (device != null) {
+      refuseIfFaulted(device);
       return device;
     }
     try {
@@ -125,6 +139,7 @@ public final class DeviceSlot {
     if (!tryEnter(expected)) {
       throw gone();
     }
+    refuseIfFaulted(expected);
   }
 
   public void leave() {
@@ -246,6 +261,14 @@ public final class DeviceSlot {
   void refill(Driver successor) {
     driver = successor;
     resume();
+  }
+
+  private void refuseIfFaulted(OpenDevice device) {
+    OffloadException fault = device.fault();
+    if (fault != null) {
+      gate.leave();
+      throw new OffloadException(fault.code(), fault.getMessage());
+    }
   }
 
   private boolean tryEnter(OpenDevice expected) {

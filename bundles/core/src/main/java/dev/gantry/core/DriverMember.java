@@ -4,6 +4,7 @@ import dev.gantry.DeviceInfo;
 import dev.gantry.OffloadException;
 import dev.gantry.spi.Driver;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -16,6 +17,7 @@ import org.osgi.framework.Constants;
 final class DriverMember {
   final String name;
   final long bundleId;
+  private final String targets;
   final Driver driver;
   final List<DeviceSlot> slots = new ArrayList<>();
 
@@ -28,6 +30,19 @@ final class DriverMember {
     this.driver = driver;
     name = properties.getOrDefault(Driver.NAME, driver.getClass().getName()).toString();
     bundleId = (Long) properties.getOrDefault(Constants.SERVICE_BUNDLEID, -1L);
+    targets = properties.getOrDefault(Driver.TARGETS, "").toString();
+  }
+
+  /** Tells whether it could have a device for one of these triples. */
+  boolean mayRun(Collection<String> triples) {
+    for (String target : targets.split(",", -1)) {
+      for (String triple : triples) {
+        if (triple.startsWith(target.strip())) {
+          return true;
+        }
+      }
+    }
+    return false;
   }
 
   /** Returns its devices, or none, with the reason in {@link #failure}. */

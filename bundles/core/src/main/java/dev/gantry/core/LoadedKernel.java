@@ -1,5 +1,7 @@
 package dev.gantry.core;
 
+import dev.gantry.DeviceInfo;
+import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.spi.Kernel;
@@ -27,6 +29,22 @@ public final class LoadedKernel {
   /** Returns the parameters' types, if the image describes them. */
   public Optional<List<ParameterType>> parameters() {
     return parameters;
+  }
+
+  /** Returns the most threads that a group of it can have. The caller is inside the gate. */
+  public int maxThreads(DeviceInfo device) {
+    return current()
+        .maxThreadsPerGroup()
+        .orElse((int) device.property(DeviceProperty.MAX_THREADS_PER_GROUP));
+  }
+
+  /** Returns the best size of a group, or 0 if none fits. The caller is inside the gate. */
+  public int preferredThreads(DeviceInfo device, long dynamicSharedBytes) {
+    return dynamicSharedBytes > device.property(DeviceProperty.SHARED_BYTES_PER_GROUP)
+        ? 0
+        : current()
+            .preferredThreadsPerGroup((int) dynamicSharedBytes)
+            .orElseGet(() -> maxThreads(device));
   }
 
   /** Returns the driver's object, which is good until the caller leaves the gate. */

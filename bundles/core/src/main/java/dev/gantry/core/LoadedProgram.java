@@ -42,6 +42,16 @@ public final class LoadedProgram {
     return current().global(name);
   }
 
+  /** Runs its constructors. */
+  public void construct() {
+    current().construct();
+  }
+
+  /** Runs its destructors, where the end of the process would not. */
+  public void destruct() {
+    current().destruct();
+  }
+
   Program current() {
     Program program = current;
     if (program == null) {

@@ -12,9 +12,9 @@ public final class Marker {
 
   public Marker(WorkQueue queue) {
     this.queue = queue;
-    queue.callHost(
-        () -> {
-          reachedNanos = System.nanoTime();
+    queue.stamp(
+        nanos -> {
+          reachedNanos = nanos;
           reached = true;
         });
     position = queue.position();

@@ -1,5 +1,6 @@
 package dev.gantry.core;
 
+import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
@@ -10,9 +11,10 @@ import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Handover;
 import dev.gantry.spi.Immediate;
 import dev.gantry.spi.Interop;
-import dev.gantry.spi.Launch;
+import dev.gantry.spi.PeerCopy;
 import dev.gantry.spi.Pinning;
 import dev.gantry.spi.Queue;
+import dev.gantry.spi.Timing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -40,6 +42,8 @@ public final class OpenDevice {
       Device device,
       @Nullable Immediate immediate,
       @Nullable Pinning pinning,
+      @Nullable PeerCopy peerCopy,
+      @Nullable Timing timing,
       @Nullable Interop interop,
       @Nullable Handover handover,
       NativeBatches batches) {
@@ -48,6 +52,8 @@ public final class OpenDevice {
           device,
           device.extension(Immediate.class).orElse(null),
           device.extension(Pinning.class).orElse(null),
+          device.extension(PeerCopy.class).orElse(null),
+          device.extension(Timing.class).orElse(null),
           device.extension(Interop.class).orElse(null),
           device.extension(Handover.class).orElse(null),
           new NativeBatches(device.extension(Batching.class).orElse(null)));
@@ -64,6 +70,8 @@ public final class OpenDevice {
 
   /** Replaced only while the gate is shut and empty, and null once the driver has gone. */
   private @Nullable Binding binding;
+
+  private volatile @Nullable OffloadException fault;
 
   OpenDevice(Device device, long idleLimitBytes) {
     binding = new Binding(device);
@@ -116,16 +124,6 @@ public final class OpenDevice {
     run(commands -> commands.copyToHost(hostAddress, deviceAddress, sizeBytes));
   }
 
-  /** Runs a kernel and waits, allocating nothing. */
-  public void launch(LoadedKernel kernel, Launch launch) {
-    Commands commands = begin();
-    try {
-      commands.launch(kernel.current(), launch);
-    } finally {
-      finish(commands);
-    }
-  }
-
   /** Lends a block of pinned memory for each part of a range in turn. */
   public void inChunks(long sizeBytes, Chunk chunk) {
     long blockBytes = SizeClasses.blockBytes(Math.clamp(sizeBytes, 1, CHUNK_BYTES), 1);
@@ -139,8 +137,20 @@ public final class OpenDevice {
     }
   }
 
+  /** Loads an image and runs its constructors. It keeps the driver from being removed. */
+  public LoadedProgram load(DeviceImage image, int deviceNumber) {
+    LoadedProgram program = loadUnconstructed(image, deviceNumber, true);
+    try {
+      program.construct();
+    } catch (OffloadException failure) {
+      unload(program);
+      throw failure;
+    }
+    return program;
+  }
+
   /** Loads an image; {@code held} says whether it keeps the driver from being removed. */
-  public LoadedProgram load(DeviceImage image, int deviceNumber, boolean held) {
+  public LoadedProgram loadUnconstructed(DeviceImage image, int deviceNumber, boolean held) {
     LoadedProgram program = new LoadedProgram(driver().device().load(image, deviceNumber), held);
     programs.add(program);
     return program;
@@ -148,9 +158,36 @@ public final class OpenDevice {
 
   public void unload(LoadedProgram program) {
     if (programs.remove(program)) {
-      program.current().close();
-      program.disown();
+      try {
+        program.current().close();
+      } finally {
+        program.disown();
+      }
     }
+  }
+
+  /** Returns why it can do no more work, if a queue's failure has shown that. */
+  public @Nullable OffloadException fault() {
+    return fault;
+  }
+
+  /** Asks the driver, after a failure, whether that was the device's last. */
+  void checkForFault() {
+    Binding current = binding;
+    if (current != null && fault == null) {
+      // A copy, since the stack trace of the driver's own would keep its classes loaded.
+      OffloadException cause = current.device().fault().orElse(null);
+      fault = cause == null ? null : new OffloadException(cause.code(), cause.getMessage());
+    }
+  }
+
+  boolean connect(DeviceInfo peer) {
+    PeerCopy peerCopy = driver().peerCopy();
+    return peerCopy != null && peerCopy.connect(peer);
+  }
+
+  @Nullable Timing timing() {
+    return driver().timing();
   }
 
   /** Starts work that the caller will wait for. Pass the result to {@link #finish}, always. */

@@ -48,6 +48,7 @@ final class QueuePool {
   /** Takes back a queue that is still. One that has failed is closed instead. */
   void takeBack(Queue queue, boolean sound) {
     if (!sound) {
+      owner.checkForFault();
       all.remove(queue);
       queue.close();
       return;

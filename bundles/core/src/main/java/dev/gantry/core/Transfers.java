@@ -65,20 +65,35 @@ public final class Transfers {
 
   /** Runs the planned copies, waits for them, and forgets them. */
   public void run(OpenDevice device) {
-    if (count == 0) {
-      return;
+    if (count > 0) {
+      runWith(device, null);
     }
+  }
+
+  /** Likewise, and then runs a command, with one wait for both. */
+  public void runBefore(OpenDevice device, Command command) {
+    if (count > 0) {
+      runWith(device, command);
+    } else {
+      device.run(command);
+    }
+  }
+
+  private void runWith(OpenDevice device, @Nullable Command last) {
     try {
       if (device.isImmediate()) {
         Commands commands = device.begin();
         for (int copy = 0; copy < count; copy++) {
           submit(commands, deviceAddress(copy), hostAddress(copy), sizeBytes(copy));
         }
+        if (last != null) {
+          last.submitTo(commands);
+        }
       } else {
         if (coalescer == null) {
           coalescer = new Coalescer(this);
         }
-        coalescer.run(device);
+        coalescer.run(device, last);
       }
     } finally {
       clear();

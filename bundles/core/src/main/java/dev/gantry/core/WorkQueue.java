@@ -4,6 +4,7 @@ import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.spi.Queue;
+import dev.gantry.spi.Timing;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -14,6 +15,7 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -129,6 +131,19 @@ public final class WorkQueue {
                     CALLING.remove();
                   }
                 }));
+  }
+
+  /** Tells a receiver when the queue got here, by the time that a later position is reached. */
+  public void stamp(LongConsumer receiver) {
+    withQueue(
+        target -> {
+          Timing timing = device.timing();
+          if (timing != null) {
+            timing.stamp(target, receiver);
+          } else {
+            target.callHost(() -> receiver.accept(System.nanoTime()));
+          }
+        });
   }
 
   /** Holds back later work until another queue has reached a position. */
@@ -314,6 +329,7 @@ public final class WorkQueue {
       return target.await(position - base, timeoutNanos);
     } catch (OffloadException cause) {
       failure = cause;
+      device.checkForFault();
       throw cause;
     }
   }

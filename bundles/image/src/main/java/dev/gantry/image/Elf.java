@@ -15,6 +15,7 @@ public final class Elf {
   private static final int SEGMENT_BYTES = 56;
   private static final int SECTION_BYTES = 64;
   private static final int SYMBOL_BYTES = 24;
+  private static final int SECTION_SYMBOLS = 2;
   private static final int SECTION_NO_BITS = 8;
   private static final int SECTION_DYNAMIC_SYMBOLS = 11;
   private static final int SYMBOL_FUNCTION = 2;
@@ -47,7 +48,7 @@ public final class Elf {
   record Section(long nameOffset, int type, long address, long link, Bytes content) {}
 
   /**
-   * An entry of the dynamic symbol table.
+   * An entry of a symbol table.
    *
    * @param name the symbol
    * @param defined whether this file has it, rather than needs it
@@ -119,7 +120,21 @@ public final class Elf {
 
   /** Lists the dynamic symbols in the table's order. */
   public List<Symbol> dynamicSymbols() {
-    Section table = dynamicSymbolTable();
+    return symbolsOf(dynamicSymbolTable());
+  }
+
+  /** Lists the symbols of every table, local ones too. */
+  public List<Symbol> symbols() {
+    List<Symbol> symbols = new ArrayList<>();
+    for (Section section : sections) {
+      if (section.type() == SECTION_SYMBOLS || section.type() == SECTION_DYNAMIC_SYMBOLS) {
+        symbols.addAll(symbolsOf(section));
+      }
+    }
+    return symbols;
+  }
+
+  private List<Symbol> symbolsOf(Section table) {
     Bytes entries = table.content();
     Bytes names = section(table.link()).content();
     long tableOffset = entries.memory().address() - file.memory().address();

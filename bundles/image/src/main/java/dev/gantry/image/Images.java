@@ -8,6 +8,8 @@ import java.lang.foreign.ValueLayout;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
+import java.util.NavigableSet;
+import java.util.TreeSet;
 
 /** Recognises a device image, bare or inside LLVM's OffloadBinary container. */
 public final class Images {
@@ -31,7 +33,8 @@ public final class Images {
       return unwrap(bytes);
     }
     if (bytes.startsWith(Elf.MAGIC)) {
-      return new DeviceImage(Elf.read(memory).machine(), "", memory);
+      Elf elf = Elf.read(memory);
+      return new DeviceImage(elf.machine(), Chips.of(elf), memory);
     }
     if (bytes.startsWith(SPIRV_MAGIC)) {
       return new DeviceImage("spirv64", "", memory);
@@ -39,7 +42,31 @@ public final class Images {
     if (bytes.startsWith(BITCODE_MAGIC)) {
       return new DeviceImage("LLVM bitcode", "", memory);
     }
+    if (Ptx.matches(bytes)) {
+      return new DeviceImage(Ptx.TRIPLE, new Ptx(bytes).chip(), memory);
+    }
     throw unknownFormat(bytes);
+  }
+
+  /** Tells whether an image is LLVM bitcode, which has yet to be compiled. */
+  public static boolean isBitcode(DeviceImage image) {
+    return new Bytes(image.bytes(), "the image").startsWith(BITCODE_MAGIC);
+  }
+
+  /** Returns the names of what an ELF or PTX image defines, and none for another format. */
+  public static NavigableSet<String> symbols(DeviceImage image) {
+    NavigableSet<String> names = new TreeSet<>();
+    Bytes bytes = new Bytes(image.bytes(), "the image");
+    if (bytes.startsWith(Elf.MAGIC)) {
+      for (Elf.Symbol symbol : Elf.read(image.bytes()).symbols()) {
+        if (symbol.defined()) {
+          names.add(symbol.name());
+        }
+      }
+    } else if (Ptx.matches(bytes)) {
+      names.addAll(new Ptx(bytes).symbols());
+    }
+    return names;
   }
 
   private static DeviceImage unwrap(Bytes bytes) {
@@ -64,14 +91,16 @@ public final class Images {
       throw Bytes.corrupt("its container names no target");
     }
     Bytes code = container.slice(entry.u64(24), entry.u64(32), "the code");
+    String arch = properties.getOrDefault("arch", "");
     if (code.startsWith(Elf.MAGIC)) {
-      requireSameMachine(triple, Elf.read(code.memory()).machine());
+      Elf elf = Elf.read(code.memory());
+      requireSameMachine(triple, elf.machine());
+      arch = Chips.of(elf).isEmpty() ? arch : Chips.of(elf);
     } else if (entry.u16(0) == KIND_OBJECT
         && !code.startsWith(BITCODE_MAGIC)
         && !code.startsWith(SPIRV_MAGIC)) {
       throw unknownFormat(code);
     }
-    String arch = properties.getOrDefault("arch", "");
     return new DeviceImage(triple, arch.equals("generic") ? "" : arch, code.memory());
   }
 

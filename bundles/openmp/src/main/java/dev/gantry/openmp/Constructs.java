@@ -2,9 +2,9 @@ package dev.gantry.openmp;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.LoadedKernel;
 import dev.gantry.core.Log;
 import dev.gantry.core.OpenDevice;
+import dev.gantry.openmp.binary.RegionKernel;
 import dev.gantry.openmp.mapping.Construct;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +56,7 @@ public final class Constructs {
     }
     Frame frame = null;
     try {
-      LoadedKernel kernel = target.code.kernel(hostEntry);
+      RegionKernel kernel = target.code.kernel(hostEntry);
       if (kernel == null) {
         runtime.fallBackWithoutKernel(target, hostEntry);
         return false;
@@ -109,7 +109,7 @@ public final class Constructs {
     OpenDevice device = target.enter();
     Frame frame = null;
     try {
-      LoadedKernel kernel = target.code.kernel(hostEntry);
+      RegionKernel kernel = target.code.kernel(hostEntry);
       if (kernel == null) {
         throw new OffloadException(
             ErrorCode.NOT_FOUND,

@@ -30,7 +30,7 @@ final class DeviceNumbering {
   DeviceNumbering(DeviceRegistry registry, Binaries binaries) {
     List<DeviceSlot> chosen = new ArrayList<>();
     List<DeviceSlot> processors = new ArrayList<>();
-    for (DeviceSlot slot : registry.slots()) {
+    for (DeviceSlot slot : candidates(registry, binaries)) {
       if (suits(slot, binaries)) {
         (slot.info().kind() == DeviceInfo.Kind.GPU ? chosen : processors).add(slot);
       }
@@ -41,7 +41,7 @@ final class DeviceNumbering {
     for (int number = 0; number < devices.length; number++) {
       devices[number] =
           new TargetDevice(
-              number, devices.length, chosen.get(number), binaries, registry.log(), attachesAlways);
+              number, devices.length, chosen.get(number), binaries, registry, attachesAlways);
     }
     whyNone = chosen.isEmpty() ? explain(registry, binaries) : "";
   }
@@ -62,6 +62,16 @@ final class DeviceNumbering {
               + binary.targets()
               + ", and this machine is x86_64");
     }
+  }
+
+  private static List<DeviceSlot> candidates(DeviceRegistry registry, Binaries binaries) {
+    List<String> triples = new ArrayList<>();
+    for (Binary binary : binaries.all()) {
+      for (DeviceImage image : binary.images()) {
+        triples.add(image.triple());
+      }
+    }
+    return triples.isEmpty() ? registry.slots() : registry.slotsFor(triples);
   }
 
   private static boolean suits(DeviceSlot slot, Binaries binaries) {

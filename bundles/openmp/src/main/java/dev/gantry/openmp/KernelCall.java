@@ -4,6 +4,7 @@ import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
+import dev.gantry.core.Command;
 import dev.gantry.core.LaunchBlock;
 import dev.gantry.core.LoadedKernel;
 import dev.gantry.core.Log;
@@ -11,16 +12,21 @@ import dev.gantry.core.MemoryPool;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.core.SizeClasses;
 import dev.gantry.core.Topic;
+import dev.gantry.openmp.binary.KernelEnvironment;
+import dev.gantry.openmp.binary.RegionKernel;
 import dev.gantry.openmp.mapping.Construct;
 import dev.gantry.openmp.mapping.DeviceStorage;
 import dev.gantry.openmp.mapping.MapList;
 import dev.gantry.openmp.mapping.MapType;
 import dev.gantry.openmp.mapping.SourceText;
+import dev.gantry.spi.Commands;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Builds a mapped region's parameters, with its private storage, and runs the kernel. Reused. */
-final class KernelCall {
+final class KernelCall implements Command {
   // Versions of the compiler's kernel arguments.
   private static final int FIRST_WITH_SHAPE = 2;
 
@@ -30,11 +36,20 @@ final class KernelCall {
   /** clang 23: it is the last entry, and a processor's kernel takes one array of pointers. */
   private static final int POINTER_ARRAY = 5;
 
+  private static final int TRIP_COUNT = 56;
   private static final int SHAPE = 72;
+
+  /** What LLVM passes to a GPU kernel that needs no launch environment. */
+  private static final long NO_ENVIRONMENT = -1;
+
+  private static final int ENVIRONMENT_BYTES = 16;
+  private static final int ENVIRONMENT_RECORDS = 8;
+  private static final int RECORDS_ALIGNMENT = 256;
 
   private final LaunchBlock launch = new LaunchBlock();
   private int version;
   private long arguments;
+  private @Nullable LoadedKernel running;
 
   /** Pairs of a block and its size. */
   private long[] privateBlocks = new long[8];
@@ -54,17 +69,19 @@ final class KernelCall {
   }
 
   void run(
-      Construct construct, TargetDevice target, OpenDevice device, LoadedKernel kernel, Log log) {
+      Construct construct, TargetDevice target, OpenDevice device, RegionKernel kernel, Log log) {
     try {
-      writeParameters(construct, target, device);
-      construct.toDevice.run(device);
+      writeParameters(construct, target, device, kernel);
+      chooseShape(target, kernel);
       if (log.showsAnything()) {
         trace(construct, target, kernel, log);
       }
-      device.launch(kernel, launch);
+      running = kernel.loaded();
+      construct.toDevice.runBefore(device, this);
     } catch (OffloadException failure) {
-      throw failure.within(
-          SourceText.prefix(construct.location, target.number) + "kernel " + kernel.name());
+      throw kernel
+          .explain(failure)
+          .within(SourceText.prefix(construct.location, target.number) + "kernel " + kernel.name());
     } finally {
       for (; privateWords > 0; privateWords -= 2) {
         device
@@ -75,20 +92,29 @@ final class KernelCall {
   }
 
   void runGrid(
-      OpenDevice device, LoadedKernel kernel, long parameters, int parameterBytes, long shape) {
+      OpenDevice device, RegionKernel kernel, long parameters, int parameterBytes, long shape) {
     launch.setArguments(parameters, parameterBytes);
     readShape(shape);
-    device.launch(kernel, launch);
+    running = kernel.loaded();
+    device.run(this);
   }
 
-  private void writeParameters(Construct construct, TargetDevice target, OpenDevice device) {
+  @Override
+  public void submitTo(Commands commands) {
+    commands.launch(Objects.requireNonNull(running).current(), launch);
+  }
+
+  private void writeParameters(
+      Construct construct, TargetDevice target, OpenDevice device, RegionKernel kernel) {
     MapList entries = construct.entries;
     long first = construct.scratch.take((entries.ownCount() + 1L) * Long.BYTES);
     long next = first;
     boolean processor = target.slot.info().kind() == DeviceInfo.Kind.CPU;
     if (version == ENVIRONMENT_FIRST) {
       // On a processor, the launch environment is the clauses' numbers of teams and threads.
-      NativeMemory.putLong(next, processor ? arguments + SHAPE : 0);
+      NativeMemory.putLong(
+          next,
+          processor ? arguments + SHAPE : environmentFor(kernel.environment(), construct, device));
       next += Long.BYTES;
     }
     for (int position = 0; position < entries.ownCount(); position++) {
@@ -110,8 +136,48 @@ final class KernelCall {
     } else {
       launch.setArguments(first, (int) (next - first));
     }
-    // A processor's kernel asks libomp for its teams and threads itself.
-    readShape(processor || version < FIRST_WITH_SHAPE ? 0 : arguments + SHAPE);
+  }
+
+  private void chooseShape(TargetDevice target, RegionKernel kernel) {
+    LaunchPolicy policy = target.policy;
+    readShape(policy == null ? 0 : shape());
+    if (policy == null) {
+      return;
+    }
+    KernelEnvironment environment = kernel.environment();
+    if (version == POINTER_ARRAY && environment.reducesTeams()) {
+      throw new OffloadException(
+          ErrorCode.UNSUPPORTED, "Gantry does not know how clang 23 reduces across a GPU's teams");
+    }
+    if (!environment.isBare()) {
+      policy.choose(
+          launch,
+          environment,
+          shapeField(shape(), 0),
+          shapeField(shape(), 3),
+          NativeMemory.getLong(arguments + TRIP_COUNT));
+    }
+    launch.setDynamicSharedBytes(Math.max(launch.dynamicSharedBytes(), policy.dynamicSharedBytes));
+  }
+
+  private long shape() {
+    return version < FIRST_WITH_SHAPE ? 0 : arguments + SHAPE;
+  }
+
+  /** Teams that reduce need two counters at 0, and the address of records to meet in. */
+  private long environmentFor(KernelEnvironment kernel, Construct construct, OpenDevice device) {
+    if (!kernel.reducesTeams()) {
+      return NO_ENVIRONMENT;
+    }
+    long blockBytes =
+        SizeClasses.blockBytes(RECORDS_ALIGNMENT + kernel.reductionBytes(), RECORDS_ALIGNMENT);
+    long block = allocate(device, blockBytes);
+    long initial = construct.scratch.take(ENVIRONMENT_BYTES);
+    NativeMemory.putLong(initial, 0);
+    NativeMemory.putLong(initial + ENVIRONMENT_RECORDS, block + RECORDS_ALIGNMENT);
+    construct.toDevice.add(
+        block, initial, ENVIRONMENT_BYTES, MemoryPool.extentOf(block, blockBytes), 0);
+    return block;
   }
 
   /** Reads three counts of groups, three of threads, and the shared bytes; 0 means one thread. */
@@ -181,7 +247,7 @@ final class KernelCall {
     return privateBlocks[privateWords - 2];
   }
 
-  private void trace(Construct construct, TargetDevice target, LoadedKernel kernel, Log log) {
+  private void trace(Construct construct, TargetDevice target, RegionKernel kernel, Log log) {
     String prefix = SourceText.prefix(construct.location, target.number);
     if (log.shows(Topic.KERNEL_ARGS)) {
       StringBuilder text = new StringBuilder(prefix + "the arguments of " + kernel.name());
@@ -196,7 +262,14 @@ final class KernelCall {
       log.trace(Topic.KERNEL_ARGS, text.toString());
     }
     if (log.shows(Topic.KERNEL)) {
-      log.trace(Topic.KERNEL, prefix + "launching " + kernel.name());
+      log.trace(
+          Topic.KERNEL,
+          prefix
+              + "launching "
+              + kernel.name()
+              + (target.policy == null
+                  ? ""
+                  : " with " + launch.groups(0) + " teams of " + launch.threads(0) + " threads"));
     }
   }
 

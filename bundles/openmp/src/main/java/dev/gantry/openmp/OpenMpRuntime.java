@@ -59,9 +59,24 @@ public final class OpenMpRuntime {
     return mandatory;
   }
 
-  /** Reads and checks a binary's device code. Each device loads it when next used. */
-  public void register(long descriptor, String path, boolean unloadable) {
-    DeviceNumbering.refuseForeignProcessor(binaries.register(descriptor, path, unloadable));
+  /**
+   * Reads and checks a binary's device code. Each device loads it when next used. Returns whether
+   * it needs {@link #finish} at exit.
+   */
+  public boolean register(long descriptor, String path, boolean unloadable) {
+    Binary binary = binaries.register(descriptor, path, unloadable);
+    DeviceNumbering.refuseForeignProcessor(binary);
+    return binary.hasGpuCode();
+  }
+
+  /** Does for a binary's GPU code what the end of the process does for host code. */
+  public void finish(long descriptor) {
+    Binary binary = binaries.find(descriptor);
+    if (binary != null) {
+      for (TargetDevice device : devicesSoFar()) {
+        device.code.finish(binary);
+      }
+    }
   }
 
   public void unregister(long descriptor) {

@@ -1,7 +1,8 @@
 package dev.gantry.openmp;
 
+import dev.gantry.DeviceInfo;
+import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.DeviceSlot;
-import dev.gantry.core.Log;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.openmp.binary.Binaries;
 import dev.gantry.openmp.binary.DeviceCode;
@@ -15,6 +16,9 @@ final class TargetDevice {
   final DataEnvironment data;
   final DeviceCode code;
 
+  /** Null on a processor, whose kernels ask libomp for their teams and threads. */
+  final @Nullable LaunchPolicy policy;
+
   /** The opening of the device that its data and code are on. */
   private volatile @Nullable OpenDevice known;
 
@@ -23,12 +27,16 @@ final class TargetDevice {
       int deviceCount,
       DeviceSlot slot,
       Binaries binaries,
-      Log log,
+      DeviceRegistry registry,
       boolean attachesAlways) {
     this.number = number;
     this.slot = slot;
-    data = new DataEnvironment(number, log, binaries, attachesAlways);
-    code = new DeviceCode(binaries, slot, data, log, number, deviceCount);
+    data = new DataEnvironment(number, registry.log(), binaries, attachesAlways);
+    code = new DeviceCode(binaries, slot, data, registry, number, deviceCount);
+    policy =
+        slot.info().kind() == DeviceInfo.Kind.CPU
+            ? null
+            : new LaunchPolicy(slot.info(), number, registry.settings());
   }
 
   /** Enters the gate, with all registered code loaded. Call {@link #leave} afterwards. */

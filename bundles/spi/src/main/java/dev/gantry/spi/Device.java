@@ -20,7 +20,7 @@ public interface Device extends AutoCloseable {
   void free(MemoryKind kind, long address, long sizeBytes);
 
   /**
-   * Loads an image that the driver accepted, and runs its constructors.
+   * Loads an image that the driver accepted.
    *
    * @param deviceNumber the answer that the code gets when it asks which device it runs on
    * @throws OffloadException with {@link ErrorCode#INVALID_BINARY} when the image is damaged
@@ -31,8 +31,17 @@ public interface Device extends AutoCloseable {
   Queue createQueue();
 
   /**
-   * Returns an optional ability: {@link Immediate}, {@link Pinning}, {@link Interop}, {@link
-   * Batching} or {@link Handover}. The runtime asks once, when the device opens.
+   * Returns why the device can do no more work, as after a kernel's fault. The runtime asks when a
+   * queue fails. Releasing what such a device holds must not throw.
+   */
+  default Optional<OffloadException> fault() {
+    return Optional.empty();
+  }
+
+  /**
+   * Returns an optional ability: {@link Immediate}, {@link Pinning}, {@link PeerCopy}, {@link
+   * Timing}, {@link Interop}, {@link Batching} or {@link Handover}. The runtime asks once, when the
+   * device opens.
    */
   default <T> Optional<T> extension(Class<T> type) {
     return type.isInstance(this) ? Optional.of(type.cast(this)) : Optional.empty();

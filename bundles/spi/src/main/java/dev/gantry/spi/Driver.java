@@ -15,6 +15,12 @@ public interface Driver {
   String NAME = "gantry.driver";
 
   /**
+   * An optional service property: how the LLVM triples of its images begin, separated by commas. An
+   * OpenMP program with no such image then does not start the driver.
+   */
+  String TARGETS = "gantry.driver.targets";
+
+  /**
    * Lists the devices, in an order that does not change.
    *
    * @throws OffloadException with the reason, when the vendor's library or hardware is absent

@@ -2,6 +2,7 @@ package dev.gantry.spi;
 
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.osgi.annotation.versioning.ConsumerType;
 
 /** A function that a device can launch. It goes back only to the device that made it. */
@@ -13,5 +14,15 @@ public interface Kernel {
   /** Returns the types of its parameters, where the image describes them. */
   default Optional<List<ParameterType>> parameters() {
     return Optional.empty();
+  }
+
+  /** Returns the most threads that a group of it can have, where that is not the device's limit. */
+  default OptionalInt maxThreadsPerGroup() {
+    return OptionalInt.empty();
+  }
+
+  /** Returns the size of group that keeps the device busiest, or 0 if not even one thread fits. */
+  default OptionalInt preferredThreadsPerGroup(int dynamicSharedBytes) {
+    return OptionalInt.empty();
   }
 }

@@ -17,6 +17,7 @@ import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Driver;
 import dev.gantry.spi.Immediate;
 import dev.gantry.spi.Queue;
+import dev.gantry.spi.Timing;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -26,8 +27,10 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -155,7 +158,7 @@ public abstract class DriverConformance {
   @Test
   final void copiesAnySizeAtAnyOffset() {
     Queue queue = queue();
-    for (int size : List.of(1, 7, 4096, (9 << 20) + 3)) {
+    for (int size : List.of(1, 7, 4096, (9 << 20) + 3, (37 << 20) + 5)) {
       byte[] bytes = new byte[size];
       new Random(size).nextBytes(bytes);
       MemorySegment source = hostMemory(size).copyFrom(MemorySegment.ofArray(bytes));
@@ -254,6 +257,49 @@ public abstract class DriverConformance {
                     Thread::startVirtualThread))
         .toList()
         .forEach(CompletableFuture::join);
+  }
+
+  @Test
+  final void timeIsKnownByTheNextMarkAndNeverRunsBackwards() {
+    Optional<Timing> timing = device().extension(Timing.class);
+    Queue queue = queue();
+    long address = allocate(MemoryKind.DEVICE, 1 << 20);
+    List<Long> times = new CopyOnWriteArrayList<>();
+    for (int stamps = 0; timing.isPresent() && stamps < 3; stamps++) {
+      timing.get().stamp(queue, times::add);
+      queue.fill(address, (byte) 1, 1 << 20);
+    }
+    finish(queue);
+    assertEquals(timing.isPresent() ? 3 : 0, times.size());
+    assertEquals(times.stream().sorted().toList(), times);
+  }
+
+  @Test
+  final void anEarlierMarkDoesNotWaitForLaterWork() {
+    Queue queue = queue();
+    long address = allocate(MemoryKind.DEVICE, 1);
+    CompletableFuture<Boolean> release =
+        new CompletableFuture<Boolean>().completeOnTimeout(false, WAIT_SECONDS, TimeUnit.SECONDS);
+    queue.fill(address, (byte) 1, 1);
+    long early = queue.mark();
+    queue.fill(address, (byte) 2, 1);
+    queue.callHost(() -> assertTrue(release.join()));
+    assertTrue(queue.await(early, Long.MAX_VALUE));
+    release.complete(true);
+    finish(queue);
+  }
+
+  @Test
+  final void aCopyReadsHostMemoryOnlyInItsTurn() {
+    Queue queue = queue();
+    long first = allocate(MemoryKind.DEVICE, 1);
+    long second = allocate(MemoryKind.DEVICE, 1);
+    MemorySegment host = hostMemory(1);
+    queue.fill(first, (byte) 4, 1);
+    queue.copyToHost(host.address(), first, 1);
+    queue.callHost(() -> host.fill((byte) (host.get(ValueLayout.JAVA_BYTE, 0) + 1)));
+    queue.copyToDevice(second, host.address(), 1);
+    assertEquals(5, read(queue, second, 1).get(ValueLayout.JAVA_BYTE, 0));
   }
 
   @Test

@@ -124,6 +124,7 @@ public abstract class KernelConformance extends DriverConformance {
       return;
     }
     Program program = old.load(image(folder), 0);
+    program.construct();
     try (Queue queue = old.createQueue()) {
       queue.launch(kernel(program, "advance"), single(words()));
       finish(queue);
@@ -150,7 +151,9 @@ public abstract class KernelConformance extends DriverConformance {
   }
 
   private Program load(Path folder) throws IOException {
-    return closeLater(device().load(image(folder), 0));
+    Program program = closeLater(device().load(image(folder), 0));
+    program.construct();
+    return program;
   }
 
   private int ticket(Queue queue, Program program) {

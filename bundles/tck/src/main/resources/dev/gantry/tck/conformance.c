@@ -1,7 +1,9 @@
 // The kernels of the conformance kit.
 #include <gantry/kernel.h>
 
-__attribute__((visibility("protected"))) int ticket = 7;
+__attribute__((visibility("protected"))) volatile int ticket = 3;
+
+__attribute__((constructor)) static void start(void) { ticket += 4; }
 
 GANTRY_KERNEL void advance(void) { ticket++; }
 

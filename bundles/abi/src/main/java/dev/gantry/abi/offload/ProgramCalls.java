@@ -1,6 +1,5 @@
 package dev.gantry.abi.offload;
 
-import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.Command;
@@ -46,10 +45,7 @@ final class ProgramCalls {
               result,
               handles.add(
                   new Handles.ProgramHandle(
-                      slot,
-                      device,
-                      device.load(image, slot.number(), true),
-                      new ConcurrentHashMap<>())));
+                      slot, device, device.load(image, slot.number()), new ConcurrentHashMap<>())));
         });
   }
 
@@ -89,10 +85,11 @@ final class ProgramCalls {
    */
   void occupancy(Arguments call) {
     DeviceSlot slot = handles.device(call.word(0));
-    kernelOn(slot, handles.symbol(call.word(1)));
-    boolean fits = call.size(2) <= slot.info().property(DeviceProperty.SHARED_BYTES_PER_GROUP);
-    NativeMemory.putLong(
-        call.pointer(3), fits ? slot.info().property(DeviceProperty.MAX_THREADS_PER_GROUP) : 0);
+    LoadedKernel kernel = kernelOn(slot, handles.symbol(call.word(1)));
+    slot.inside(
+        _ ->
+            NativeMemory.putLong(
+                call.pointer(3), kernel.preferredThreads(slot.info(), call.size(2))));
   }
 
   /** With no queue, the kernel has run on return. */

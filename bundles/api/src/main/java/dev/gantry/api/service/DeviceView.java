@@ -84,7 +84,7 @@ final class DeviceView implements Device {
       OpenDevice device = slot.enter();
       try {
         slot.requireAccepts(checked);
-        return new ProgramView(this, device, device.load(checked, slot.number(), true));
+        return new ProgramView(this, device, device.load(checked, slot.number()));
       } finally {
         slot.leave();
       }

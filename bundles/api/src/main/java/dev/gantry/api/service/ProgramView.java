@@ -12,6 +12,7 @@ import dev.gantry.core.LoadedProgram;
 import dev.gantry.core.OpenDevice;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** A loaded program. */
 final class ProgramView implements Program {
@@ -24,6 +25,15 @@ final class ProgramView implements Program {
     @Override
     public String name() {
       return kernel.name();
+    }
+
+    @Override
+    public int preferredThreads(int sharedBytes) {
+      if (sharedBytes < 0) {
+        throw new OffloadException(
+            ErrorCode.INVALID_SIZE, "a group cannot share " + sharedBytes + " bytes");
+      }
+      return program.inside(() -> kernel.preferredThreads(program.view.info(), sharedBytes));
     }
 
     @Override
@@ -62,16 +72,19 @@ final class ProgramView implements Program {
   }
 
   private <T> T find(String kind, String name, Function<String, Optional<T>> lookUp) {
+    return inside(() -> lookUp.apply(name))
+        .orElseThrow(
+            () ->
+                new OffloadException(
+                    ErrorCode.NOT_FOUND, "the program has no " + kind + " " + name));
+  }
+
+  private <T> T inside(Supplier<T> question) {
     lifetime.acquire();
     try {
       view.slot.enter(opened);
       try {
-        return lookUp
-            .apply(name)
-            .orElseThrow(
-                () ->
-                    new OffloadException(
-                        ErrorCode.NOT_FOUND, "the program has no " + kind + " " + name));
+        return question.get();
       } finally {
         view.slot.leave();
       }

@@ -78,13 +78,29 @@ public final class Binary {
     return targets.toString();
   }
 
+  /** Prefers machine code to what has to be compiled, and code for the very chip to other code. */
   public @Nullable DeviceImage imageFor(DeviceSlot slot) {
+    DeviceImage best = null;
     for (DeviceImage image : images) {
-      if (slot.accepts(image)) {
-        return image;
+      if (slot.accepts(image) && (best == null || rank(image, slot) > rank(best, slot))) {
+        best = image;
       }
     }
-    return null;
+    return best;
+  }
+
+  private static int rank(DeviceImage image, DeviceSlot slot) {
+    return (Elf.matches(image.bytes()) ? 2 : 0)
+        + (image.arch().startsWith(slot.info().target()) ? 1 : 0);
+  }
+
+  public boolean hasGpuCode() {
+    for (DeviceImage image : images) {
+      if (!image.triple().startsWith("x86_64")) {
+        return true;
+      }
+    }
+    return false;
   }
 
   public boolean hasKernel(long hostAddress) {

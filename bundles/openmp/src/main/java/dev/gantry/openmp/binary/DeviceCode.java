@@ -1,13 +1,15 @@
 package dev.gantry.openmp.binary;
 
+import dev.gantry.DeviceInfo;
 import dev.gantry.OffloadException;
+import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.DeviceSlot;
-import dev.gantry.core.LoadedKernel;
 import dev.gantry.core.Log;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.core.Topic;
 import dev.gantry.openmp.mapping.DataEnvironment;
 import dev.gantry.spi.DeviceImage;
+import dev.gantry.spi.Settings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -26,6 +28,7 @@ public final class DeviceCode {
   private final DeviceSlot slot;
   private final DataEnvironment data;
   private final Log log;
+  private final Settings settings;
   private final int deviceNumber;
   private final int deviceCount;
 
@@ -42,13 +45,14 @@ public final class DeviceCode {
       Binaries binaries,
       DeviceSlot slot,
       DataEnvironment data,
-      Log log,
+      DeviceRegistry registry,
       int deviceNumber,
       int deviceCount) {
     this.binaries = binaries;
     this.slot = slot;
     this.data = data;
-    this.log = log;
+    log = registry.log();
+    settings = registry.settings();
     this.deviceNumber = deviceNumber;
     this.deviceCount = deviceCount;
   }
@@ -61,7 +65,7 @@ public final class DeviceCode {
     }
   }
 
-  public @Nullable LoadedKernel kernel(long hostAddress) {
+  public @Nullable RegionKernel kernel(long hostAddress) {
     return kernels.get(hostAddress);
   }
 
@@ -75,8 +79,30 @@ public final class DeviceCode {
       }
       indexKernels();
     }
+    finish(binary, code);
     slot.ifStillOpen(code.device, code::unload);
     trace("unloaded", binary);
+  }
+
+  /** Runs a binary's destructors and saves its profile, but leaves it loaded. */
+  public void finish(Binary binary) {
+    LoadedBinary code;
+    synchronized (loaded) {
+      code = loaded.get(binary);
+    }
+    if (code != null) {
+      finish(binary, code);
+    }
+  }
+
+  private void finish(Binary binary, LoadedBinary code) {
+    if (slot.info().kind() == DeviceInfo.Kind.GPU) {
+      try {
+        slot.ifStillOpen(code.device, () -> code.finish(settings));
+      } catch (OffloadException failure) {
+        log.error(failure.within(binary.path() + ": device " + deviceNumber));
+      }
+    }
   }
 
   /** Drops what was loaded on a device that has gone. */
@@ -112,11 +138,11 @@ public final class DeviceCode {
   private void load(OpenDevice device, Binary binary, DeviceImage image) {
     LoadedBinary code = null;
     try {
-      code = new LoadedBinary(device.load(image, deviceNumber, false), device, data);
+      code = new LoadedBinary(image, deviceNumber, device, slot.info(), data);
       for (OffloadEntry entry : binary.entries()) {
         code.bind(entry, binaries.requiresSharedMemory());
       }
-      code.writeEnvironment(deviceNumber, deviceCount, slot.info());
+      code.start(deviceNumber, deviceCount, settings);
     } catch (OffloadException failure) {
       if (code != null) {
         code.unload();
@@ -140,7 +166,7 @@ public final class DeviceCode {
 
   /** Where two binaries share an inline function's kernel, the first has it, as on the host. */
   private void indexKernels() {
-    Map<Long, LoadedKernel> byAddress = new HashMap<>();
+    Map<Long, RegionKernel> byAddress = new HashMap<>();
     for (LoadedBinary code : new ArrayList<>(loaded.values()).reversed()) {
       byAddress.putAll(code.kernels);
     }

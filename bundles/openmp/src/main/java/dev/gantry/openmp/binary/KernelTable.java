@@ -1,6 +1,5 @@
 package dev.gantry.openmp.binary;
 
-import dev.gantry.core.LoadedKernel;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -9,19 +8,19 @@ final class KernelTable {
   private static final long SCATTER = 0x9E3779B97F4A7C15L;
 
   private final long[] addresses;
-  private final @Nullable LoadedKernel[] kernels;
+  private final @Nullable RegionKernel[] kernels;
 
-  KernelTable(Map<Long, LoadedKernel> byAddress) {
+  KernelTable(Map<Long, RegionKernel> byAddress) {
     addresses = new long[Integer.highestOneBit(byAddress.size() + 1) * 4];
-    kernels = new LoadedKernel[addresses.length];
-    for (Map.Entry<Long, LoadedKernel> entry : byAddress.entrySet()) {
+    kernels = new RegionKernel[addresses.length];
+    for (Map.Entry<Long, RegionKernel> entry : byAddress.entrySet()) {
       int slot = slotOf(entry.getKey());
       addresses[slot] = entry.getKey();
       kernels[slot] = entry.getValue();
     }
   }
 
-  @Nullable LoadedKernel get(long hostAddress) {
+  @Nullable RegionKernel get(long hostAddress) {
     return kernels[slotOf(hostAddress)];
   }
 

@@ -2,14 +2,15 @@ package dev.gantry.openmp.binary;
 
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
-import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.core.LoadedKernel;
 import dev.gantry.core.LoadedProgram;
 import dev.gantry.core.OpenDevice;
-import dev.gantry.core.SizeClasses;
+import dev.gantry.image.Images;
 import dev.gantry.openmp.mapping.DataEnvironment;
+import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Global;
+import dev.gantry.spi.Settings;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -17,44 +18,49 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.TreeSet;
 
 /** A binary on one device: its kernels, its variables, and its table for indirect calls. */
 final class LoadedBinary {
-  /** The device runtime's record, which the host fills in, and the offsets of its fields. */
-  private static final String ENVIRONMENT = "__omp_rtl_device_environment";
-
-  private static final int ENVIRONMENT_BYTES = 48;
-  private static final int DEVICE_COUNT = 4;
-  private static final int DEVICE_NUMBER = 8;
-  private static final int INDIRECT_TABLE = 24;
-  private static final int INDIRECT_COUNT = 32;
-  private static final int PARALLELISM = 40;
-
-  final Map<Long, LoadedKernel> kernels = new HashMap<>();
+  final Map<Long, RegionKernel> kernels = new HashMap<>();
+  final OpenDevice device;
 
   private final LoadedProgram program;
-  final OpenDevice device;
+  private final DeviceRuntime runtime;
   private final DataEnvironment data;
+  private final String triple;
+
+  /** Empty on a processor, where the C library runs destructors and writes profiles. */
+  private final NavigableSet<String> gpuSymbols;
+
   private final List<Long> variables = new ArrayList<>();
   private final TreeMap<Long, Long> indirect = new TreeMap<>();
-  private long indirectTable;
-  private long indirectTableBytes;
+  private boolean finished;
 
-  LoadedBinary(LoadedProgram program, OpenDevice device, DataEnvironment data) {
-    this.program = program;
+  LoadedBinary(
+      DeviceImage image,
+      int deviceNumber,
+      OpenDevice device,
+      DeviceInfo info,
+      DataEnvironment data) {
     this.device = device;
     this.data = data;
+    triple = image.triple();
+    gpuSymbols = info.kind() == DeviceInfo.Kind.GPU ? Images.symbols(image) : new TreeSet<>();
+    program = device.loadUnconstructed(image, deviceNumber, false);
+    runtime = new DeviceRuntime(program, device, info);
   }
 
   void bind(OffloadEntry entry, boolean sharedMemory) {
     if (entry.isKernel()) {
       Optional<LoadedKernel> kernel = program.kernel(entry.name());
       if (kernel.isEmpty()) {
-        throw missing("kernel", entry);
+        throw missing("kernel", entry.name());
       }
-      kernels.put(entry.hostAddress(), kernel.get());
+      kernels.put(entry.hostAddress(), new RegionKernel(kernel.get(), runtime));
     } else if (entry.isIndirect()) {
       bindIndirect(entry);
     } else if (!entry.isRequires()) {
@@ -69,30 +75,27 @@ final class LoadedBinary {
     }
   }
 
-  /** Tells the image's device runtime, if it has one, where it is. */
-  void writeEnvironment(int deviceNumber, int deviceCount, DeviceInfo info) {
-    Optional<Global> environment = program.global(ENVIRONMENT);
-    if (environment.isEmpty()) {
+  /** Prepares the image's device runtime and runs its constructors, once all entries are bound. */
+  void start(int deviceNumber, int deviceCount, Settings settings) {
+    runtime.writeEnvironment(deviceNumber, deviceCount, indirect, settings);
+    runtime.link(gpuSymbols, settings);
+    try {
+      program.construct();
+    } catch (OffloadException failure) {
+      throw runtime.explain(failure).within("a constructor failed");
+    }
+  }
+
+  /** Runs its destructors and saves its profile, the first time that it is called. */
+  synchronized void finish(Settings settings) {
+    if (finished || device.fault() != null) {
       return;
     }
-    if (environment.get().sizeBytes() != ENVIRONMENT_BYTES) {
-      throw new OffloadException(
-          ErrorCode.INVALID_BINARY,
-          ENVIRONMENT
-              + " has "
-              + environment.get().sizeBytes()
-              + " bytes, not "
-              + ENVIRONMENT_BYTES);
-    }
-    try (Arena arena = Arena.ofConfined()) {
-      writeIndirectTable(arena);
-      long record = arena.allocate(ENVIRONMENT_BYTES).address();
-      NativeMemory.putInt(record + DEVICE_COUNT, deviceCount);
-      NativeMemory.putInt(record + DEVICE_NUMBER, deviceNumber);
-      NativeMemory.putLong(record + INDIRECT_TABLE, indirectTable);
-      NativeMemory.putLong(record + INDIRECT_COUNT, indirect.size());
-      NativeMemory.putLong(record + PARALLELISM, info.computeUnits());
-      device.copyToDevice(environment.get().deviceAddress(), record, ENVIRONMENT_BYTES);
+    finished = true;
+    program.destruct();
+    if (RawProfile.isIn(gpuSymbols)) {
+      RawProfile profile = new RawProfile(gpuSymbols, this::contentOf);
+      ProfileFiles.save(profile.bytes(), triple, gpuSymbols.hashCode(), settings);
     }
   }
 
@@ -100,10 +103,16 @@ final class LoadedBinary {
     for (long hostAddress : variables) {
       data.removeGlobal(hostAddress);
     }
-    device.unload(program);
-    if (indirectTable != 0) {
-      device.pool(MemoryKind.DEVICE).release(indirectTable, indirectTableBytes);
+    try {
+      device.unload(program);
+    } finally {
+      runtime.release();
     }
+  }
+
+  private MemorySegment contentOf(String name) {
+    return DeviceRuntime.read(
+        device, program.global(name).orElseThrow(() -> missing("variable", name)));
   }
 
   /**
@@ -121,27 +130,10 @@ final class LoadedBinary {
     }
   }
 
-  /** Pairs of a host and a device address, sorted by the first. */
-  private void writeIndirectTable(Arena arena) {
-    if (indirect.isEmpty()) {
-      return;
-    }
-    MemorySegment pairs = arena.allocate(2L * Long.BYTES * indirect.size());
-    long at = pairs.address();
-    for (Map.Entry<Long, Long> pair : indirect.entrySet()) {
-      NativeMemory.putLong(at, pair.getKey());
-      NativeMemory.putLong(at + Long.BYTES, pair.getValue());
-      at += 2 * Long.BYTES;
-    }
-    indirectTableBytes = SizeClasses.blockBytes(pairs.byteSize(), 1);
-    indirectTable = device.pool(MemoryKind.DEVICE).allocate(indirectTableBytes);
-    device.copyToDevice(indirectTable, pairs.address(), pairs.byteSize());
-  }
-
   private long global(OffloadEntry entry, long sizeBytes) {
     Optional<Global> global = program.global(entry.name());
     if (global.isEmpty()) {
-      throw missing("variable", entry);
+      throw missing("variable", entry.name());
     }
     if (global.get().sizeBytes() < sizeBytes || sizeBytes < 0) {
       throw new OffloadException(
@@ -157,12 +149,9 @@ final class LoadedBinary {
     return global.get().deviceAddress();
   }
 
-  private static OffloadException missing(String kind, OffloadEntry entry) {
+  private static OffloadException missing(String kind, String name) {
     return new OffloadException(
         ErrorCode.INVALID_BINARY,
-        "the device image is corrupt or from another build: it lacks the "
-            + kind
-            + " "
-            + entry.name());
+        "the device image is corrupt or from another build: it lacks the " + kind + " " + name);
   }
 }

@@ -18,7 +18,9 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 
 /** Offers the machine's own processors as devices, each with its own memory, as a GPU has. */
-@Component(property = Driver.NAME + "=host", configurationPid = "dev.gantry")
+@Component(
+    property = {Driver.NAME + "=host", Driver.TARGETS + "=" + HostDriver.TARGET},
+    configurationPid = "dev.gantry")
 public final class HostDriver implements Driver {
   /**
    * A framework property that an embedding C library sets: the address of a function that runs code
@@ -33,7 +35,7 @@ public final class HostDriver implements Driver {
   /** As on GPUs, so that a grid which runs here runs there. */
   private static final long MAX_THREADS_PER_GROUP = 1024;
 
-  private static final String TARGET = "x86_64";
+  static final String TARGET = "x86_64";
 
   private final Settings settings;
   private final long programCall;

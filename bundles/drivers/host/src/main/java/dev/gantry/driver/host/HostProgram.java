@@ -2,6 +2,7 @@ package dev.gantry.driver.host;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.driver.support.KernelSymbol;
 import dev.gantry.image.Elf;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Global;
@@ -88,11 +89,9 @@ final class HostProgram implements Program {
 
   @Override
   public Optional<Kernel> kernel(String name) {
-    String symbol =
-        symbols.containsKey(name) ? name : symbols.ceilingKey(MangledSignature.prefixOf(name));
-    boolean mangled = symbol != null && symbol.startsWith(MangledSignature.prefixOf(name));
-    long function = symbol != null && (mangled || symbol.equals(name)) ? function(symbol) : 0;
-    if (symbol == null || function == 0) {
+    Optional<KernelSymbol> symbol = KernelSymbol.find(symbols.navigableKeySet(), name);
+    long function = symbol.isEmpty() ? 0 : function(symbol.get().symbol());
+    if (symbol.isEmpty() || function == 0) {
       return Optional.empty();
     }
     // A kernel in a GPU's style, as flang's are, has an environment and needs its teams started.
@@ -100,10 +99,10 @@ final class HostProgram implements Program {
     return Optional.of(
         HostKernel.of(
             name,
-            mangled ? Optional.of(MangledSignature.read(name, symbol)) : Optional.empty(),
+            symbol.get().parameters(),
             programCall,
             function,
-            mangled ? function("__gantry_position_address") : 0,
+            symbol.get().isMangled() ? function("__gantry_position_address") : 0,
             environment.isEmpty() ? 0 : function("__gantry_host_teams"),
             environment.isEmpty() ? 0 : environment.get().deviceAddress()));
   }

@@ -1,4 +1,4 @@
-package dev.gantry.driver.host;
+package dev.gantry.driver.support;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
@@ -9,8 +9,8 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Reads a kernel's parameter types from its symbol. gantry/kernel.h has clang mangle a host
- * kernel's name as the Itanium C++ ABI does, since the processor's calling convention needs them.
+ * Reads a kernel's parameter types from its symbol. gantry/kernel.h has clang mangle a kernel's
+ * name as the Itanium C++ ABI does, so that arguments can be checked and converted.
  */
 final class MangledSignature {
   private final String symbol;

@@ -1,0 +1,84 @@
+package dev.gantry.driver.cuda;
+
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.driver.support.KernelSymbol;
+import dev.gantry.driver.support.OutWords;
+import dev.gantry.spi.Kernel;
+import dev.gantry.spi.ParameterType;
+import dev.gantry.spi.ffi.NativeMemory;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalInt;
+
+/** A function of a module. */
+final class CudaKernel implements Kernel {
+  final long handle;
+
+  private final CudaContext context;
+  private final KernelSymbol symbol;
+  private volatile int allowedSharedBytes;
+
+  CudaKernel(CudaContext context, KernelSymbol symbol, long handle) {
+    this.context = context;
+    this.symbol = symbol;
+    this.handle = handle;
+  }
+
+  @Override
+  public String name() {
+    return symbol.name();
+  }
+
+  @Override
+  public Optional<List<ParameterType>> parameters() {
+    return symbol.parameters();
+  }
+
+  @Override
+  public OptionalInt maxThreadsPerGroup() {
+    return OptionalInt.of(attribute(CudaAbi.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK));
+  }
+
+  @Override
+  public OptionalInt preferredThreadsPerGroup(int dynamicSharedBytes) {
+    try {
+      allowSharedBytes(dynamicSharedBytes);
+    } catch (OffloadException failure) {
+      if (failure.code() != ErrorCode.INVALID_ARGUMENT) {
+        throw failure;
+      }
+      return OptionalInt.of(0);
+    }
+    long threads = OutWords.cleared(1);
+    context.check(
+        Cuda.OCCUPANCY,
+        context.status(
+            Cuda.OCCUPANCY, OutWords.cleared(0), threads, handle, 0, dynamicSharedBytes, 0));
+    return OptionalInt.of(NativeMemory.getInt(threads));
+  }
+
+  /** A kernel gets more than 48 KiB of shared memory only if it has asked. */
+  void allowSharedBytes(int sizeBytes) {
+    if (sizeBytes > allowedSharedBytes) {
+      raiseSharedBytes(sizeBytes);
+    }
+  }
+
+  private synchronized void raiseSharedBytes(int sizeBytes) {
+    int allowed = attribute(CudaAbi.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES);
+    if (sizeBytes > allowed) {
+      context.call(
+          Cuda.FUNC_SET_ATTRIBUTE,
+          handle,
+          CudaAbi.CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+          sizeBytes,
+          0);
+    }
+    allowedSharedBytes = Math.max(allowed, sizeBytes);
+  }
+
+  private int attribute(int number) {
+    return (int) context.result(Cuda.FUNC_GET_ATTRIBUTE, number, handle);
+  }
+}

@@ -1,0 +1,50 @@
+package dev.gantry.driver.support;
+
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.spi.ffi.NativeFunction;
+import dev.gantry.spi.ffi.NativeMemory;
+import java.lang.foreign.Arena;
+import org.jspecify.annotations.Nullable;
+
+/** A vendor's shared library. It is never unloaded, since it has threads and exit handlers. */
+public final class VendorLibrary {
+  private static final int RESOLVE_NOW = 2;
+
+  private final String name;
+  private final long handle;
+
+  /** Opens it by the dynamic loader's search, or throws the loader's reason. */
+  public VendorLibrary(String name, String provider) {
+    this.name = name;
+    NativeFunction lastError = NativeFunction.libc("dlerror");
+    try (Arena arena = Arena.ofConfined()) {
+      handle = NativeFunction.libc("dlopen").call(arena.allocateFrom(name).address(), RESOLVE_NOW);
+      long reason = handle == 0 ? lastError.call(0) : 0;
+      if (handle == 0) {
+        throw new OffloadException(
+            ErrorCode.NOT_FOUND,
+            provider
+                + " is not installed, or cannot be loaded ("
+                + (reason == 0 ? name : NativeMemory.getString(reason))
+                + ")");
+      }
+    }
+  }
+
+  public @Nullable NativeFunction find(String symbol) {
+    try (Arena arena = Arena.ofConfined()) {
+      long address =
+          NativeFunction.libc("dlsym").call(handle, arena.allocateFrom(symbol).address());
+      return address == 0 ? null : new NativeFunction(address);
+    }
+  }
+
+  public NativeFunction function(String symbol) {
+    NativeFunction function = find(symbol);
+    if (function == null) {
+      throw new OffloadException(ErrorCode.UNSUPPORTED, name + " is too old: it lacks " + symbol);
+    }
+    return function;
+  }
+}

@@ -1,0 +1,39 @@
+package dev.gantry.openmp.binary;
+
+import dev.gantry.OffloadException;
+import dev.gantry.core.LoadedKernel;
+import org.jspecify.annotations.Nullable;
+
+/** The kernel of a target region, on one device. Use it inside the gate. */
+public final class RegionKernel {
+  private final LoadedKernel kernel;
+  private final DeviceRuntime runtime;
+  private volatile @Nullable KernelEnvironment environment;
+
+  RegionKernel(LoadedKernel kernel, DeviceRuntime runtime) {
+    this.kernel = kernel;
+    this.runtime = runtime;
+  }
+
+  public String name() {
+    return kernel.name();
+  }
+
+  public LoadedKernel loaded() {
+    return kernel;
+  }
+
+  /** Reads it from the device at the first launch, as most kernels of a large program have none. */
+  public KernelEnvironment environment() {
+    KernelEnvironment known = environment;
+    if (known == null) {
+      environment = known = runtime.environmentOf(kernel);
+    }
+    return known;
+  }
+
+  /** Replaces a failure with the device runtime's own account, if it has given one. */
+  public OffloadException explain(OffloadException failure) {
+    return runtime.explain(failure);
+  }
+}

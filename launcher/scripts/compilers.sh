@@ -1,0 +1,148 @@
+# shellcheck shell=bash disable=SC2154
+# `gantry cc`, `c++` and `fc`. The functions that `compile` calls read and add to its variables.
+
+host_triple=x86_64-pc-linux-gnu
+nvidia_triple=nvptx64-nvidia-cuda
+amd_triple=amdgcn-amd-amdhsa
+
+# Finds what the arguments ask for. Sets targets to their text, or to the host's triple.
+read_request() {
+  local argument
+  for argument; do
+    case $argument in
+      --offload-arch=native) targets+=" $("$(clang-22 -print-prog-name=offload-arch)" 2>/dev/null)" ;;
+      --offload-arch=* | -fopenmp-targets=* | --offload-targets=*) targets+=" ${argument#*=}" ;;
+      -c | -S | -E | -M | -MM | -fsyntax-only) stops_early=1 ;;
+      -fprofile-generate | -fprofile-generate=*) instrumentation=llvm ;;
+      -fprofile-instr-generate | -fprofile-instr-generate=*) instrumentation=clang ;;
+      -O0) level='' ;;
+      -O3 | -O4 | -Ofast) level=O3 ;;
+      -O*) level=O2 ;;
+      --cuda-path=*) has_cuda_path=1 ;;
+      - | [!-]*) has_input=1 ;;
+    esac
+  done
+}
+
+# link_with TRIPLE ARG
+link_with() { link_flags+=("-Xoffload-linker-$1" "$2"); }
+
+add_host_flags() {
+  link_with "$host_triple" "$gantry_home/lib/host/environment.o"
+  [[ $driver != flang* ]] || link_with "$host_triple" "$gantry_home/lib/host/host_fortran.o"
+}
+
+add_cuda_path() {
+  local cuda
+  [[ -z $has_cuda_path ]] || return 0
+  cuda=$(require_cuda) || exit 1
+  flags+=("--cuda-path=$cuda")
+}
+
+add_nvidia_flags() {
+  link_with "$nvidia_triple" "-L$gantry_home/lib/$nvidia_triple"
+  link_with "$nvidia_triple" --suppress-stack-size-warning # The CUDA driver bundle provides for that.
+  if [[ $driver == flang* ]]; then
+    local cuda
+    cuda=$(require_cuda) || exit 1
+    link_flags+=("-Wl,--cuda-path=$cuda")
+    return
+  fi
+  add_cuda_path
+  flags+=(-Wno-unknown-cuda-version)
+  # clang's driver leaves NVIDIA code without counters, as its back end fails on them.
+  [[ -z $instrumentation ]] || flags+=(-Xclang "-fprofile-instrument=$instrumentation")
+}
+
+add_amd_flags() {
+  flags+=(-nogpulib)
+  link_with "$amd_triple" "$gantry_home/lib/$amd_triple/libompdevice.a"
+}
+
+# for_device OPTION: passes an option of LLVM's to the compiler of GPU code.
+for_device() {
+  if [[ $driver == flang* ]]; then flags+=(-mllvm "$1"); else flags+=(-Xarch_device "-mllvm=$1"); fi
+}
+
+# add_gpu_flags TRIPLE
+add_gpu_flags() {
+  local option
+  # Without a limit, the optimiser moves more variables to shared memory than a GPU has. Folding
+  # would put the largest size of a team where the code asks for the real one.
+  for option in -openmp-opt-shared-limit=16384 -openmp-opt-disable-folding; do
+    for_device "$option"
+    link_with "$1" "-mllvm=$option"
+  done
+  # A region's function becomes a direct call only as the runtime is inlined, so this inlines again.
+  [[ -z $level ]] || link_with "$1" "--lto-newpm-passes=lto<$level>,cgscc(inline),default<$level>"
+  [[ $driver != flang* ]] || return 0
+  flags+=(-foffload-lto)
+  # At link time, LLVM 22 deletes a call that writes to a global through a parameter, if it was found
+  # earlier that the function touches only what its parameters point to. Linking finds that later.
+  for_device -opt-disable=function-attrs
+  [[ -n $instrumentation ]] || return 0
+  for_device -instrprof-atomic-counter-update-all
+  link_flags+=("-Wl,--device-compiler=$1=-B$gantry_home/libexec/profiling")
+}
+
+compile() {
+  local driver=$1 targets='' stops_early='' has_input='' instrumentation='' has_cuda_path='' level=''
+  local flags=() link_flags=("-L$gantry_home/lib")
+  shift
+  ensure_built
+  read_request "$@"
+  [[ -n $targets ]] || { targets=$host_triple && flags+=("-fopenmp-targets=$host_triple"); }
+  [[ $targets != *$host_triple* ]] || add_host_flags
+  [[ $targets != *sm_* && $targets != *nvptx* ]] || { add_nvidia_flags && add_gpu_flags "$nvidia_triple"; }
+  [[ $targets != *gfx* && $targets != *amdgcn* ]] || { add_amd_flags && add_gpu_flags "$amd_triple"; }
+  [[ -n $has_input && -z $stops_early ]] || link_flags=()
+  "$driver" -fopenmp "${flags[@]}" "${link_flags[@]}" "$@"
+}
+
+compile_kernel() {
+  local driver=$1 argument chip='' rest=() flags=() has_cuda_path=''
+  shift
+  ensure_built
+  for argument; do
+    case $argument in
+      --kernel) ;;
+      --offload-arch=*) chip+=${chip:+,}${argument#*=} ;;
+      --cuda-path=*) has_cuda_path=1 ;&
+      *) rest+=("$argument") ;;
+    esac
+  done
+  local for_gpu=(-nogpulib -nostdlib -ffreestanding -flto)
+  case $chip in
+    "") flags=(-shared -fPIC) ;;
+    *,*) fail "an image of plain kernels is for one chip, not for $chip" ;;
+    sm_*) flags=("--target=$nvidia_triple" "-march=$chip" "${for_gpu[@]}" -Wno-unknown-cuda-version) && add_cuda_path ;;
+    gfx*) flags=("--target=$amd_triple" "-mcpu=$chip" "${for_gpu[@]}") ;;
+    *) fail "--kernel knows chips such as sm_90 and gfx942, and not $chip" ;;
+  esac
+  "$driver" -O2 -fvisibility=protected "${flags[@]}" "-I$gantry_home/include" "${rest[@]}"
+}
+
+require_compiler() {
+  load_prerequisites
+  require_packages "${compiler_packages[@]}" || exit 1
+}
+
+# compile_c DRIVER ARG...
+compile_c() {
+  local argument
+  require_compiler
+  for argument in "${@:2}"; do
+    [[ $argument != --kernel ]] || { compile_kernel "$@"; return; }
+  done
+  compile "$1" "-I$gantry_home/include" "${@:2}"
+}
+
+command_cc() { compile_c clang-22 "$@"; }
+
+command_c++() { compile_c clang++-22 "$@"; }
+
+command_fc() {
+  require_compiler
+  require_packages "${fortran_packages[@]}" || exit 1
+  compile flang-22 "$@"
+}

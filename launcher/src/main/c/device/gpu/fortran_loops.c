@@ -1,0 +1,35 @@
+// flang passes a loop's body as a function, and the runtime has the loop. A chunk of 0 means none.
+#include "schedules.h"
+
+// Runs `statement` with each `index` from `begin` to `end` that falls to a part.
+#define FOR_SHARE(index, begin, end, chunk, part, parts, statement)                                \
+  for (uint64_t start = (begin) + (uint64_t)(part) * (chunk); start < (end);                       \
+       start += (uint64_t)(parts) * (chunk))                                                       \
+    for (uint64_t index = start; index < smaller(start + (chunk), end); index++)                   \
+  statement
+
+#define DEFINE_LOOPS(suffix, type, ...)                                                            \
+  ALWAYS_INLINE void __kmpc_for_static_loop_##suffix(                                              \
+      const void *location UNUSED, void (*body)(type, void *), void *shared, type iterations,      \
+      type threads UNUSED, type chunk, uint8_t once UNUSED) {                                      \
+    FOR_SHARE(index, 0, (uint64_t)iterations, chunk ?: 1, thread_number(), thread_count(),         \
+              body(index, shared));                                                                \
+  }                                                                                                \
+  ALWAYS_INLINE void __kmpc_distribute_static_loop_##suffix(                                       \
+      const void *location UNUSED, void (*body)(type, void *), void *shared, type iterations,      \
+      type chunk, uint8_t once UNUSED) {                                                           \
+    FOR_SHARE(index, 0, (uint64_t)iterations, chunk ?: 1, team_number(), team_count(),             \
+              body(index, shared));                                                                \
+  }                                                                                                \
+  ALWAYS_INLINE void __kmpc_distribute_for_static_loop_##suffix(                                   \
+      const void *location UNUSED, void (*body)(type, void *), void *shared, type iterations,      \
+      type threads UNUSED, type team_chunk, type thread_chunk, uint8_t once UNUSED) {              \
+    uint64_t each = thread_chunk ?: 1,                                                             \
+             span = team_chunk ? (uint64_t)team_chunk : each * thread_count();                     \
+    for (uint64_t first = team_number() * span; first < (uint64_t)iterations;                      \
+         first += team_count() * span)                                                             \
+      FOR_SHARE(index, first, smaller(first + span, iterations), each, thread_number(),            \
+                thread_count(), body(index, shared));                                              \
+  }
+
+FOR_EACH_LOOP_TYPE(DEFINE_LOOPS)
