@@ -1,7 +1,9 @@
 // Kernels for the tests and measurements of the Java API.
 #include <gantry/kernel.h>
 #include <stdbool.h>
+#if __STDC_HOSTED__
 #include <unistd.h>
+#endif
 
 struct pair {
   int first, second;
@@ -15,10 +17,13 @@ GANTRY_KERNEL void increment(long *counter) { __atomic_fetch_add(counter, 1, __A
 
 GANTRY_KERNEL void add_to_total(int amount) { total += amount; }
 
-GANTRY_KERNEL void pause_for(int microseconds) { usleep(microseconds); }
+GANTRY_KERNEL void store_at(long address) { *(volatile long *)address = 1; }
 
 // Not commutative, so the order of launches shows in the result.
 GANTRY_KERNEL void mix(unsigned long *to, const unsigned long *from) { *to = *to * 31 + *from + 1; }
+
+#if __STDC_HOSTED__
+GANTRY_KERNEL void pause_for(int microseconds) { usleep(microseconds); }
 
 // Each group waits until another has arrived, which needs two cores.
 GANTRY_KERNEL void meet(int *arrived, int *met) {
@@ -26,6 +31,8 @@ GANTRY_KERNEL void meet(int *arrived, int *met) {
   for (int tries = 0; tries < 20000 && !met[gantry_group(0)]; tries++, usleep(1000))
     met[gantry_group(0)] = __atomic_load_n(arrived, __ATOMIC_SEQ_CST) == 2;
 }
+
+#endif
 
 // More integers and more floats than there are registers for.
 GANTRY_KERNEL void weigh(unsigned char a, float b, short c, double d, unsigned short e, float f,
@@ -36,6 +43,8 @@ GANTRY_KERNEL void weigh(unsigned char a, float b, short c, double d, unsigned s
           12 * l + 13 * m + 14 * n + 15 * o + 16 * p + 17 * q + (r == s);
 }
 
+#if __STDC_HOSTED__
 GANTRY_KERNEL void by_value(struct pair *pointer, struct pair value) { *pointer = value; }
 
 void undescribed(long *counter, long amount) { *counter += amount; }
+#endif

@@ -1,4 +1,4 @@
-// What the test programs share. ProgramsIT describes the directives in their first comment.
+// What the test programs share. TestProgram describes the directives in their first comment.
 #pragma once
 
 #ifndef _GNU_SOURCE
@@ -40,6 +40,12 @@ static inline int offload(int regions) {
   }
   return on_device;
 }
+
+#ifdef _OPENMP
+static inline int on_host_device(void) {
+  return strncmp(omp_get_uid_from_device(0), "host-", 5) == 0;
+}
+#endif
 
 // Makes the JVM collect garbage while threads run Java, which it does by harmless faults.
 static inline int churn(void) {

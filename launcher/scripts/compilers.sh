@@ -96,7 +96,7 @@ compile() {
   [[ $targets != *sm_* && $targets != *nvptx* ]] || { add_nvidia_flags && add_gpu_flags "$nvidia_triple"; }
   [[ $targets != *gfx* && $targets != *amdgcn* ]] || { add_amd_flags && add_gpu_flags "$amd_triple"; }
   [[ -n $has_input && -z $stops_early ]] || link_flags=()
-  "$driver" -fopenmp "${flags[@]}" "${link_flags[@]}" "$@"
+  "$driver" -fopenmp "${flags[@]}" "$@" "${link_flags[@]}"
 }
 
 compile_kernel() {

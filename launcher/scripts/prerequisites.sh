@@ -36,6 +36,8 @@ find_jdk() {
 has_package() {
   case $1 in
     maven) command -v mvn ;;
+    xz-utils) command -v xz ;;
+    clang-tools-19) command -v clang-linker-wrapper-19 ;;
     clang-tools-22) [[ -x $(clang-22 -print-prog-name=clang-linker-wrapper) ]] ;;
     llvm-22) [[ -x $(clang-22 -print-prog-name=llvm-offload-binary) ]] ;;
     libomp-22-dev) [[ -f $(clang-22 -print-file-name=include/omp.h) ]] ;;

@@ -11,6 +11,7 @@
 // RUN: flag => 0 gantry: Kernel: .*launching.*
 // RUN: dump => 0 gantry: info: device 0: 1 mappings\n  the mapping of 'data' \(40 bytes .* made at .*messages.c:\d+:\d+, .*count 1(\ngantry: info: device \d: 0 mappings){3}
 // RUN: LIBOMPTARGET_DEBUG=Kernel GANTRY_LOG_FILE=run.log GANTRY_LOG_LIMIT=4K file
+// HOST-DEVICE: it knows the whole text of each message.
 #include "check.h"
 
 void __tgt_set_info_flag(unsigned);

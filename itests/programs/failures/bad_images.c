@@ -10,6 +10,7 @@
 // RUN: gpu => 0 gantry: warning: no device can run this program .*code for nvptx64.*running on the host
 // RUN: OMP_TARGET_OFFLOAD=mandatory gpu => 1 gantry: error: OMP_TARGET_OFFLOAD is mandatory, but no device .*
 // HOST-ONLY
+// HOST-DEVICE: it makes its own images.
 #ifdef AS_LIBRARY
 void kernel(void) {}
 #else

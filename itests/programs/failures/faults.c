@@ -4,6 +4,7 @@
 // RUN: division => 136 gantry: error: SIGFPE .* in the kernel .*
 // RUN: copy => 139 gantry: error: SIGSEGV .* while the runtime moved data at .*faults.c.*
 // RUN: own => 139
+// HOST-DEVICE: the faults are signals.
 #include "check.h"
 
 int main(int argc, char **argv) {

@@ -10,6 +10,7 @@
 // RUN: device => 0 gantry: error: omp_target_alloc: there is no device 9.*
 // RUN: OMP_TARGET_OFFLOAD=mandatory device => 1 gantry: error: omp_target_alloc: there is no device 9.*
 // RUN: replay => 0 gantry: error: kernel record and replay is not supported.*
+// DOUBLE: GPU_DOUBLE_DEVICES=4
 #include "check.h"
 
 int __tgt_activate_record_replay(long, size_t, void *, int, int, size_t *);

@@ -4,6 +4,7 @@
 // RUN: arguments => 1 gantry: error: .*kernel arguments of version 9.*OL_ERRC_UNSUPPORTED.
 // RUN: requires => 1 gantry: error: .*'requires unified_shared_memory' appears in some .* but not in all.*
 // RUN: entries => 1 gantry: error: .*offload entries have version 2.*
+// HOST-DEVICE: it makes its own images.
 #ifdef AS_LIBRARY
 __asm__(".ident \"clang version 23.1.0\"");
 

@@ -1,6 +1,7 @@
 // Each device has its own constructed copy of a global, and a linked one only while it is mapped.
 // RUN:
 // RUN: OMP_DEFAULT_DEVICE=2 two
+// DOUBLE: GPU_DOUBLE_DEVICES=4
 #include "check.h"
 
 struct Counter {

@@ -46,6 +46,9 @@ int main(int argc, char **argv) {
   WANT(results, 23);
   WANT(unknown, 8);
 
+  if (!on_host_device())
+    return verdict();
+
   static void *vtable[3];
   static char kernel;
   static struct entry entries[] = {

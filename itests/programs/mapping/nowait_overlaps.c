@@ -1,4 +1,5 @@
 // Two nowait regions run at the same time: each waits for the other.
+// HOST-DEVICE: its kernels sleep.
 #include "check.h"
 
 int main(void) {

@@ -1,4 +1,5 @@
 // With unified shared memory a region uses the host's storage, unless close asks for a copy.
+// DOUBLE: GPU_DOUBLE_HOST_ACCESS=1
 #include <omp.h>
 #pragma omp requires unified_shared_memory
 #include "check.h"

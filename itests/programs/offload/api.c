@@ -1,6 +1,7 @@
 // liboffload's C API against Debian's header, on every device that it lists, beside OpenMP.
 // FLAGS: -lLLVMOffload
 // LIB: -DAS_LIBRARY -fno-openmp
+// HOST-DEVICE: it makes its own images.
 #ifdef AS_LIBRARY
 #include <gantry/kernel.h>
 

@@ -1,4 +1,5 @@
 // Interop objects of OpenMP 5.1, and the calls that 6.0 adds, which clang 22 does not emit.
+// DOUBLE: GPU_DOUBLE_DEVICES=4
 #include "check.h"
 #include <pthread.h>
 
@@ -34,7 +35,7 @@ int main(void) {
 #pragma omp interop init(target : plain)
   WANT(omp_get_interop_int(object, omp_ipr_device_num, &code), 1);
   WANT(code, omp_irc_success);
-  WANT(strcmp(omp_get_interop_str(object, omp_ipr_fr_name, NULL), "host"), 0);
+  WANT(strcmp(omp_get_interop_str(object, omp_ipr_fr_name, NULL), "host") == 0, on_host_device());
   WANT(omp_get_interop_ptr(object, omp_ipr_targetsync, NULL) != NULL, 1);
   WANT(omp_get_interop_ptr(plain, omp_ipr_targetsync, &code), NULL);
   WANT(code, omp_irc_no_value);

@@ -1,5 +1,6 @@
 // omp_target_is_accessible is true for the host device, and a true answer for another device means
 // a region can read that memory.
+// DOUBLE: GPU_DOUBLE_HOST_ACCESS=1
 #include "check.h"
 
 int main(void) {

@@ -1,4 +1,5 @@
 // Copies of every shape between the host and devices, associations, allocators and UIDs.
+// DOUBLE: GPU_DOUBLE_DEVICES=4
 #include "check.h"
 
 void *llvm_omp_target_lock_mem(void *, size_t, int);

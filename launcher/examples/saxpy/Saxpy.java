@@ -9,12 +9,12 @@ import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import java.util.Arrays;
 
-/** Computes y += 2x on the first device. The argument is the image of saxpy.c. */
+/** Computes y += 2x on the first device that can run the argument, an image of saxpy.c. */
 public class Saxpy {
   public static void main(String[] args) {
     float[] x = {1, 2, 3}, y = {10, 20, 30};
     try (Gantry gantry = Gantry.start()) {
-      Device device = gantry.devices().getFirst();
+      Device device = gantry.deviceFor(Path.of(args[0]));
       Kernel saxpy = device.load(Path.of(args[0])).kernel("saxpy");
       try (Mapping in = device.map(MemorySegment.ofArray(x), Mapping.Type.TO);
           Mapping out = device.map(MemorySegment.ofArray(y), Mapping.Type.TO_FROM)) {

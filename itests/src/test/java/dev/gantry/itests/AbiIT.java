@@ -51,7 +51,7 @@ class AbiIT {
   void exportsEveryFunctionOfTheOffloadHeaders() throws IOException {
     Files.writeString(folder.resolve("api.c"), "#include <gantry/offload.h>\n");
     String declarations =
-        Outcome.of(folder, Checkout.GANTRY, "cc", "-I" + ProgramsIT.LLVM_HEADERS, "-E", "api.c")
+        Outcome.of(folder, Checkout.GANTRY, "cc", "-I" + TestProgram.LLVM_HEADERS, "-E", "api.c")
             .succeeded()
             .out();
     Set<String> declared =

@@ -86,9 +86,9 @@ class CommandIT {
   }
 
   @Test
-  void withoutTheHostBundleThereAreNoDevices() throws IOException {
+  void withoutDriverBundlesThereAreNoDevices() throws IOException {
     Path home = copyInstallation("bare");
-    Files.delete(Checkout.bundle(home, "gantry-driver-host"));
+    Outcome.of(home, "sh", "-c", "rm bundles/gantry-driver-*").succeeded();
     Path gantry = home.resolve("bin/gantry");
     assertEquals(
         "No devices.\nNo driver bundle is installed.\n",
@@ -121,7 +121,8 @@ class CommandIT {
 
   @Test
   void devicesListsThemAsJson() {
-    String query = "\"$0\" devices --json | jq -c '[(.devices | map(.uid)), .drivers]'";
+    String query =
+        "\"$0\" devices --json | jq -c '[(.devices | map(.uid)), .drivers - (.drivers | map(select(.reason)))]'";
     assertEquals(
         "[[\"host-0\",\"host-1\"],[{\"name\":\"host\",\"available\":true,\"reason\":null}]]\n",
         Outcome.of(folder, "env", "GANTRY_HOST_DEVICES= 2 ", "sh", "-c", query, GANTRY).out());
@@ -132,7 +133,7 @@ class CommandIT {
                 "GANTRY_HOST_DEVICES=\"é\\",
                 "sh",
                 "-c",
-                "\"$0\" devices --json | jq -r .drivers[0].reason",
+                "\"$0\" devices --json | jq -r '.drivers[] | select(.name == \"host\").reason'",
                 GANTRY)
             .out();
     assertTrue(reason.startsWith("GANTRY_HOST_DEVICES is '\"é\\'"), reason);

@@ -49,7 +49,7 @@ class LivePluginsIT {
               "-Werror",
               "-fopenmp-version=52",
               "-I" + Checkout.PROGRAMS,
-              "-idirafter" + ProgramsIT.LLVM_HEADERS,
+              "-idirafter" + TestProgram.LLVM_HEADERS,
               name + ".c",
               "-lLLVMOffload",
               "-o",

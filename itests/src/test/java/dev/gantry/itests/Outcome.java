@@ -39,6 +39,8 @@ public record Outcome(int status, String out, String err) {
             .environment()
             .keySet()
             .removeIf(name -> name.matches("(OMP|KMP|LIBOMPTARGET|GANTRY)_.*|LD_LIBRARY_PATH"));
+        // A machine's real GPUs would change the numbers of the devices.
+        builder.environment().put("CUDA_VISIBLE_DEVICES", "");
         builder.environment().put("XDG_DATA_HOME", folder.resolve("data").toString());
         Process process = builder.start();
         boolean ended = process.waitFor(LIMIT_SECONDS, TimeUnit.SECONDS);

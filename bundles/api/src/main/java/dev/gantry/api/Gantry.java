@@ -2,6 +2,7 @@ package dev.gantry.api;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import java.nio.file.Path;
 import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -44,6 +45,13 @@ public interface Gantry extends AutoCloseable {
 
   /** Returns the devices that have a driver now, in the order of their numbers. */
   List<Device> devices();
+
+  /**
+   * Returns the first device that can run an image.
+   *
+   * @throws OffloadException if there is none
+   */
+  Device deviceFor(Path image);
 
   /** Releases everything that was made through this view. */
   @Override

@@ -1,6 +1,7 @@
 package dev.gantry.itests.osgi;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.gantry.ErrorCode;
@@ -10,14 +11,26 @@ import dev.gantry.api.Device;
 import dev.gantry.api.Gantry;
 import dev.gantry.api.Program;
 import dev.gantry.api.Queue;
+import dev.gantry.core.DeviceRegistry;
+import dev.gantry.core.DriverChanges;
 import dev.gantry.itests.Checkout;
+import java.io.IOException;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.WeakReference;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import javax.inject.Inject;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.function.Executable;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.framework.wiring.BundleWiring;
+import org.osgi.framework.wiring.FrameworkWiring;
 
 /** The {@link Gantry} service in a real Felix, and helpers for tests of it. */
 @ExtendWith(InFelix.class)
@@ -54,5 +67,44 @@ public abstract class ApiTestBase {
     CompletableFuture<Void> release = new CompletableFuture<Void>().orTimeout(60, TimeUnit.SECONDS);
     queue.call(release::join);
     return release;
+  }
+
+  protected DriverChanges changes() {
+    return context.getService(context.getServiceReference(DeviceRegistry.class)).changes();
+  }
+
+  protected Bundle driver(String name) {
+    return Stream.of(context.getBundles())
+        .filter(bundle -> ("dev.gantry.driver." + name).equals(bundle.getSymbolicName()))
+        .findAny()
+        .orElseThrow();
+  }
+
+  protected Bundle start(Path jar) throws IOException, BundleException {
+    Bundle bundle = context.installBundle("test:" + System.nanoTime(), Files.newInputStream(jar));
+    bundle.start();
+    return bundle;
+  }
+
+  protected WeakReference<ClassLoader> uninstall(Bundle bundle) throws BundleException {
+    WeakReference<ClassLoader> loader =
+        new WeakReference<>(bundle.adapt(BundleWiring.class).getClassLoader());
+    bundle.uninstall();
+    CompletableFuture<Boolean> refreshed = new CompletableFuture<>();
+    context
+        .getBundle(0)
+        .adapt(FrameworkWiring.class)
+        .refreshBundles(List.of(bundle), _ -> refreshed.complete(true));
+    refreshed.join();
+    return loader;
+  }
+
+  protected static void assertCollected(WeakReference<ClassLoader> loader)
+      throws InterruptedException {
+    for (int tries = 0; tries < 50 && loader.get() != null; tries++) {
+      System.gc();
+      Thread.sleep(100);
+    }
+    assertNull(loader.get(), "the removed driver's class loader is still reachable");
   }
 }

@@ -1,7 +1,6 @@
 package dev.gantry.itests.osgi;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.ErrorCode;
@@ -14,24 +13,13 @@ import dev.gantry.api.Grid;
 import dev.gantry.api.Launch;
 import dev.gantry.api.Program;
 import dev.gantry.api.Queue;
-import dev.gantry.core.DeviceRegistry;
-import dev.gantry.core.DriverChanges;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.ExampleDriver;
-import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.lang.ref.WeakReference;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.osgi.framework.Bundle;
-import org.osgi.framework.BundleException;
-import org.osgi.framework.wiring.BundleWiring;
-import org.osgi.framework.wiring.FrameworkWiring;
 
 /** Drivers that come and go under a user of the {@link Gantry} service. */
 public class DriverChangesIT extends ApiTestBase {
@@ -75,7 +63,7 @@ public class DriverChangesIT extends ApiTestBase {
     Graph graph = device(0).newGraph();
     graph.launch(launch);
     graph.launch(program.kernel("add_to_total").bind(Grid.SINGLE, 1));
-    Bundle current = host();
+    Bundle current = driver("host");
     for (int update = 0; update < 3; update++) {
       Event before = queue.launch(launch).replay(graph).record();
       Bundle next = start(Checkout.bundle("gantry-driver-host"));
@@ -94,52 +82,13 @@ public class DriverChangesIT extends ApiTestBase {
     MemorySegment shared = device(0).allocate(MemoryKind.SHARED, 8).segment();
     Launch launch = kernels(device(0)).kernel("increment").bind(Grid.SINGLE, buffer);
     Queue queue = device(0).newQueue();
-    host().stop();
-    host().start();
+    driver("host").stop();
+    driver("host").start();
     shared.set(ValueLayout.JAVA_LONG, 0, 1);
     fails(ErrorCode.INVALID_DEVICE, launch::run);
     fails(ErrorCode.INVALID_DEVICE, queue::record);
     fails(ErrorCode.INVALID_DEVICE, () -> device(0).newQueue().fill(buffer, (byte) 0));
     assertEquals(3, word(words(device(0), 3)));
     gantry.close();
-  }
-
-  private DriverChanges changes() {
-    return context.getService(context.getServiceReference(DeviceRegistry.class)).changes();
-  }
-
-  private Bundle host() {
-    return Stream.of(context.getBundles())
-        .filter(bundle -> "dev.gantry.driver.host".equals(bundle.getSymbolicName()))
-        .findAny()
-        .orElseThrow();
-  }
-
-  private Bundle start(Path jar) throws IOException, BundleException {
-    Bundle bundle = context.installBundle("test:" + System.nanoTime(), Files.newInputStream(jar));
-    bundle.start();
-    return bundle;
-  }
-
-  private WeakReference<ClassLoader> uninstall(Bundle bundle) throws BundleException {
-    WeakReference<ClassLoader> loader =
-        new WeakReference<>(bundle.adapt(BundleWiring.class).getClassLoader());
-    bundle.uninstall();
-    CompletableFuture<Boolean> refreshed = new CompletableFuture<>();
-    context
-        .getBundle(0)
-        .adapt(FrameworkWiring.class)
-        .refreshBundles(List.of(bundle), _ -> refreshed.complete(true));
-    refreshed.join();
-    return loader;
-  }
-
-  private static void assertCollected(WeakReference<ClassLoader> loader)
-      throws InterruptedException {
-    for (int tries = 0; tries < 50 && loader.get() != null; tries++) {
-      System.gc();
-      Thread.sleep(100);
-    }
-    assertNull(loader.get(), "the removed driver's class loader is still reachable");
   }
 }

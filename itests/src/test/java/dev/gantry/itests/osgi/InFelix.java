@@ -34,7 +34,9 @@ public final class InFelix implements InvocationInterceptor {
       ExtensionContext context)
       throws Throwable {
     invocation.skip();
-    ExamSystem system = PaxExamRuntime.createTestSystem(options());
+    ExamSystem system =
+        PaxExamRuntime.createTestSystem(
+            options(GpuApiTestBase.class.isAssignableFrom(test.getTargetClass())));
     TestProbeBuilder probe = system.createProbe();
     TestAddress address = probe.addTest(test.getTargetClass(), test.getExecutable().getName());
     TestContainer container = PaxExamRuntime.createContainer(system).start();
@@ -53,7 +55,8 @@ public final class InFelix implements InvocationInterceptor {
     }
   }
 
-  private static Option[] options() throws IOException {
+  /** Only the tests of GPUs get those drivers, so that other tests know which devices there are. */
+  private static Option[] options(boolean withGpus) throws IOException {
     List<Option> options =
         new ArrayList<>(
             List.of(
@@ -62,7 +65,10 @@ public final class InFelix implements InvocationInterceptor {
                 systemPackage("org.junit.jupiter.api"),
                 systemPackage("org.junit.jupiter.api.function")));
     try (Stream<Path> jars = Files.list(Checkout.INSTALLATION.resolve("bundles"))) {
-      jars.sorted().forEach(jar -> options.add(bundle(jar.toUri().toString())));
+      jars.filter(
+              jar -> withGpus || !jar.getFileName().toString().matches("gantry-driver-(?!host).*"))
+          .sorted()
+          .forEach(jar -> options.add(bundle(jar.toUri().toString())));
     }
     return options.toArray(new Option[0]);
   }

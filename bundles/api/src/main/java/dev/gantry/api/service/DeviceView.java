@@ -18,6 +18,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.function.Function;
 
 /** A slot, and the owner of all that one user makes on it. */
 final class DeviceView implements Device {
@@ -62,32 +63,45 @@ final class DeviceView implements Device {
 
   @Override
   public Program load(Path image) {
-    try {
-      return load(MemorySegment.ofArray(Files.readAllBytes(image)));
-    } catch (IOException failure) {
-      throw new OffloadException(
-          ErrorCode.HOST_IO,
-          "cannot read " + image + ": " + failure.getClass().getSimpleName(),
-          failure);
-    } catch (OffloadException failure) {
-      throw failure.within(image.toString());
-    }
+    return withContent(image, this::load);
   }
 
   @Override
   public Program load(MemorySegment image) {
     lifetime.requireOpen();
+    return withImage(
+        image,
+        checked -> {
+          OpenDevice device = slot.enter();
+          try {
+            slot.requireAccepts(checked);
+            return new ProgramView(this, device, device.load(checked, slot.number()));
+          } finally {
+            slot.leave();
+          }
+        });
+  }
+
+  /** Passes on a file's bytes, and names the file in any failure. */
+  static <T> T withContent(Path file, Function<MemorySegment, T> use) {
+    try {
+      return use.apply(MemorySegment.ofArray(Files.readAllBytes(file)));
+    } catch (IOException failure) {
+      throw new OffloadException(
+          ErrorCode.HOST_IO,
+          "cannot read " + file + ": " + failure.getClass().getSimpleName(),
+          failure);
+    } catch (OffloadException failure) {
+      throw failure.within(file.toString());
+    }
+  }
+
+  /** Passes on a checked copy of an image, in native memory. */
+  static <T> T withImage(MemorySegment bytes, Function<DeviceImage, T> use) {
     try (Arena arena = Arena.ofConfined()) {
-      MemorySegment copy = arena.allocate(image.byteSize(), Long.BYTES);
-      BufferView.copy(copy, image);
-      DeviceImage checked = Images.read(copy);
-      OpenDevice device = slot.enter();
-      try {
-        slot.requireAccepts(checked);
-        return new ProgramView(this, device, device.load(checked, slot.number()));
-      } finally {
-        slot.leave();
-      }
+      MemorySegment copy = arena.allocate(bytes.byteSize(), Long.BYTES);
+      BufferView.copy(copy, bytes);
+      return use.apply(Images.read(copy));
     }
   }
 

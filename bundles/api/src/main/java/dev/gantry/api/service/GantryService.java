@@ -1,12 +1,18 @@
 package dev.gantry.api.service;
 
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.api.Device;
 import dev.gantry.api.Gantry;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.DeviceSlot;
+import dev.gantry.spi.DeviceImage;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -33,6 +39,26 @@ public final class GantryService implements Gantry {
         .filter(slot -> !slot.isVacant())
         .<Device>map(slot -> views.computeIfAbsent(slot, _ -> new DeviceView(slot, lifetime)))
         .toList();
+  }
+
+  @Override
+  public Device deviceFor(Path image) {
+    List<Device> devices = devices();
+    return DeviceView.withContent(
+        image, bytes -> DeviceView.withImage(bytes, checked -> firstFor(devices, checked)));
+  }
+
+  private static Device firstFor(List<Device> devices, DeviceImage image) {
+    Set<String> targets = new TreeSet<>();
+    for (Device device : devices) {
+      if (((DeviceView) device).slot.accepts(image)) {
+        return device;
+      }
+      targets.add(device.info().target());
+    }
+    throw new OffloadException(
+        ErrorCode.INVALID_BINARY,
+        "the image is for " + image.target() + ", and the devices here run " + targets);
   }
 
   @Deactivate

@@ -78,20 +78,21 @@ public final class Binary {
     return targets.toString();
   }
 
-  /** Prefers machine code to what has to be compiled, and code for the very chip to other code. */
+  /** Prefers machine code to what has to be compiled, and then code for the latest chip. */
   public @Nullable DeviceImage imageFor(DeviceSlot slot) {
     DeviceImage best = null;
     for (DeviceImage image : images) {
-      if (slot.accepts(image) && (best == null || rank(image, slot) > rank(best, slot))) {
+      if (slot.accepts(image) && (best == null || isBetter(image, best))) {
         best = image;
       }
     }
     return best;
   }
 
-  private static int rank(DeviceImage image, DeviceSlot slot) {
-    return (Elf.matches(image.bytes()) ? 2 : 0)
-        + (image.arch().startsWith(slot.info().target()) ? 1 : 0);
+  private static boolean isBetter(DeviceImage image, DeviceImage other) {
+    int order = Boolean.compare(Elf.matches(image.bytes()), Elf.matches(other.bytes()));
+    order = order != 0 ? order : Integer.compare(image.arch().length(), other.arch().length());
+    return (order != 0 ? order : image.arch().compareTo(other.arch())) > 0;
   }
 
   public boolean hasGpuCode() {

@@ -7,6 +7,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.HashSet;
 import java.util.Objects;
@@ -40,7 +41,7 @@ final class ProfileFiles {
       try (OutputStream out = new FileOutputStream(file.toFile(), !afresh)) {
         out.write(profile);
       }
-    } catch (IOException | java.nio.file.InvalidPathException failure) {
+    } catch (IOException | InvalidPathException failure) {
       throw new OffloadException(
           ErrorCode.HOST_IO,
           "cannot write the profile " + name + ": " + failure.getMessage(),

@@ -19,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.function.IntToLongFunction;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.osgi.service.component.annotations.Activate;
@@ -88,8 +89,7 @@ public final class CudaDriver implements Driver {
 
   private static DeviceInfo describe(int index) {
     long device = Cuda.DEVICE_GET.result(index, 0);
-    java.util.function.IntToLongFunction attribute =
-        number -> (int) Cuda.DEVICE_GET_ATTRIBUTE.result(number, device);
+    IntToLongFunction attribute = number -> (int) Cuda.DEVICE_GET_ATTRIBUTE.result(number, device);
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment name = arena.allocate(NAME_BYTES);
       Cuda.DEVICE_GET_NAME.call(name.address(), NAME_BYTES - 1, device);
@@ -112,8 +112,7 @@ public final class CudaDriver implements Driver {
     }
   }
 
-  private static Map<DeviceProperty, Long> properties(
-      java.util.function.IntToLongFunction attribute) {
+  private static Map<DeviceProperty, Long> properties(IntToLongFunction attribute) {
     Map<DeviceProperty, Long> known = new HashMap<>();
     Map.of(
             DeviceProperty.MAX_THREADS_PER_GROUP, CudaAbi.CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK,

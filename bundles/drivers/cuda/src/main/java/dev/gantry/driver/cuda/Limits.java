@@ -35,8 +35,8 @@ final class Limits {
   }
 
   /**
-   * CUDA sizes a kernel's stack by its call graph. If that has a cycle, as it has in any OpenMP
-   * code built with -O0, the kernel gets the context's limit, which starts at 1 KiB.
+   * CUDA sizes a kernel's stack by its call graph. If that has a cycle, as that of OpenMP code
+   * built with -O0 often has, the kernel gets the context's limit, which starts at 1 KiB.
    */
   synchronized void provideFor(Elf cubin) {
     if (stackIsChosen || !cubin.section(".nv.info").map(Limits::hasUnknownStack).orElse(false)) {

@@ -1,0 +1,136 @@
+// Where threads wait for each other: the group's barriers, and the operations of a warp. A thread
+// that has ended counts as having arrived everywhere.
+#include "inside.h"
+
+#define FOR_LANES(other, warp) for (struct fiber *other = (warp).first; other < (warp).end; other++)
+
+struct warp {
+  struct fiber *first, *end;
+};
+
+static struct warp warp_of(struct fiber *fiber) {
+  uint32_t first = fiber->index - fiber->index % running_launch->lanes,
+           end = first + running_launch->lanes;
+  struct group *group = fiber->group;
+  return (struct warp){&group->fibers[first],
+                       &group->fibers[end < group->threads ? end : group->threads]};
+}
+
+static uint64_t bit(struct warp warp, const struct fiber *fiber) {
+  return UINT64_C(1) << (fiber - warp.first);
+}
+
+static void release_lanes(struct warp warp, uint64_t lanes) {
+  uint64_t operands[MAX_LANES];
+  FOR_LANES(fiber, warp)
+  operands[fiber - warp.first] = fiber->offered;
+  FOR_LANES(fiber, warp)
+  if (lanes & bit(warp, fiber)) {
+    __builtin_memcpy(fiber->gathered, operands, (warp.end - warp.first) * sizeof *operands);
+    fiber->met = lanes;
+    fiber_wake(fiber);
+  }
+}
+
+static void review_mask(struct warp warp, uint64_t lanes) {
+  uint64_t arrived = 0;
+  FOR_LANES(fiber, warp) {
+    if (!(lanes & bit(warp, fiber)) || fiber->state == ENDED)
+      continue;
+    if (fiber->state != AT_WARP || fiber->awaited != lanes)
+      return;
+    arrived |= bit(warp, fiber);
+  }
+  release_lanes(warp, arrived);
+}
+
+// Once no lane can get further by itself, those at the earliest place go on, and may catch up.
+static void review_convergence(struct warp warp) {
+  const void *earliest = NULL;
+  FOR_LANES(fiber, warp) {
+    if (fiber->state == RUNNABLE && !fiber->spinning)
+      return;
+    if (fiber->state == CONVERGING && (!earliest || fiber->site < earliest))
+      earliest = fiber->site;
+  }
+  uint64_t lanes = 0;
+  FOR_LANES(fiber, warp)
+  if (fiber->state == CONVERGING && fiber->site == earliest)
+    lanes |= bit(warp, fiber);
+  if (lanes)
+    release_lanes(warp, lanes);
+}
+
+static void review_barrier(struct group *group) {
+  if (!group->alive || group->at_barrier < group->alive)
+    return;
+  const struct fiber *previous = NULL;
+  for (struct fiber *fiber = group->fibers; fiber < group->fibers + group->threads; fiber++) {
+    if (fiber->state == ENDED)
+      continue;
+    if (previous && previous->awaited != fiber->awaited)
+      return;
+    if (previous && previous->site != fiber->site && warp_of(fiber).first <= previous) {
+      complain("the lanes of one warp are at different aligned barriers in %s",
+               running_launch->kernel->name);
+      fiber_fault(MISUSED);
+    }
+    previous = fiber;
+  }
+  group->at_barrier = 0;
+  for (struct fiber *fiber = group->fibers; fiber < group->fibers + group->threads; fiber++)
+    if (fiber->state == AT_BARRIER)
+      fiber_wake(fiber);
+}
+
+void meetings_review(struct fiber *changed) {
+  struct warp warp = warp_of(changed);
+  if (changed->state == AT_WARP)
+    review_mask(warp, changed->awaited);
+  if (changed->state == ENDED)
+    FOR_LANES(fiber, warp)
+  if (fiber->state == AT_WARP)
+    review_mask(warp, fiber->awaited);
+  review_convergence(warp);
+  review_barrier(changed->group);
+}
+
+void meet_group(uint32_t barrier, const void *aligned_site) {
+  running->awaited = barrier;
+  running->site = aligned_site;
+  running->group->at_barrier++;
+  fiber_block(AT_BARRIER);
+}
+
+void meet_lanes(uint64_t lanes, uint64_t operand) {
+  if (!(lanes >> lane() & 1)) {
+    complain("lane %u is not in its own mask in %s", lane(), running_launch->kernel->name);
+    fiber_fault(MISUSED);
+  }
+  running->awaited = lanes;
+  running->offered = operand;
+  fiber_block(AT_WARP);
+}
+
+void converge(const void *site, uint64_t operand) {
+  running->site = site;
+  running->offered = operand;
+  fiber_block(CONVERGING);
+}
+
+uint64_t gathered_from(uint32_t source) {
+  return running->met >> source & 1 ? running->gathered[source] : UINT64_C(0xBAD0BAD0BAD0BAD0);
+}
+
+uint64_t gathered_ballot(void) {
+  uint64_t votes = 0;
+  for (uint32_t source = 0; source < running_launch->lanes; source++)
+    votes |= (running->met >> source & running->gathered[source] & 1) << source;
+  return votes;
+}
+
+void spin(void) {
+  running->spinning = true;
+  review_convergence(warp_of(running));
+  fiber_yield();
+}

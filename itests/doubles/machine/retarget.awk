@@ -1,0 +1,87 @@
+# Turns a GPU's LLVM IR into IR for the processor, whose intrinsics are calls into the machine.
+# Each kernel gets a `struct kernel` (machine.h) named kernel.NAME. Give it the same file twice.
+
+function symbol_of(line) {
+  match(line, /@("[^"]*"|[-A-Za-z0-9_$.]+)/)
+  return substr(line, RSTART, RLENGTH)
+}
+
+# Fills types[] with the parameters of a definition, and returns how many there are.
+function read_parameters(line, types,    at, depth, count, text, character) {
+  symbol_of(line)
+  for (at = RSTART + RLENGTH + 1; depth >= 0; at++) {
+    character = substr(line, at, 1)
+    depth += (character ~ /[(<{[]/) - (character ~ /[])>}]/)
+    if (depth < 0 || (depth == 0 && character == ",")) {
+      if (split(text, words, " ")) types[++count] = words[1]
+      text = ""
+    } else {
+      text = text character
+    }
+  }
+  return count
+}
+
+function describe_kernel(line,    name, bare, types, count, at, layout, loads, values, end, limit) {
+  name = bare = symbol_of(line)
+  gsub(/[@"]/, "", bare)
+  count = read_parameters(line, types)
+  for (at = 1; at <= count; at++) layout = layout types[at] ", "
+  layout = "{" layout "i8}"
+  for (at = 1; at <= count; at++) {
+    loads = loads sprintf("  %%p%d = getelementptr %s, ptr %%all, i32 0, i32 %d\n", at, layout, at - 1)
+    loads = loads sprintf("  %%v%d = load %s, ptr %%p%d, align 1\n", at, types[at], at)
+    values = values (at > 1 ? ", " : "") types[at] " %v" at
+  }
+  end = sprintf("ptrtoint (ptr getelementptr (%s, ptr null, i32 0, i32 %d) to i64)", layout, count)
+  limit = match(line, /#[0-9]+/) ? max_threads[substr(line, RSTART, RLENGTH)] : 0
+  added = added sprintf("define internal void @\"run.%s\"(ptr %%all) nosanitize_coverage {\n", bare)
+  added = added loads sprintf("  call void %s(%s)\n  ret void\n}\n", name, values)
+  added = added sprintf("@\"name.%s\" = private constant [%d x i8] c\"%s\\00\"\n", bare, length(bare) + 1, bare)
+  added = added sprintf("@\"kernel.%s\" = constant {ptr, i64, i64, ptr} ", bare)
+  added = added sprintf("{ptr @\"run.%s\", i64 %s, i64 %d, ptr @\"name.%s\"}\n", bare, end, limit ? limit : 1024, bare)
+}
+
+NR == FNR {
+  if (/^attributes/ && match($0, /"nvvm.maxntid"="[0-9]+/)) max_threads[$2] = substr($0, RSTART + 16, RLENGTH - 16)
+  if (/^target triple = "nvptx/) nvidia = 1
+  next
+}
+
+/^target |^@llvm\.(global_[cd]tors|embedded)/ { next }
+/^attributes/ { $0 = $1 " " $2 " = { nounwind " (/convergent/ ? "convergent " : "") "}" }
+
+/^@.* = external .*addrspace\(3\)/ {
+  dynamic[symbol_of($0)] = 1
+  next
+}
+/^@.* addrspace\(3\) global/ { sub(/(, align [0-9]+)?(, !.*)?$/, ", section \"twin_shared\"&") }
+/^@/ { sub(/, section "\.[^"]*"/, "") }
+
+/ asm sideeffect "nanosleep/ { $0 = "  call void @twin.spin()" }
+/ asm (sideeffect )?"/ { sub(/asm (sideeffect )?"[^"]*", "[^"]*"/, "@twin.assembly") }
+/ = (atomicrmw|cmpxchg) / { print "  call void @twin.tick()" }
+
+!/^@.* c"/ {
+  for (name in dynamic) while ((at = index($0, name)) > 0) $0 = substr($0, 1, at - 1) "@dynamic_shared" substr($0, at + length(name))
+  gsub(/@llvm\.nvvm\./, "@nvvm.")
+  gsub(/@llvm\.trap\(/, "@twin.trap(")
+  gsub(/@llvm\.readsteadycounter\(/, "@twin.readsteadycounter(")
+  gsub(/ (immarg|syncscope\("[^"]*"\))/, "")
+  gsub(/ addrspacecast /, " bitcast ")
+  if (nvidia && match($0, /@(malloc|free|vprintf)\(/)) $0 = substr($0, 1, RSTART) "nvvm." substr($0, RSTART + 1)
+}
+/^declare/ { sub(/ (dso_local|protected|hidden) /, " ") }
+
+{ gsub(/,? ?addrspace\([0-9]+\)/, "") }
+/^define.* ptx_kernel / {
+  sub(/ ptx_kernel /, " ")
+  describe_kernel($0)
+}
+{ print }
+
+END {
+  print "declare void @twin.assembly()"
+  print "declare void @twin.spin()\ndeclare void @twin.tick()\n@dynamic_shared = external hidden global i8"
+  print added
+}

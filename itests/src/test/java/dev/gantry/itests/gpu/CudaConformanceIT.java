@@ -1,0 +1,21 @@
+package dev.gantry.itests.gpu;
+
+import dev.gantry.driver.cuda.CudaDriver;
+import dev.gantry.itests.Gpu;
+import dev.gantry.spi.Driver;
+import dev.gantry.tck.KernelConformance;
+import java.nio.file.Path;
+import java.util.Map;
+
+class CudaConformanceIT extends KernelConformance {
+  @Override
+  protected Driver newDriver() {
+    Gpu.CUDA.loadDouble();
+    return new CudaDriver(Map.of());
+  }
+
+  @Override
+  protected Path compile(Path source) {
+    return Gpu.CUDA.image(source);
+  }
+}

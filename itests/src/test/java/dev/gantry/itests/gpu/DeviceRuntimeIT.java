@@ -1,0 +1,163 @@
+package dev.gantry.itests.gpu;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.gantry.itests.Checkout;
+import dev.gantry.itests.Gpu;
+import dev.gantry.itests.Outcome;
+import dev.gantry.itests.TestProgram;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** What the device runtime's own programs cannot show by themselves. */
+@Execution(ExecutionMode.CONCURRENT)
+class DeviceRuntimeIT {
+  private static final Path SOURCES = Checkout.ROOT.resolve("launcher/src/main/c/device");
+
+  @TempDir Path folder;
+
+  @ParameterizedTest
+  @EnumSource
+  void teamsAndThreadsAreChosenAsLlvmChoosesThem(Gpu gpu) throws IOException {
+    Path program =
+        gpu.compile(
+            "cc",
+            folder.resolve("program"),
+            "-O2",
+            "-I" + Checkout.PROGRAMS,
+            Checkout.GPU_SUBJECTS.resolve("shapes.c"));
+    for (String setting :
+        List.of(
+            "LIBOMPTARGET_SHARED_MEMORY_SIZE=512",
+            "LIBOMPTARGET_MIN_THREADS_FOR_LOW_TRIP_COUNT=8",
+            "LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT=0",
+            "OMP_NUM_TEAMS=70",
+            "OMP_TEAMS_THREAD_LIMIT=96")) {
+      gpu.runOnLlvm(folder, program, setting, "GPU_DOUBLE_TRACE=theirs").passed();
+      gpu.run(folder, program, setting, "GPU_DOUBLE_TRACE=ours").passed();
+      List<String> theirs = launches("theirs");
+      assertTrue(theirs.size() > 15);
+      assertEquals(theirs, launches("ours"), setting);
+    }
+    // LLVM lets these variables override clauses, and knows no suffixes.
+    assertEquals(
+        "9 of 40, then 3 of 2\nPASS\n",
+        gpu.run(
+                folder,
+                program,
+                "OMP_NUM_TEAMS=5",
+                "OMP_NUM_TEAMS_DEV_0=3",
+                "OMP_TEAMS_THREAD_LIMIT_DEV=2",
+                "clauses")
+            .out());
+    gpu.run(folder, program, "OMP_NUM_TEAMS_DEV=many")
+        .ended(1, "gantry: error: OMP_NUM_TEAMS_DEV is 'many'.*");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "parallel.c | (\\} else \\{\\s+if \\(spmd\\)\\s+)aligned_barrier\\(\\)(;\\s+if \\(team_mode) | regions.c",
+        "parallel.c | (if \\(spmd\\)\\s+)aligned_barrier\\(\\)(;\\s+region_threads = 0) | regions.c",
+        "barriers.c | (hardware_threads\\(\\)\\)\\s+)aligned_barrier\\(\\)(;) | regions.c",
+        "barriers.c | ( {4})partial_barrier\\(threads\\)(;) | regions.c",
+        "kernel.c | (&region_threads\\)\\s+)unaligned_barrier\\(\\)(;) | regions.c",
+        "reductions.c | ( {4})region_barrier\\(\\)(;) | reductions.c"
+      })
+  void aRemovedBarrierFailsATest(String file, String pattern, String test) throws IOException {
+    Outcome.of(folder, "cp", "-r", SOURCES, "device").succeeded();
+    Path mutated = folder.resolve("device/gpu").resolve(file);
+    String text = Files.readString(mutated);
+    assertEquals(1, Pattern.compile(pattern).matcher(text).results().count());
+    Files.writeString(
+        mutated,
+        text.replaceFirst(pattern, "$1(void)0$2")
+            .replace("static void partial", "UNUSED static void partial"));
+    Outcome.of(
+            folder,
+            "bash",
+            "-c",
+            "\"$0\" \"$PWD\" nvptx64-nvidia-cuda \"$PWD\"/device/{environment.c,gpu/*.c} ",
+            Checkout.ROOT.resolve("launcher/scripts/compile-gpu-runtime"))
+        .succeeded();
+    Path program = folder.resolve("program");
+    TestProgram.named("device/" + test)
+        .buildFor(Gpu.CUDA, List.of("-O2", "-Xoffload-linker", "-L" + folder), program);
+    assertTrue(
+        IntStream.rangeClosed(1, 5)
+            .anyMatch(
+                seed -> Gpu.CUDA.run(folder, program, "GPU_DOUBLE_SEED=" + seed).status() == 1));
+  }
+
+  @Test
+  void theDoubleReportsAStuckBarrierAndKeepsTheHostOut() {
+    Path program =
+        Gpu.CUDA.compile(
+            "cc",
+            folder.resolve("program"),
+            "-O2",
+            "-I" + Checkout.PROGRAMS,
+            Checkout.GPU_SUBJECTS.resolve("scenarios.c"));
+    Gpu.CUDA
+        .run(folder, program, "stuck")
+        .ended(1, "double: a barrier is stuck .*\ngantry: error: .*");
+    Gpu.CUDA.run(folder, program, "touch_device_memory").ended(139, "");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aCallIntoAnotherSourceKeepsItsEffectAndProfilesAddUp(Gpu gpu) {
+    List<Path> sources =
+        List.of(
+            Checkout.GPU_SUBJECTS.resolve("profiled.c"),
+            Checkout.GPU_SUBJECTS.resolve("profiled_library.c"));
+    gpu.run(
+            folder,
+            gpu.compile("cc", folder.resolve("plain"), "-O2", "-I" + Checkout.PROGRAMS, sources))
+        .ended(0, "")
+        .passed();
+    for (String flag : List.of("-fprofile-generate", "-fprofile-instr-generate")) {
+      Path program =
+          gpu.compile(
+              "cc", folder.resolve("program"), "-O2", flag, "-I" + Checkout.PROGRAMS, sources);
+      for (int run = 0; run < 2; run++) {
+        gpu.run(folder, program, "LLVM_PROFILE_FILE=" + flag + "/run-%m.profraw")
+            .ended(0, "")
+            .passed();
+      }
+      String shown =
+          Outcome.of(
+                  folder,
+                  "bash",
+                  "-c",
+                  "llvm-profdata-22 merge -o merged ./\"$0\"/*.run-* && llvm-profdata-22 show --all-functions --counts merged",
+                  flag)
+              .ended(0, "")
+              .out();
+      assertTrue(
+          shown.matches(
+              "(?s).*profiled_library.c.step:\n[^:]*: 0x\\w+\n[^\n]*\n[^\n]*\\b(500|2000)\\b.*"),
+          shown);
+      assertTrue(shown.contains("omp_outlined"), shown);
+    }
+  }
+
+  private List<String> launches(String name) throws IOException {
+    List<String> lines = Files.readAllLines(folder.resolve(name));
+    Files.delete(folder.resolve(name));
+    return lines.stream().filter(line -> line.startsWith("launch ")).toList();
+  }
+}
