@@ -9,6 +9,11 @@
     <property name="id" value="PublicJavadoc"/>
     <property name="files" value="^(?!.*/bundles/(api|spi)/src/main/)|/api/service/"/>
   </module>
+  <!-- These constants have the names that vendors' headers give them. -->
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="ConstantName"/>
+    <property name="files" value="/bundles/drivers/.*Abi\.java"/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>

@@ -20,6 +20,7 @@
     <module>tck</module>
     <module>drivers/support</module>
     <module>drivers/host</module>
+    <module>drivers/amdgpu</module>
     <module>drivers/cuda</module>
   </modules>
 

@@ -50,6 +50,12 @@
     </dependency>
     <dependency>
       <groupId>dev.gantry</groupId>
+      <artifactId>gantry-driver-amdgpu</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.gantry</groupId>
       <artifactId>gantry-driver-cuda</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>

@@ -72,6 +72,28 @@ static void beside_cuda(void) {
   WANT(byte, 9);
 }
 
+static void beside_hsa(void) {
+  omp_interop_t object = omp_interop_none;
+#pragma omp interop init(targetsync : object)
+  WANT(omp_get_interop_int(object, omp_ipr_fr_id, NULL), 7);
+  int (*get_info)(void *, int, void *) =
+      dlsym(dlopen("libhsa-runtime64.so.1", RTLD_NOW), "hsa_agent_get_info");
+  char name[64];
+  WANT(get_info(omp_get_interop_ptr(object, omp_ipr_device, NULL), 0, name), 0);
+  WANT(strcmp(name, "gfx942"), 0);
+  enum { RING_SIZE_WORD = 6 };
+  WANT(((int *)omp_get_interop_ptr(object, omp_ipr_targetsync, NULL))[RING_SIZE_WORD], 512);
+#pragma omp interop destroy(object)
+}
+
+static void mapping(void) {
+  int value;
+  uintptr_t on_device;
+#pragma omp target map(value) map(from : on_device)
+  on_device = (uintptr_t)&value;
+  puts(on_device == (uintptr_t)&value ? "in place" : "copied");
+}
+
 int main(int argc, char **argv) {
   void *llvm_omp_target_alloc_shared(size_t, int), *llvm_omp_target_lock_mem(void *, size_t, int);
   if (SCENARIO("anywhere") || SCENARIO("everything"))
@@ -88,6 +110,10 @@ int main(int argc, char **argv) {
   }
   if (SCENARIO("beside_cuda"))
     beside_cuda();
+  if (SCENARIO("beside_hsa"))
+    beside_hsa();
+  if (SCENARIO("mapping"))
+    mapping();
   if (SCENARIO("bulk") || SCENARIO("everything"))
     map_bytes(40 << 20);
   if (SCENARIO("peers") || SCENARIO("everything"))

@@ -167,7 +167,7 @@ doctor_packages() {
 command_doctor() {
   (($# == 0)) || misuse "doctor takes no arguments"
   load_prerequisites
-  local status=0 jdk=${GANTRY_JAVA_HOME:-$gantry_home/jdk} system cuda
+  local status=0 jdk=${GANTRY_JAVA_HOME:-$gantry_home/jdk} system cuda rocm
   system=$(uname -sm)
   if [[ $system == "Linux x86_64" ]]; then
     doctor_row ok system "$system"
@@ -187,6 +187,11 @@ command_doctor() {
     doctor_row ok "CUDA tools" "$cuda"
   else
     doctor_row optional "CUDA tools" "$(cuda_advice)"
+  fi
+  if rocm=$(find_rocm_math); then
+    doctor_row ok "ROCm math" "$rocm"
+  else
+    doctor_row optional "ROCm math" "$(rocm_advice)"
   fi
   [[ -z $gantry_checkout ]] || doctor_packages missing Maven maven || status=1
   if [[ -n $gantry_checkout ]] && ! is_built "$gantry_checkout"; then

@@ -19,6 +19,8 @@ read_request() {
       -O3 | -O4 | -Ofast) level=O3 ;;
       -O*) level=O2 ;;
       --cuda-path=*) has_cuda_path=1 ;;
+      --rocm-path=* | --rocm-device-lib-path=*) has_rocm_path=1 ;;
+      -nogpulib | --no-offloadlib) without_libraries=1 ;;
       - | [!-]*) has_input=1 ;;
     esac
   done
@@ -55,8 +57,16 @@ add_nvidia_flags() {
 }
 
 add_amd_flags() {
-  flags+=(-nogpulib)
-  link_with "$amd_triple" "$gantry_home/lib/$amd_triple/libompdevice.a"
+  local math
+  if [[ $driver == flang* || -n $without_libraries ]]; then
+    flags+=(-nogpulib)
+    link_with "$amd_triple" "$gantry_home/lib/$amd_triple/libompdevice.a"
+    return
+  fi
+  link_with "$amd_triple" "-L$gantry_home/lib/$amd_triple"
+  [[ -z $has_rocm_path ]] || return 0
+  math=$(require_rocm_math) || exit 1
+  flags+=("--rocm-device-lib-path=$math")
 }
 
 # for_device OPTION: passes an option of LLVM's to the compiler of GPU code.
@@ -87,7 +97,7 @@ add_gpu_flags() {
 
 compile() {
   local driver=$1 targets='' stops_early='' has_input='' instrumentation='' has_cuda_path='' level=''
-  local flags=() link_flags=("-L$gantry_home/lib")
+  local has_rocm_path='' without_libraries='' flags=() link_flags=("-L$gantry_home/lib")
   shift
   ensure_built
   read_request "$@"

@@ -3,6 +3,7 @@
 
 private_jdk=${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/gantry/jdk-25
 private_cuda=${private_jdk%/*}/cuda
+private_rocm=${private_jdk%/*}/rocm
 # shellcheck disable=SC2034 # Those who source this file use them.
 {
   compiler_packages=(clang-22 clang-tools-22 llvm-22 libomp-22-dev)
@@ -147,6 +148,39 @@ require_cuda() {
     echo "gantry: error: $(cuda_advice)" >&2
     return 1
   }
+}
+
+# Prints the folder of AMD's math library, as bitcode. ROCm 5's is too old for clang 22.
+find_rocm_math() {
+  local folder
+  for folder in {"${ROCM_PATH:-/opt/rocm}","$private_rocm"}/{,lib/}amdgcn/bitcode; do
+    [[ ! -f $folder/oclc_abi_version_600.bc ]] || { echo "$folder" && return; }
+  done
+  return 1
+}
+
+rocm_packages=(rocm-device-libs=6.4 rocr-runtime=6.3)
+
+rocm_advice() {
+  printf 'no ROCm 6 or later was found. Set ROCM_PATH to one, or get micromamba and run: %s %q %s\n' \
+    "micromamba create -y -p" "$private_rocm" "-c conda-forge ${rocm_packages[*]}"
+}
+
+require_rocm_math() {
+  find_rocm_math || {
+    install_from_conda "AMD's ROCm libraries" "$private_rocm" "${rocm_packages[@]}" && find_rocm_math
+  } || {
+    echo "gantry: error: $(rocm_advice)" >&2
+    return 1
+  }
+}
+
+# Prints the folder of the ROCm that holds the math library.
+require_rocm() {
+  local math
+  math=$(require_rocm_math) || return
+  math=${math%/amdgcn/bitcode}
+  echo "${math%/lib}"
 }
 
 # run_maven JDK ROOT ARGUMENT...

@@ -82,17 +82,25 @@ CUresult cuDriverGetVersion(int *version) {
 CUresult cuGetErrorName(CUresult status, const char **name) {
 #define NAME(error)                                                                                \
   case CUDA_ERROR_##error:                                                                         \
-    return *name = "CUDA_ERROR_" #error, CUDA_SUCCESS;
+    return *name = "CUDA_ERROR_" #error, CUDA_SUCCESS
   switch (status) {
-    NAME(INVALID_VALUE)
-    NAME(OUT_OF_MEMORY)
-    NAME(NOT_INITIALIZED)
-    NAME(DEINITIALIZED)
-    NAME(NO_DEVICE)
-    NAME(INVALID_IMAGE) NAME(INVALID_CONTEXT) NAME(NO_BINARY_FOR_GPU) NAME(INVALID_PTX)
-        NAME(INVALID_HANDLE) NAME(ILLEGAL_ADDRESS) NAME(LAUNCH_TIMEOUT) NAME(LAUNCH_FAILED)
-            NAME(UNKNOWN) default : return *name = NULL,
-                                           CUDA_ERROR_INVALID_VALUE;
+    NAME(INVALID_VALUE);
+    NAME(OUT_OF_MEMORY);
+    NAME(NOT_INITIALIZED);
+    NAME(DEINITIALIZED);
+    NAME(NO_DEVICE);
+    NAME(INVALID_IMAGE);
+    NAME(INVALID_CONTEXT);
+    NAME(NO_BINARY_FOR_GPU);
+    NAME(INVALID_PTX);
+    NAME(INVALID_HANDLE);
+    NAME(ILLEGAL_ADDRESS);
+    NAME(LAUNCH_TIMEOUT);
+    NAME(LAUNCH_FAILED);
+    NAME(UNKNOWN);
+  default:
+    *name = NULL;
+    return CUDA_ERROR_INVALID_VALUE;
   }
 }
 

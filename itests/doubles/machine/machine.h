@@ -4,7 +4,8 @@
 //
 // GPU_DOUBLE_TWINS is the folder of twins, and GPU_DOUBLE_SEED chooses the order of threads. A
 // double has GPU_DOUBLE_DEVICES devices of GPU_DOUBLE_MEMORY bytes, whose kernels reach all of the
-// host's memory if GPU_DOUBLE_HOST_ACCESS is 1.
+// host's memory if GPU_DOUBLE_HOST_ACCESS is 1. With GPU_DOUBLE_IMAGE, every image runs that file's
+// twin.
 #pragma once
 
 #include <stdbool.h>

@@ -42,12 +42,33 @@ function describe_kernel(line,    name, bare, types, count, at, layout, loads, v
   added = added sprintf("{ptr @\"run.%s\", i64 %s, i64 %d, ptr @\"name.%s\"}\n", bare, end, limit ? limit : 1024, bare)
 }
 
+# AMD's back end makes a kernel that calls the constructors by rising priority, and one for the reverse.
+function add_caller(line, name, reversed,    count, priority, callee, calls, at, first, done, kernel) {
+  for (; match(line, /i32 [0-9]+, ptr/); line = substr(line, RSTART + RLENGTH)) {
+    line = substr(line, RSTART + 4)
+    priority[++count] = line + 0
+    callee[count] = symbol_of(line)
+  }
+  for (; done < count; done++) {
+    first = 0
+    for (at = 1; at <= count; at++) if ((at in callee) && (!first || priority[at] < priority[first])) first = at
+    calls = (reversed ? "" : calls) "  call void " callee[first] "()\n" (reversed ? calls : "")
+    delete callee[first]
+  }
+  kernel = "define void @" name "() {"
+  added = added kernel "\n" calls "  ret void\n}\n"
+  describe_kernel(kernel)
+}
+
 NR == FNR {
   if (/^attributes/ && match($0, /"nvvm.maxntid"="[0-9]+/)) max_threads[$2] = substr($0, RSTART + 16, RLENGTH - 16)
+  if (/^attributes/ && match($0, /"amdgpu-flat-work-group-size"="[0-9]+,/)) max_threads[$2] = substr($0, RSTART + RLENGTH) + 0
   if (/^target triple = "nvptx/) nvidia = 1
   next
 }
 
+!nvidia && /^@llvm\.global_ctors/ { add_caller($0, "amdgcn.device.init", 0) }
+!nvidia && /^@llvm\.global_dtors/ { add_caller($0, "amdgcn.device.fini", 1) }
 /^target |^@llvm\.(global_[cd]tors|embedded)/ { next }
 /^attributes/ { $0 = $1 " " $2 " = { nounwind " (/convergent/ ? "convergent " : "") "}" }
 
@@ -65,6 +86,7 @@ NR == FNR {
 !/^@.* c"/ {
   for (name in dynamic) while ((at = index($0, name)) > 0) $0 = substr($0, 1, at - 1) "@dynamic_shared" substr($0, at + length(name))
   gsub(/@llvm\.nvvm\./, "@nvvm.")
+  gsub(/@llvm\.amdgcn\./, "@amdgcn.")
   gsub(/@llvm\.trap\(/, "@twin.trap(")
   gsub(/@llvm\.readsteadycounter\(/, "@twin.readsteadycounter(")
   gsub(/ (immarg|syncscope\("[^"]*"\))/, "")
@@ -74,8 +96,8 @@ NR == FNR {
 /^declare/ { sub(/ (dso_local|protected|hidden) /, " ") }
 
 { gsub(/,? ?addrspace\([0-9]+\)/, "") }
-/^define.* ptx_kernel / {
-  sub(/ ptx_kernel /, " ")
+/^define.* (ptx|amdgpu)_kernel / {
+  sub(/ (ptx|amdgpu)_kernel /, " ")
   describe_kernel($0)
 }
 { print }

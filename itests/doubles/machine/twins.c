@@ -41,10 +41,21 @@ static char *bound(struct twin *twin, const char *name) {
   return *(char **)dlsym(twin->library, name);
 }
 
+// What is compiled at run time has no twin of its own, and takes that of its bitcode.
+static uint32_t key_of(const void *image) {
+  const char *stand_in = getenv("GPU_DOUBLE_IMAGE");
+  if (!stand_in)
+    return checksum(image, image_bytes(image));
+  int file = open(stand_in, O_RDONLY | O_CLOEXEC);
+  off_t bytes = lseek(file, 0, SEEK_END);
+  void *content = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, file, 0);
+  close(file);
+  return content == MAP_FAILED ? 0 : checksum(content, bytes);
+}
+
 struct twin *twin_load(const void *image, void *owner) {
   char path[4096];
-  snprintf(path, sizeof path, "%s/%u.so", getenv("GPU_DOUBLE_TWINS") ?: ".",
-           checksum(image, image_bytes(image)));
+  snprintf(path, sizeof path, "%s/%u.so", getenv("GPU_DOUBLE_TWINS") ?: ".", key_of(image));
   int original = open(path, O_RDONLY | O_CLOEXEC);
   if (original < 0) {
     complain("there is no twin %s", path);

@@ -57,6 +57,7 @@ static void locks(void) {
         omp_unset_nest_lock(&nest);
         omp_unset_nest_lock(&nest);
       }
+#pragma omp barrier
       for (volatile int done = 0; !done;)
         if (omp_test_lock(&lock)) {
           add_slowly(&tried);

@@ -4,6 +4,7 @@
 #include <jni.h>
 #include <omp.h>
 #include <pthread.h>
+#include <signal.h>
 #include <stdlib.h>
 
 enum { ROUNDS = 20000, LENGTH = 64, ROWS = 200, LARGE = 8 << 20 };
@@ -45,11 +46,21 @@ static void deep_and_large(void) {
   omp_target_free(block, 0);
 }
 
+static int (*jvm_handler)(int signal, siginfo_t *info, void *context, int abort_if_unknown);
+
+// The runtime takes the JVM's harmless faults only on threads that it attached itself.
+static void pass_to_jvm(int signal, siginfo_t *info, void *context) {
+  jvm_handler(signal, info, context, 1);
+}
+
 // Loads the named classes, so that even rare paths need no jar. The JVM writes what it recorded
 // only when it exits by itself.
 static void *finish_in_java(void *class_names) {
   JavaVM *vm;
   JNIEnv *java;
+  jvm_handler = (typeof(jvm_handler))dlsym(RTLD_DEFAULT, "JVM_handle_linux_signal");
+  sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = pass_to_jvm, .sa_flags = SA_SIGINFO},
+            NULL);
   ((typeof(&JNI_GetCreatedJavaVMs))dlsym(RTLD_DEFAULT, "JNI_GetCreatedJavaVMs"))(&vm, 1, NULL);
   (*vm)->AttachCurrentThread(vm, (void **)&java, NULL);
   for (char **name = class_names; *name; name++)

@@ -23,5 +23,7 @@ public enum DeviceProperty {
   /** How many threads each of those gets. */
   PREFERRED_THREADS_PER_GROUP,
   /** The rate of the steady clock that kernels read. */
-  TIMER_HERTZ
+  TIMER_HERTZ,
+  /** 1 if OpenMP should use the host's storage instead of making copies, as on an APU. */
+  MAPS_IN_PLACE
 }

@@ -1,6 +1,7 @@
 package dev.gantry.itests;
 
 import dev.gantry.spi.ffi.NativeFunction;
+import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.SymbolLookup;
 import java.nio.file.Files;
@@ -9,14 +10,18 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** A kind of GPU, and the double of its vendor's library. itests/doubles has their sources. */
 public enum Gpu {
-  CUDA("sm_90", "cuda", "libcuda.so.1");
+  CUDA("sm_90", "cuda", "libcuda.so.1"),
+  AMDGPU("gfx942", "amdgpu", "libhsa-runtime64.so.1");
 
   private static final Map<String, Path> IMAGES = new HashMap<>();
+  private static boolean built;
 
   public final String chip;
   public final String driver;
@@ -31,17 +36,21 @@ public enum Gpu {
   /** Returns the folder of the doubles, which the first call builds. */
   public static synchronized Path doubles() {
     Path folder = Checkout.ROOT.resolve("itests/target/doubles-" + ProcessHandle.current().pid());
-    if (!Files.exists(folder)) {
+    if (!built) {
+      // Each framework has its own copy of this class, so the lock is a file's.
       Outcome.of(
+              folder.getParent(),
+              "flock",
+              "-o",
               folder.getParent(),
               "bash",
               "-c",
-              "for old in doubles-*; do [ -d /proc/${old#*-} ] || rm -rf $old; done")
-          .succeeded();
-      Outcome.of(folder.getParent(), Checkout.ROOT.resolve("itests/doubles/build"), folder)
+              "for old in doubles-*; do [ -d /proc/${old#*-} ] || rm -rf $old; done; [ -d \"$1\" ] || \"$0\" \"$1\"",
+              Checkout.ROOT.resolve("itests/doubles/build"),
+              folder)
           .ended(0, "");
+      built = true;
     }
-
     return folder;
   }
 
@@ -59,6 +68,25 @@ public enum Gpu {
     words.addAll(List.of("-o", output));
     Outcome.of(output.getParent(), words.toArray()).succeeded();
     return output;
+  }
+
+  /** Builds itests/gpu/scenarios.c into a folder. */
+  public Path scenarios(Path folder, String... flags) {
+    return compile(
+        "cc",
+        folder.resolve("scenarios"),
+        List.of(flags),
+        "-I" + Checkout.PROGRAMS,
+        Checkout.GPU_SUBJECTS.resolve("scenarios.c"));
+  }
+
+  /** Returns the first group of each line that matches in a folder's file {@code trace}. */
+  public static List<String> traced(Path folder, String pattern) throws IOException {
+    return Files.readAllLines(folder.resolve("trace")).stream()
+        .map(Pattern.compile(pattern)::matcher)
+        .filter(Matcher::matches)
+        .map(line -> line.group(1))
+        .toList();
   }
 
   /** Compiles plain kernels, once for each name of a source. */

@@ -13,6 +13,10 @@ import java.util.concurrent.TimeUnit;
 
 /** How a command ended. A signal shows as 128 plus its number. */
 public record Outcome(int status, String out, String err) {
+  /** Set to nothing, these hide a machine's real GPUs, which would renumber the devices. */
+  public static final List<String> GPU_FILTERS =
+      List.of("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES");
+
   private static final int LIMIT_SECONDS = 180;
 
   /**
@@ -39,8 +43,7 @@ public record Outcome(int status, String out, String err) {
             .environment()
             .keySet()
             .removeIf(name -> name.matches("(OMP|KMP|LIBOMPTARGET|GANTRY)_.*|LD_LIBRARY_PATH"));
-        // A machine's real GPUs would change the numbers of the devices.
-        builder.environment().put("CUDA_VISIBLE_DEVICES", "");
+        GPU_FILTERS.forEach(name -> builder.environment().put(name, ""));
         builder.environment().put("XDG_DATA_HOME", folder.resolve("data").toString());
         Process process = builder.start();
         boolean ended = process.waitFor(LIMIT_SECONDS, TimeUnit.SECONDS);

@@ -3,6 +3,7 @@ package dev.gantry.api;
 import dev.gantry.DeviceInfo;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
+import dev.gantry.Priority;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Path;
 import org.osgi.annotation.versioning.ProviderType;
@@ -34,7 +35,12 @@ public interface Device extends AutoCloseable {
   Program load(MemorySegment image);
 
   /** Makes a queue. */
-  Queue newQueue();
+  default Queue newQueue() {
+    return newQueue(Priority.NORMAL);
+  }
+
+  /** Makes a queue that a busy device serves sooner or later than others, if it can. */
+  Queue newQueue(Priority priority);
 
   /** Makes an empty graph. */
   Graph newGraph();

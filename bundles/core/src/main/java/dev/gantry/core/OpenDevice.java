@@ -13,6 +13,7 @@ import dev.gantry.spi.Immediate;
 import dev.gantry.spi.Interop;
 import dev.gantry.spi.PeerCopy;
 import dev.gantry.spi.Pinning;
+import dev.gantry.spi.Priorities;
 import dev.gantry.spi.Queue;
 import dev.gantry.spi.Timing;
 import java.util.ArrayList;
@@ -44,6 +45,7 @@ public final class OpenDevice {
       @Nullable Pinning pinning,
       @Nullable PeerCopy peerCopy,
       @Nullable Timing timing,
+      @Nullable Priorities priorities,
       @Nullable Interop interop,
       @Nullable Handover handover,
       NativeBatches batches) {
@@ -54,6 +56,7 @@ public final class OpenDevice {
           device.extension(Pinning.class).orElse(null),
           device.extension(PeerCopy.class).orElse(null),
           device.extension(Timing.class).orElse(null),
+          device.extension(Priorities.class).orElse(null),
           device.extension(Interop.class).orElse(null),
           device.extension(Handover.class).orElse(null),
           new NativeBatches(device.extension(Batching.class).orElse(null)));
@@ -184,6 +187,10 @@ public final class OpenDevice {
   boolean connect(DeviceInfo peer) {
     PeerCopy peerCopy = driver().peerCopy();
     return peerCopy != null && peerCopy.connect(peer);
+  }
+
+  @Nullable Priorities priorities() {
+    return driver().priorities();
   }
 
   @Nullable Timing timing() {

@@ -1,6 +1,8 @@
 package dev.gantry.core;
 
 import dev.gantry.OffloadException;
+import dev.gantry.Priority;
+import dev.gantry.spi.Priorities;
 import dev.gantry.spi.Queue;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -33,6 +35,20 @@ final class QueuePool {
       queue = owner.driverDevice().createQueue();
       all.add(queue);
     }
+    return queue;
+  }
+
+  /**
+   * A queue of another priority than the usual is made for the occasion; do not take it back as
+   * sound.
+   */
+  Queue borrow(Priority priority) {
+    Priorities priorities = owner.priorities();
+    if (priority == Priority.NORMAL || priorities == null) {
+      return borrow();
+    }
+    Queue queue = priorities.createQueue(priority);
+    all.add(queue);
     return queue;
   }
 

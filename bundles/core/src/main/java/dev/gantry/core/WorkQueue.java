@@ -3,6 +3,7 @@ package dev.gantry.core;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
+import dev.gantry.Priority;
 import dev.gantry.spi.Queue;
 import dev.gantry.spi.Timing;
 import dev.gantry.spi.ffi.NativeMemory;
@@ -35,6 +36,7 @@ public final class WorkQueue {
 
   private final DeviceSlot slot;
   private final OpenDevice device;
+  private final Priority priority;
 
   /**
    * Guards submission and the fields below. It is taken inside the gate, and never held while
@@ -55,10 +57,15 @@ public final class WorkQueue {
   private volatile @Nullable OffloadException failure;
 
   public WorkQueue(DeviceSlot slot) {
+    this(slot, Priority.NORMAL);
+  }
+
+  public WorkQueue(DeviceSlot slot, Priority priority) {
     this.slot = slot;
+    this.priority = priority;
     device = slot.enter();
     try {
-      queue = device.queues().borrow();
+      queue = device.queues().borrow(priority);
       device.workQueues().add(this);
       slot.pendingWork().add(this);
     } finally {
@@ -312,7 +319,7 @@ public final class WorkQueue {
     } finally {
       lock.unlock();
     }
-    device.queues().takeBack(target, failure == null);
+    device.queues().takeBack(target, failure == null && priority == Priority.NORMAL);
     device.workQueues().remove(this);
   }
 
@@ -345,7 +352,7 @@ public final class WorkQueue {
   private Queue driverQueue() {
     Queue target = queue;
     if (target == null) {
-      queue = target = device.queues().borrow();
+      queue = target = device.queues().borrow(priority);
     }
     return target;
   }

@@ -5,11 +5,14 @@ import dev.gantry.OffloadException;
 import dev.gantry.spi.DeviceImage;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.nio.charset.StandardCharsets;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /** Recognises a device image, bare or inside LLVM's OffloadBinary container. */
 public final class Images {
@@ -19,6 +22,7 @@ public final class Images {
   private static final int SPIRV_MAGIC = 0x07230203;
   private static final int KIND_OBJECT = 1;
   private static final int ENTRY_BYTES = 40;
+  private static final int MAX_STRINGS_BYTES = 64 << 20;
 
   private Images() {}
 
@@ -40,7 +44,7 @@ public final class Images {
       return new DeviceImage("spirv64", "", memory);
     }
     if (bytes.startsWith(BITCODE_MAGIC)) {
-      return new DeviceImage("LLVM bitcode", "", memory);
+      return new DeviceImage(tripleOfBitcode(memory), "", memory);
     }
     if (Ptx.matches(bytes)) {
       return new DeviceImage(Ptx.TRIPLE, new Ptx(bytes).chip(), memory);
@@ -67,6 +71,20 @@ public final class Images {
       names.addAll(new Ptx(bytes).symbols());
     }
     return names;
+  }
+
+  /** A linker's bitcode ends in a table of strings, which has the triple as plain text. */
+  private static String tripleOfBitcode(MemorySegment memory) {
+    String end =
+        new String(
+            memory
+                .asSlice(Math.max(0, memory.byteSize() - MAX_STRINGS_BYTES))
+                .toArray(ValueLayout.JAVA_BYTE),
+            StandardCharsets.ISO_8859_1);
+    return Stream.of("amdgcn-amd-amdhsa", "nvptx64-nvidia-cuda")
+        .filter(end::contains)
+        .max(Comparator.comparingInt(end::lastIndexOf))
+        .orElse("LLVM bitcode");
   }
 
   private static DeviceImage unwrap(Bytes bytes) {

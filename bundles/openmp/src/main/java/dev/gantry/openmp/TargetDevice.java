@@ -1,12 +1,14 @@
 package dev.gantry.openmp;
 
 import dev.gantry.DeviceInfo;
+import dev.gantry.DeviceProperty;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.DeviceSlot;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.openmp.binary.Binaries;
 import dev.gantry.openmp.binary.DeviceCode;
 import dev.gantry.openmp.mapping.DataEnvironment;
+import dev.gantry.openmp.mapping.ProgramTraits;
 import org.jspecify.annotations.Nullable;
 
 /** A device as OpenMP sees it: a number, a data environment and the program's code. */
@@ -31,12 +33,32 @@ final class TargetDevice {
       boolean attachesAlways) {
     this.number = number;
     this.slot = slot;
-    data = new DataEnvironment(number, registry.log(), binaries, attachesAlways);
+    data =
+        new DataEnvironment(
+            number, registry.log(), traitsOn(slot.info(), binaries), attachesAlways);
     code = new DeviceCode(binaries, slot, data, registry, number, deviceCount);
     policy =
         slot.info().kind() == DeviceInfo.Kind.CPU
             ? null
             : new LaunchPolicy(slot.info(), number, registry.settings());
+  }
+
+  /** A device that maps in place treats any program as one that has asked for that. */
+  private static ProgramTraits traitsOn(DeviceInfo device, Binaries binaries) {
+    if (device.property(DeviceProperty.MAPS_IN_PLACE) == 0) {
+      return binaries;
+    }
+    return new ProgramTraits() {
+      @Override
+      public boolean requiresSharedMemory() {
+        return true;
+      }
+
+      @Override
+      public boolean hasBoundsInBytes() {
+        return binaries.hasBoundsInBytes();
+      }
+    };
   }
 
   /** Enters the gate, with all registered code loaded. Call {@link #leave} afterwards. */

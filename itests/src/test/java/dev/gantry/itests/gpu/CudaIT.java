@@ -38,14 +38,7 @@ class CudaIT {
 
   @BeforeAll
   static void build() {
-    scenarios =
-        GPU.compile(
-            "cc",
-            built.resolve("scenarios"),
-            "-O2",
-            "-g",
-            "-I" + Checkout.PROGRAMS,
-            Checkout.GPU_SUBJECTS.resolve("scenarios.c"));
+    scenarios = GPU.scenarios(built, "-O2", "-g");
   }
 
   @Test
@@ -113,14 +106,7 @@ class CudaIT {
 
   @Test
   void ofSeveralCubinsItTakesTheClosest() {
-    Path program =
-        GPU.compile(
-            "cc",
-            folder.resolve("program"),
-            "-O2",
-            "--offload-arch=sm_80,sm_86",
-            "-I" + Checkout.PROGRAMS,
-            Checkout.GPU_SUBJECTS.resolve("scenarios.c"));
+    Path program = GPU.scenarios(folder, "-O2", "--offload-arch=sm_80,sm_86");
     Map.of(80, 800, 86, 860, 89, 860, 90, 900)
         .forEach(
             (chip, builtFor) ->
@@ -208,13 +194,7 @@ class CudaIT {
             .out());
     GPU.run(folder, scenarios, "LIBOMPTARGET_STACK_SIZE=lots", "limits")
         .ended(1, ".*LIBOMPTARGET_STACK_SIZE is 'lots', but must be a size.*");
-    Path cyclic =
-        GPU.compile(
-            "cc",
-            folder.resolve("program"),
-            "-O0",
-            "-I" + Checkout.PROGRAMS,
-            Checkout.GPU_SUBJECTS.resolve("scenarios.c"));
+    Path cyclic = GPU.scenarios(folder, "-O0");
     assertEquals("stack 16384, heap 8388608\nPASS\n", GPU.run(folder, cyclic, "limits").out());
   }
 

@@ -2,6 +2,7 @@ package dev.gantry.itests.kit;
 
 import dev.gantry.DeviceInfo;
 import dev.gantry.OffloadException;
+import dev.gantry.driver.amdgpu.AmdgpuDriver;
 import dev.gantry.driver.cuda.CudaDriver;
 import dev.gantry.itests.Gpu;
 import dev.gantry.itests.Outcome;
@@ -14,6 +15,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
@@ -59,21 +61,18 @@ public final class KitRunner {
 
   private static Driver driverOf(Gpu gpu) {
     return switch (gpu) {
+      case AMDGPU -> new AmdgpuDriver(Map.of());
       case CUDA -> new CudaDriver(Map.of());
     };
   }
 
   /** Puts back what {@link Outcome} takes away. */
   private static List<String> settings() {
-    String visible = System.getenv("CUDA_VISIBLE_DEVICES");
-    List<String> settings =
-        new ArrayList<>(
-            List.of(
-                "env",
-                "-u",
-                "CUDA_VISIBLE_DEVICES",
-                "LD_LIBRARY_PATH=" + System.getenv("LD_LIBRARY_PATH")));
-    settings.addAll(visible == null ? List.of() : List.of("CUDA_VISIBLE_DEVICES=" + visible));
+    List<String> settings = new ArrayList<>(List.of("env"));
+    Outcome.GPU_FILTERS.forEach(name -> settings.addAll(List.of("-u", name)));
+    Stream.concat(Outcome.GPU_FILTERS.stream(), Stream.of("LD_LIBRARY_PATH"))
+        .filter(name -> System.getenv(name) != null)
+        .forEach(name -> settings.add(name + "=" + System.getenv(name)));
     return settings;
   }
 

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.ErrorCode;
+import dev.gantry.Priority;
 import dev.gantry.api.Buffer;
 import dev.gantry.api.Device;
 import dev.gantry.api.Event;
@@ -28,6 +29,9 @@ import org.osgi.framework.Bundle;
 /** The Java API on a GPU's driver and its double, which has two devices. */
 public abstract class GpuApiTestBase extends ApiTestBase {
   protected abstract Gpu gpu();
+
+  /** Takes the double's trace from before the device was opened until its driver was removed. */
+  protected abstract void assertNothingIsLeft(List<String> trace);
 
   @Test
   public void kernelsTakeTypedArgumentsAndKnowTheirBestShape() {
@@ -53,7 +57,7 @@ public abstract class GpuApiTestBase extends ApiTestBase {
     Buffer seen = words(device, 0);
     Launch mix = load(device).kernel("mix").bind(Grid.SINGLE, seen, value);
     Queue first = device.newQueue();
-    Queue second = device.newQueue();
+    Queue second = device.newQueue(Priority.HIGH);
     Event start = first.record();
     CompletableFuture<Void> release = hold(first);
     Event written = first.call(() -> value.write(MemorySegment.ofArray(new long[] {7}))).record();
@@ -101,6 +105,7 @@ public abstract class GpuApiTestBase extends ApiTestBase {
   @Test
   public void anUpdateKeepsEverythingAndARemovalLeavesNothing() throws Exception {
     Path trace = Files.createTempFile(Gpu.doubles(), "trace", "");
+    Gpu.setHere("GPU_DOUBLE_TRACE", trace.toString());
     Device device = gpuDevice(0);
     Buffer count = words(device, 0);
     Launch launch = load(device).kernel("increment").bind(Grid.of(2, 1), count);
@@ -118,12 +123,9 @@ public abstract class GpuApiTestBase extends ApiTestBase {
     }
     assertEquals(16, word(count));
     gantry.close();
-    Gpu.setHere("GPU_DOUBLE_TRACE", trace.toString());
     changes().remove(current.getBundleId());
     Gpu.setHere("GPU_DOUBLE_TRACE", "");
-    assertTrue(
-        Files.readAllLines(trace).contains("closed device 0 with 0 objects left"),
-        Files.readString(trace));
+    assertNothingIsLeft(Files.readAllLines(trace));
   }
 
   private Device gpuDevice(int index) {

@@ -4,6 +4,7 @@ import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
+import dev.gantry.Priority;
 import dev.gantry.api.Device;
 import dev.gantry.api.Graph;
 import dev.gantry.api.Mapping;
@@ -18,6 +19,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Objects;
 import java.util.function.Function;
 
 /** A slot, and the owner of all that one user makes on it. */
@@ -106,9 +108,9 @@ final class DeviceView implements Device {
   }
 
   @Override
-  public Queue newQueue() {
+  public Queue newQueue(Priority priority) {
     lifetime.requireOpen();
-    return new QueueView(this);
+    return new QueueView(this, Objects.requireNonNull(priority));
   }
 
   @Override

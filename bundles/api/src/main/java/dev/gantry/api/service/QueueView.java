@@ -1,5 +1,6 @@
 package dev.gantry.api.service;
 
+import dev.gantry.Priority;
 import dev.gantry.api.Buffer;
 import dev.gantry.api.Device;
 import dev.gantry.api.Event;
@@ -27,9 +28,9 @@ final class QueueView implements Queue {
           new java.util.concurrent.LinkedBlockingQueue<>(),
           Thread.ofPlatform().name("gantry-completion").daemon().factory());
 
-  QueueView(DeviceView view) {
+  QueueView(DeviceView view, Priority priority) {
     this.view = view;
-    WorkQueue opened = new WorkQueue(view.slot);
+    WorkQueue opened = new WorkQueue(view.slot, priority);
     queue = opened;
     lifetime = view.lifetime.own("the queue", opened::close);
   }

@@ -3,6 +3,7 @@ package dev.gantry.driver.cuda;
 import dev.gantry.DeviceInfo;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
+import dev.gantry.driver.support.BitcodeCompiler;
 import dev.gantry.driver.support.RecordedBatch;
 import dev.gantry.driver.support.StagedCopies;
 import dev.gantry.driver.support.StreamQueue;
@@ -39,9 +40,11 @@ final class CudaDevice implements Device, Pinning, PeerCopy, Timing, Interop, Ba
   final StagedCopies staged = new StagedCopies(this, () -> new CudaStream(this));
   final Limits limits;
 
+  private final Settings settings;
   private final Set<Integer> connected = ConcurrentHashMap.newKeySet();
 
   CudaDevice(DeviceInfo info, Settings settings) {
+    this.settings = settings;
     context = new CudaContext(info);
     memory = new CudaMemory(context);
     events = new CudaEvents(context);
@@ -65,7 +68,8 @@ final class CudaDevice implements Device, Pinning, PeerCopy, Timing, Interop, Ba
 
   @Override
   public Program load(DeviceImage image, int deviceNumber) {
-    return CudaProgram.load(this, image);
+    return CudaProgram.load(
+        this, BitcodeCompiler.machineCode(image, context.info.target(), settings));
   }
 
   @Override

@@ -71,7 +71,7 @@ public final class CudaDriver implements Driver {
   public boolean accepts(DeviceInfo device, DeviceImage image) {
     Matcher arch = Pattern.compile("sm_(\\d{2,3})([af]?)").matcher(image.arch());
     if (!image.triple().startsWith(TRIPLE) || !arch.matches() || Images.isBitcode(image)) {
-      return false;
+      return image.triple().startsWith(TRIPLE) && Images.isBitcode(image);
     }
     int builtFor = Integer.parseInt(arch.group(1));
     int chip = Integer.parseInt(device.target().substring("sm_".length()));

@@ -3,9 +3,9 @@ package dev.gantry.driver.cuda;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
+import dev.gantry.driver.support.Messages;
 import dev.gantry.driver.support.OutWords;
 import dev.gantry.spi.ffi.NativeMemory;
-import java.util.Locale;
 
 /** Allocations at any alignment. It keeps no record of them, so any version can free them. */
 final class CudaMemory {
@@ -99,14 +99,7 @@ final class CudaMemory {
           failure.code() == ErrorCode.INVALID_ARGUMENT && sizeBytes > context.info.memoryBytes();
       throw new OffloadException(
           tooLarge ? ErrorCode.OUT_OF_RESOURCES : failure.code(),
-          "cannot allocate "
-              + sizeBytes
-              + " bytes of "
-              + kind.name().toLowerCase(Locale.ROOT)
-              + " memory on "
-              + context.info.uid()
-              + ": "
-              + failure.getMessage(),
+          Messages.cannotAllocate(context.info, kind, sizeBytes) + ": " + failure.getMessage(),
           failure);
     }
   }

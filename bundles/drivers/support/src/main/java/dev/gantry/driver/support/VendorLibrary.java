@@ -4,7 +4,10 @@ import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
+import java.io.IOException;
+import java.io.InputStream;
 import java.lang.foreign.Arena;
+import java.lang.foreign.ValueLayout;
 import org.jspecify.annotations.Nullable;
 
 /** A vendor's shared library. It is never unloaded, since it has threads and exit handlers. */
@@ -29,6 +32,19 @@ public final class VendorLibrary {
                 + (reason == 0 ? name : NativeMemory.getString(reason))
                 + ")");
       }
+    }
+  }
+
+  /** Opens a library of our own, which stands beside a class in its bundle. */
+  public static VendorLibrary inBundle(Class<?> owner, String name) {
+    try (InputStream resource = owner.getResourceAsStream(name);
+        MemoryFile file = new MemoryFile(name);
+        Arena arena = Arena.ofConfined()) {
+      file.write(arena.allocateFrom(ValueLayout.JAVA_BYTE, resource.readAllBytes()), 0);
+      return new VendorLibrary(file.uniquePath(), name + ", which needs /proc and memfd_create,");
+    } catch (IOException failure) {
+      throw new OffloadException(
+          ErrorCode.HOST_IO, "cannot read " + name + " from its bundle", failure);
     }
   }
 

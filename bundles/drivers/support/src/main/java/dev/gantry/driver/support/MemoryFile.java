@@ -1,4 +1,4 @@
-package dev.gantry.driver.host;
+package dev.gantry.driver.support;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
@@ -9,7 +9,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
 /** A file with no name in any folder, from which the dynamic loader can load a library. */
-final class MemoryFile implements AutoCloseable {
+public final class MemoryFile implements AutoCloseable {
   private static final int CLOSE_ON_EXEC = 1;
   private static final NativeFunction CREATE = NativeFunction.libc("memfd_create");
   private static final NativeFunction WRITE = NativeFunction.libc("pwrite");
@@ -22,7 +22,7 @@ final class MemoryFile implements AutoCloseable {
 
   private final int descriptor;
 
-  MemoryFile(String label) {
+  public MemoryFile(String label) {
     try (Arena arena = Arena.ofConfined()) {
       descriptor =
           Descriptors.moveAside(
@@ -35,7 +35,7 @@ final class MemoryFile implements AutoCloseable {
   }
 
   /** Writes native bytes at an offset. */
-  void write(MemorySegment bytes, long offset) {
+  public void write(MemorySegment bytes, long offset) {
     long done = 0;
     while (done < bytes.byteSize()) {
       long written =
@@ -56,7 +56,7 @@ final class MemoryFile implements AutoCloseable {
    * Returns a path that no other file has had. The loader takes equal paths for one library, and
    * descriptors are reused, so the inode number is spelled into the path as "/" and "./" steps.
    */
-  String uniquePath() {
+  public String uniquePath() {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment buffer = arena.allocate(STATUS_BYTES, Long.BYTES);
       // A debugger reads this path too, and "self" would lead it to its own files.
@@ -73,11 +73,11 @@ final class MemoryFile implements AutoCloseable {
     }
   }
 
-  int descriptor() {
+  public int descriptor() {
     return descriptor;
   }
 
-  static void close(int descriptor) {
+  public static void close(int descriptor) {
     CLOSE.call(descriptor);
   }
 

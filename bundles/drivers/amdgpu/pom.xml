@@ -1,0 +1,52 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.gantry</groupId>
+    <artifactId>gantry-bundles</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+  <artifactId>gantry-driver-amdgpu</artifactId>
+  <name>Gantry AMDGPU driver</name>
+  <description>AMD GPUs, through ROCr</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.gantry</groupId>
+      <artifactId>gantry-image</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.gantry</groupId>
+      <artifactId>gantry-driver-support</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>native-helper</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${gantry.root}/launcher/scripts/compile-library</executable>
+              <arguments>
+                <argument>${project.build.outputDirectory}/dev/gantry/driver/amdgpu/libgantry-amdgpu.so</argument>
+                <argument>${project.basedir}/src/main/c/callbacks.c</argument>
+              </arguments>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,74 @@
+package dev.gantry.driver.amdgpu;
+
+import dev.gantry.DeviceInfo;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.driver.support.VendorLibrary;
+import dev.gantry.image.Images;
+import dev.gantry.spi.Device;
+import dev.gantry.spi.DeviceImage;
+import dev.gantry.spi.Driver;
+import dev.gantry.spi.Settings;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+
+/**
+ * Offers AMD's GPUs, if ROCr is there. It is never shut down, as memory may outlive this bundle.
+ */
+@Component(
+    property = {Driver.NAME + "=amdgpu", Driver.TARGETS + "=" + AmdgpuDriver.TRIPLE},
+    configurationPid = "dev.gantry")
+public final class AmdgpuDriver implements Driver {
+  static final String TRIPLE = "amdgcn";
+
+  private final Settings settings;
+  private volatile List<Agent> agents = List.of();
+
+  @Activate
+  public AmdgpuDriver(Map<String, Object> configuration) {
+    settings = Settings.of(configuration);
+  }
+
+  @Override
+  public synchronized List<DeviceInfo> devices() {
+    if (agents.isEmpty()) {
+      agents = start();
+    }
+    return IntStream.range(0, agents.size())
+        .mapToObj(index -> agents.get(index).describe(index, settings))
+        .toList();
+  }
+
+  @Override
+  public boolean accepts(DeviceInfo device, DeviceImage image) {
+    return image.triple().startsWith(TRIPLE)
+        && (Images.isBitcode(image) || agents.get(device.index()).runs(image.arch()));
+  }
+
+  @Override
+  public Device open(DeviceInfo device) {
+    return new AmdgpuDevice(device, agents, settings);
+  }
+
+  private static List<Agent> start() {
+    Hsa.bind(new VendorLibrary("libhsa-runtime64.so.1", "AMD's ROCr"));
+    try {
+      Hsa.INIT.call(0, 0);
+    } catch (OffloadException failure) {
+      throw Files.isWritable(Path.of("/dev/kfd"))
+          ? failure
+          : failure.within("/dev/kfd is missing, or closed to this user");
+    }
+    List<Agent> found = Agent.all();
+    if (found.isEmpty()) {
+      throw new OffloadException(ErrorCode.NOT_FOUND, "ROCr sees no GPU");
+    }
+    Hsa.REGISTER_EVENT_HANDLER.call(Callbacks.SYSTEM_EVENT, 0);
+    return found;
+  }
+}

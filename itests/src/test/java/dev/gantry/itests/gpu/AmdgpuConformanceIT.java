@@ -1,0 +1,21 @@
+package dev.gantry.itests.gpu;
+
+import dev.gantry.driver.amdgpu.AmdgpuDriver;
+import dev.gantry.itests.Gpu;
+import dev.gantry.spi.Driver;
+import dev.gantry.tck.KernelConformance;
+import java.nio.file.Path;
+import java.util.Map;
+
+class AmdgpuConformanceIT extends KernelConformance {
+  @Override
+  protected Driver newDriver() {
+    Gpu.AMDGPU.loadDouble();
+    return new AmdgpuDriver(Map.of());
+  }
+
+  @Override
+  protected Path compile(Path source) {
+    return Gpu.AMDGPU.image(source);
+  }
+}
