@@ -12,7 +12,7 @@
 #pragma once
 
 // A kernel's mangled name tells the driver the types of its parameters.
-#if defined(__NVPTX__) || defined(__AMDGPU__)
+#if defined(__NVPTX__) || defined(__AMDGPU__) || defined(__SPIRV__)
 #include <gpuintrin.h>
 
 #define GANTRY_KERNEL __gpu_kernel __attribute__((overloadable))

@@ -1,0 +1,111 @@
+package dev.gantry.driver.levelzero;
+
+import dev.gantry.DeviceInfo;
+import dev.gantry.ErrorCode;
+import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
+import dev.gantry.driver.support.StagedCopies;
+import dev.gantry.driver.support.StreamQueue;
+import dev.gantry.spi.Device;
+import dev.gantry.spi.DeviceImage;
+import dev.gantry.spi.Interop;
+import dev.gantry.spi.Program;
+import dev.gantry.spi.Queue;
+import dev.gantry.spi.Timing;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** An open GPU. */
+final class ZeDevice implements Device, Timing, Interop {
+  // OpenMP's numbers for the interface and its vendor.
+  private static final int RUNTIME = 6;
+  private static final int VENDOR = 8;
+
+  final ZeContext context;
+  final ZeMemory memory;
+  final ZeEvents events;
+  final StagedCopies staged = new StagedCopies(this, () -> new ZeStream(this));
+  final Adapter.Engines computeEngines;
+  final Adapter.@Nullable Engines copyEngines;
+  private final AtomicInteger streams = new AtomicInteger();
+
+  ZeDevice(Adapter adapter, DeviceInfo info) {
+    int compute = ZeAbi.ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE;
+    computeEngines =
+        adapter
+            .engines(compute, 0)
+            .orElseThrow(
+                () ->
+                    new OffloadException(
+                        ErrorCode.UNSUPPORTED, info.uid() + " has no engine that runs kernels"));
+    copyEngines =
+        adapter.engines(ZeAbi.ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COPY, compute).orElse(null);
+    context = new ZeContext(adapter, info);
+    memory = new ZeMemory(context);
+    events = new ZeEvents(context, memory);
+  }
+
+  /** Numbers the streams, so that they spread over the engines of a kind. */
+  int nextStreamNumber() {
+    return streams.getAndIncrement();
+  }
+
+  @Override
+  public long allocate(MemoryKind kind, long sizeBytes, long alignment) {
+    return memory.allocate(kind, sizeBytes, alignment);
+  }
+
+  @Override
+  public void free(MemoryKind kind, long address, long sizeBytes) {
+    memory.free(address);
+  }
+
+  @Override
+  public Program load(DeviceImage image, int deviceNumber) {
+    return new ZeProgram(this, ModuleImage.of(image));
+  }
+
+  @Override
+  public Queue createQueue() {
+    return new StreamQueue(new ZeStream(this), "gantry-levelzero-" + context.info.index());
+  }
+
+  @Override
+  public Optional<OffloadException> fault() {
+    return Optional.ofNullable(context.fault());
+  }
+
+  @Override
+  public void close() {
+    staged.close();
+    events.close();
+    context.close();
+  }
+
+  @Override
+  public void stamp(Queue queue, LongConsumer receiver) {
+    ((StreamQueue) queue).stamp(receiver);
+  }
+
+  @Override
+  public List<ForeignRuntime> foreignRuntimes() {
+    Adapter adapter = context.adapter;
+    return List.of(
+        new ForeignRuntime(
+            RUNTIME,
+            "level_zero",
+            VENDOR,
+            "intel",
+            adapter.driver,
+            adapter.device,
+            context.handle));
+  }
+
+  @Override
+  public long queueHandle(ForeignRuntime runtime, Queue queue) {
+    return ((ZeStream) ((StreamQueue) queue).share()).share();
+  }
+}
