@@ -22,6 +22,7 @@
     <module>drivers/host</module>
     <module>drivers/amdgpu</module>
     <module>drivers/cuda</module>
+    <module>drivers/levelzero</module>
   </modules>
 
   <dependencies>

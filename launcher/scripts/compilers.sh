@@ -127,7 +127,9 @@ compile_kernel() {
     *,*) fail "an image of plain kernels is for one chip, not for $chip" ;;
     sm_*) flags=("--target=$nvidia_triple" "-march=$chip" "${for_gpu[@]}" -Wno-unknown-cuda-version) && add_cuda_path ;;
     gfx*) flags=("--target=$amd_triple" "-mcpu=$chip" "${for_gpu[@]}") ;;
-    *) fail "--kernel knows chips such as sm_90 and gfx942, and not $chip" ;;
+    # Only this triple has generic pointers, and only as CUDA does a kernel take global ones.
+    spirv64) flags=(--target=spirv64v1.2-intel -nogpulib -ffreestanding -Xclang -fcuda-is-device -U__CUDA_ARCH__ -c) ;;
+    *) fail "--kernel knows chips such as sm_90, gfx942 and spirv64, and not $chip" ;;
   esac
   "$driver" -O2 -fvisibility=protected "${flags[@]}" "-I$gantry_home/include" "${rest[@]}"
 }
