@@ -4,6 +4,7 @@ import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
+import dev.gantry.driver.support.OutWords;
 import dev.gantry.driver.support.StagedCopies;
 import dev.gantry.driver.support.StreamQueue;
 import dev.gantry.spi.Device;
@@ -12,6 +13,8 @@ import dev.gantry.spi.Interop;
 import dev.gantry.spi.Program;
 import dev.gantry.spi.Queue;
 import dev.gantry.spi.Timing;
+import dev.gantry.spi.ffi.NativeMemory;
+import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -51,6 +54,31 @@ final class ZeDevice implements Device, Timing, Interop {
   /** Numbers the streams, so that they spread over the engines of a kind. */
   int nextStreamNumber() {
     return streams.getAndIncrement();
+  }
+
+  /** Creates an immediate command list. */
+  long createList(Adapter.Engines engines, int streamNumber) {
+    try (Arena arena = Arena.ofConfined()) {
+      Struct description =
+          Struct.of(
+                  arena,
+                  ZeAbi.ze_command_queue_desc_t__,
+                  ZeAbi.ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC)
+              .withInt(ZeAbi.ze_command_queue_desc_t__ordinal, engines.ordinal())
+              .withInt(
+                  ZeAbi.ze_command_queue_desc_t__index,
+                  Math.floorMod(streamNumber, engines.count()))
+              .withInt(
+                  ZeAbi.ze_command_queue_desc_t__mode, ZeAbi.ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS);
+      long out = OutWords.cleared(0);
+      context.call(
+          Ze.COMMAND_LIST_CREATE_IMMEDIATE,
+          context.handle,
+          context.adapter.device,
+          description.address(),
+          out);
+      return NativeMemory.getLong(out);
+    }
   }
 
   @Override

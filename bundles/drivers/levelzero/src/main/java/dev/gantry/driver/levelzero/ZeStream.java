@@ -4,12 +4,10 @@ import dev.gantry.OffloadException;
 import dev.gantry.driver.support.CommandStream;
 import dev.gantry.driver.support.Fence;
 import dev.gantry.driver.support.Launches;
-import dev.gantry.driver.support.OutWords;
 import dev.gantry.driver.support.StagedCopies;
 import dev.gantry.driver.support.Suspects;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.Launch;
-import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -42,7 +40,7 @@ final class ZeStream implements CommandStream {
     context = device.context;
     chain = new EventChain(context, device.events);
     number = device.nextStreamNumber();
-    computeList = createList(device.computeEngines);
+    computeList = device.createList(device.computeEngines, number);
     context.suspects.add(suspects);
   }
 
@@ -232,7 +230,7 @@ final class ZeStream implements CommandStream {
       return computeList;
     }
     if (copyList == 0) {
-      copyList = createList(engines);
+      copyList = device.createList(engines, number);
     }
     return copyList;
   }
@@ -277,28 +275,6 @@ final class ZeStream implements CommandStream {
   private void separateFromOthers() {
     if (shared) {
       context.call(Ze.APPEND_BARRIER, computeList, 0, 0, 0);
-    }
-  }
-
-  private long createList(Adapter.Engines engines) {
-    try (Arena arena = Arena.ofConfined()) {
-      Struct description =
-          Struct.of(
-                  arena,
-                  ZeAbi.ze_command_queue_desc_t__,
-                  ZeAbi.ZE_STRUCTURE_TYPE_COMMAND_QUEUE_DESC)
-              .withInt(ZeAbi.ze_command_queue_desc_t__ordinal, engines.ordinal())
-              .withInt(ZeAbi.ze_command_queue_desc_t__index, Math.floorMod(number, engines.count()))
-              .withInt(
-                  ZeAbi.ze_command_queue_desc_t__mode, ZeAbi.ZE_COMMAND_QUEUE_MODE_ASYNCHRONOUS);
-      long out = OutWords.cleared(0);
-      context.call(
-          Ze.COMMAND_LIST_CREATE_IMMEDIATE,
-          context.handle,
-          context.adapter.device,
-          description.address(),
-          out);
-      return NativeMemory.getLong(out);
     }
   }
 }
