@@ -15,6 +15,8 @@ read_request() {
       -c | -S | -E | -M | -MM | -fsyntax-only) stops_early=1 ;;
       -fprofile-generate | -fprofile-generate=*) instrumentation=llvm ;;
       -fprofile-instr-generate | -fprofile-instr-generate=*) instrumentation=clang ;;
+      -g0 | -ggdb0) debug='' ;;
+      -g | -g[1-3] | -ggdb* | -gdwarf* | -gline-tables-only) debug=1 ;;
       -O0) level='' ;;
       -O3 | -O4 | -Ofast) level=O3 ;;
       -O*) level=O2 ;;
@@ -48,6 +50,11 @@ add_nvidia_flags() {
     local cuda
     cuda=$(require_cuda) || exit 1
     link_flags+=("-Wl,--cuda-path=$cuda")
+    # Unoptimised code refers to every constant of the modules that it uses, and does not link.
+    [[ -n $level ]] || overrides+=(-O1)
+    [[ -n $debug ]] || return 0
+    echo "gantry: warning: -g is ignored, as flang 22 cannot build NVIDIA code with it" >&2
+    overrides+=(-g0)
     return
   fi
   add_cuda_path
@@ -58,6 +65,8 @@ add_nvidia_flags() {
 
 add_amd_flags() {
   local math
+  # With full debug information, clang marks shared variables restrict, and loads then pass barriers.
+  [[ -z $debug || -z $level || $driver == flang* ]] || overrides+=(-Xarch_amdgcn -gline-tables-only)
   if [[ $driver == flang* || -n $without_libraries ]]; then
     flags+=(-nogpulib)
     link_with "$amd_triple" "$gantry_home/lib/$amd_triple/libompdevice.a"
@@ -69,9 +78,9 @@ add_amd_flags() {
   flags+=("--rocm-device-lib-path=$math")
 }
 
-# for_device OPTION: passes an option of LLVM's to the compiler of GPU code.
+# for_device TRIPLE OPTION: passes an option of LLVM's to the compiler of GPU code.
 for_device() {
-  if [[ $driver == flang* ]]; then flags+=(-mllvm "$1"); else flags+=(-Xarch_device "-mllvm=$1"); fi
+  if [[ $driver == flang* ]]; then flags+=(-mllvm "$2"); else flags+=("-Xarch_${1%%-*}" "-mllvm=$2"); fi
 }
 
 # add_gpu_flags TRIPLE
@@ -80,7 +89,7 @@ add_gpu_flags() {
   # Without a limit, the optimiser moves more variables to shared memory than a GPU has. Folding
   # would put the largest size of a team where the code asks for the real one.
   for option in -openmp-opt-shared-limit=16384 -openmp-opt-disable-folding; do
-    for_device "$option"
+    for_device "$1" "$option"
     link_with "$1" "-mllvm=$option"
   done
   # A region's function becomes a direct call only as the runtime is inlined, so this inlines again.
@@ -89,15 +98,15 @@ add_gpu_flags() {
   flags+=(-foffload-lto)
   # At link time, LLVM 22 deletes a call that writes to a global through a parameter, if it was found
   # earlier that the function touches only what its parameters point to. Linking finds that later.
-  for_device -opt-disable=function-attrs
+  for_device "$1" -opt-disable=function-attrs
   [[ -n $instrumentation ]] || return 0
-  for_device -instrprof-atomic-counter-update-all
+  for_device "$1" -instrprof-atomic-counter-update-all
   link_flags+=("-Wl,--device-compiler=$1=-B$gantry_home/libexec/profiling")
 }
 
 compile() {
   local driver=$1 targets='' stops_early='' has_input='' instrumentation='' has_cuda_path='' level=''
-  local has_rocm_path='' without_libraries='' flags=() link_flags=("-L$gantry_home/lib")
+  local has_rocm_path='' without_libraries='' debug='' flags=() overrides=() link_flags=("-L$gantry_home/lib")
   shift
   ensure_built
   read_request "$@"
@@ -106,7 +115,7 @@ compile() {
   [[ $targets != *sm_* && $targets != *nvptx* ]] || { add_nvidia_flags && add_gpu_flags "$nvidia_triple"; }
   [[ $targets != *gfx* && $targets != *amdgcn* ]] || { add_amd_flags && add_gpu_flags "$amd_triple"; }
   [[ -n $has_input && -z $stops_early ]] || link_flags=()
-  "$driver" -fopenmp "${flags[@]}" "$@" "${link_flags[@]}"
+  "$driver" -fopenmp "${flags[@]}" "$@" "${overrides[@]}" "${link_flags[@]}"
 }
 
 compile_kernel() {

@@ -46,6 +46,7 @@ struct code {
 
 // agents.c
 extern atomic_long live_objects;
+static inline void object_is_gone(void) { trace("%ld objects left", --live_objects); }
 hsa_status_t enter(const char *function);
 bool is_gpu(hsa_agent_t agent);
 const char *target(void);

@@ -80,7 +80,7 @@ hsa_status_t hsa_executable_destroy(hsa_executable_t handle) {
     twin_unload(executable->twin);
   free(executable->image);
   free(executable);
-  live_objects--;
+  object_is_gone();
   return HSA_STATUS_SUCCESS;
 }
 

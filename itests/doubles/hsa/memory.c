@@ -64,7 +64,7 @@ static hsa_status_t release(void *address, bool locked) {
     used_bytes[block->agent - FIRST_GPU] -= range.bytes;
   memory_remove(address);
   free(block);
-  trace("%ld objects left", --live_objects);
+  object_is_gone();
   return HSA_STATUS_SUCCESS;
 }
 

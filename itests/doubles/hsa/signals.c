@@ -45,7 +45,7 @@ hsa_status_t hsa_amd_signal_create(hsa_signal_value_t value, uint32_t consumers,
 hsa_status_t hsa_signal_destroy(hsa_signal_t signal) {
   ENTER;
   signal_of(signal)->alive = 0;
-  live_objects--;
+  object_is_gone();
   return HSA_STATUS_SUCCESS;
 }
 

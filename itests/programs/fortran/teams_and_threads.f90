@@ -48,7 +48,8 @@ program teams_and_threads
   !$omp end parallel
   !$omp end target
   if (on_host .or. device /= 2 .or. total /= 4) error stop 'parallel'
-  ! On a GPU, flang keeps what this region shares on a stack that no other thread can reach.
-  if (threads /= merge(1, 3, on_gpu)) error stop 'threads'
+  ! On a GPU, flang keeps what this region shares on a stack that no other thread can reach,
+  ! unless the optimiser does away with that.
+  if (threads /= 3 .and. .not. (on_gpu .and. threads == 1)) error stop 'threads'
   print '(a)', 'PASS'
 end program

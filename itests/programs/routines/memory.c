@@ -94,7 +94,7 @@ int main(void) {
   int printed = __tgt_print_device_info(2);
   fclose(stdout);
   stdout = terminal;
-  WANT(printed && strstr(description, "UID: host-2"), 1);
+  WANT(printed && strstr(description, omp_get_uid_from_device(2)), 1);
   WANT(omp_get_device_from_uid("no such device"), omp_invalid_device);
   return verdict();
 }

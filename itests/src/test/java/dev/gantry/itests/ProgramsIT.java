@@ -39,7 +39,7 @@ class ProgramsIT {
   void runsOnTheHostDevice(TestProgram program) throws IOException {
     Path executable = folder.resolve("program");
     program.buildForHost(executable);
-    program.runAll(folder, List.of(), ON_GANTRY, executable);
+    program.runAllOnHost(folder, ON_GANTRY, executable);
   }
 
   /** LLVM's runtime runs the device runtime's own tests too, as a check of it and of the double. */

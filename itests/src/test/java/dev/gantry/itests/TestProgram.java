@@ -21,6 +21,7 @@ import java.util.stream.Stream;
  * <ul>
  *   <li>{@code RUN: [NAME=VALUE]... [ARG]... [=> STATUS [PATTERN]]} is one run. All of stderr has
  *       to match the pattern, and status 0 needs PASS on stdout. The default is one silent run.
+ *   <li>{@code HOST-RUN: ...} is likewise a run that only the host device makes.
  *   <li>{@code OUTPUT: PATTERN} has to match all of stdout.
  *   <li>{@code FLAGS: ...} adds to the compiler's flags.
  *   <li>{@code LIB: ...} also builds the source, with these flags, as PROGRAM.so.
@@ -112,7 +113,18 @@ public record TestProgram(String name, Path source) {
   public void runAll(Path folder, List<String> settings, List<?> launcher, Path program)
       throws IOException {
     List<String> runs = directives("RUN");
-    for (String run : runs.isEmpty() ? List.of("") : runs) {
+    runEach(runs.isEmpty() ? List.of("") : runs, folder, settings, launcher, program);
+  }
+
+  public void runAllOnHost(Path folder, List<?> launcher, Path program) throws IOException {
+    runAll(folder, List.of(), launcher, program);
+    runEach(directives("HOST-RUN"), folder, List.of(), launcher, program);
+  }
+
+  private void runEach(
+      List<String> runs, Path folder, List<String> settings, List<?> launcher, Path program)
+      throws IOException {
+    for (String run : runs) {
       try {
         check(folder, settings, launcher, program, run);
       } catch (AssertionError failure) {

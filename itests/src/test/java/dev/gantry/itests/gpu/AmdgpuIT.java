@@ -100,7 +100,7 @@ class AmdgpuIT {
         .ended(0, "")
         .passed();
     assertEquals(
-        List.of(way), traced("copy 4 bytes by (\\D*\\w)(?: \\d)?").stream().distinct().toList());
+        List.of(way), traced("copy 4 bytes by (\\D*[a-z])(?: \\d)?").stream().distinct().toList());
   }
 
   @Test

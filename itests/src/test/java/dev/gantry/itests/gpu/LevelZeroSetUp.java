@@ -20,7 +20,7 @@ import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
  * The drivers that tests put behind the real loader. The loader reads its variables once, as it is
  * loaded, which any other test may have caused; so tests of a driver run in a process of their own.
  */
-final class LevelZeroSetUp {
+public final class LevelZeroSetUp {
   /** The property by which such a process knows the folder of the doubles. */
   static final String DOUBLES = "gantry.doubles";
 
@@ -87,7 +87,7 @@ final class LevelZeroSetUp {
   }
 
   /** Compiles plain kernels and their twin, once for each name of a source. */
-  static synchronized Path image(Path source) {
+  public static synchronized Path image(Path source) {
     Path image = doubles().resolve(source.getFileName() + ".spv");
     return Files.exists(image)
         ? image

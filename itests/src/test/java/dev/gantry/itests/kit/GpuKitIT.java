@@ -39,7 +39,12 @@ class GpuKitIT {
             BASICS)
         .succeeded();
     List<String> bare =
-        List.of("env", "-i", "PATH=" + folder.resolve("bin"), "CUDA_VISIBLE_DEVICES=");
+        List.of(
+            "env",
+            "-i",
+            "PATH=" + folder.resolve("bin"),
+            "CUDA_VISIBLE_DEVICES=",
+            "ROCR_VISIBLE_DEVICES=");
     assertTrue(
         Outcome.of(folder, bare, "gantry-kit/run", "report")
             .ended(1, "")
@@ -54,6 +59,7 @@ class GpuKitIT {
             folder,
             bare,
             "LD_LIBRARY_PATH=" + libraries,
+            "ZE_ENABLE_ALT_DRIVERS=" + folder.resolve("doubles/levelzero/libze_double.so"),
             "GPU_DOUBLE_TWINS=" + folder.resolve("doubles/twins"),
             "gantry-kit/run",
             "report")
@@ -64,6 +70,8 @@ class GpuKitIT {
             "ok     benchmark",
             "ok     device/heap.c -O0",
             "ok     device/lifetime.cpp -O2",
+            "with code for gfx942",
+            "with code for spirv64",
             " conformance tests",
             "ALL PASSED")) {
       assertTrue(report.contains(line + "\n"), report);

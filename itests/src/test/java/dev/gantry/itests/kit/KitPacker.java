@@ -4,6 +4,7 @@ import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Gpu;
 import dev.gantry.itests.Outcome;
 import dev.gantry.itests.TestProgram;
+import dev.gantry.itests.gpu.LevelZeroSetUp;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -27,6 +28,9 @@ public final class KitPacker {
           .filter(program -> program.runsOn(gpu) && program.doubleSettings().isEmpty())
           .forEach(program -> KitRunner.LEVELS.forEach(level -> pack(gpu, program, level, folder)));
     }
+    Files.copy(
+        LevelZeroSetUp.image(conformance),
+        Files.createDirectory(kit.resolve("levelzero")).resolve("conformance.image"));
     Path benchmarks = Checkout.ROOT.resolve("itests/benchmarks");
     Files.copy(
         Gpu.CUDA.image(benchmarks.resolve("cuda_kernels.c")), kit.resolve("cuda/benchmark.image"));

@@ -4,6 +4,7 @@ import dev.gantry.DeviceInfo;
 import dev.gantry.OffloadException;
 import dev.gantry.driver.amdgpu.AmdgpuDriver;
 import dev.gantry.driver.cuda.CudaDriver;
+import dev.gantry.driver.levelzero.LevelZeroDriver;
 import dev.gantry.itests.Gpu;
 import dev.gantry.itests.Outcome;
 import dev.gantry.itests.TestProgram;
@@ -15,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
@@ -30,16 +32,17 @@ public final class KitRunner {
 
   /** The conformance kit on whatever vendor's library the loader finds. */
   static final class Conformance extends KernelConformance {
-    static Gpu gpu;
+    static Supplier<Driver> driver;
+    static String folder;
 
     @Override
     protected Driver newDriver() {
-      return driverOf(gpu);
+      return driver.get();
     }
 
     @Override
     protected Path compile(Path source) {
-      return KIT.resolve(gpu.driver).resolve("conformance.image");
+      return KIT.resolve(folder).resolve("conformance.image");
     }
   }
 
@@ -51,6 +54,10 @@ public final class KitRunner {
     int tested = 0;
     for (Gpu gpu : Gpu.values()) {
       tested += runner.test(gpu) ? 1 : 0;
+    }
+    if (announce(new LevelZeroDriver(), "spirv64") != null) {
+      runner.runConformance(LevelZeroDriver::new, "levelzero");
+      tested++;
     }
     System.out.println(
         tested == 0
@@ -76,20 +83,28 @@ public final class KitRunner {
     return settings;
   }
 
-  private boolean test(Gpu gpu) throws IOException {
-    DeviceInfo device;
+  /** Returns a driver's first device, or null. */
+  private static DeviceInfo announce(Driver driver, String chip) {
     try {
-      device = driverOf(gpu).devices().getFirst();
+      DeviceInfo device = driver.devices().getFirst();
+      System.out.println(
+          "== " + device.name() + " (" + device.target() + "), with code for " + chip);
+      return device;
     } catch (OffloadException absent) {
+      return null;
+    }
+  }
+
+  private boolean test(Gpu gpu) throws IOException {
+    DeviceInfo device = announce(driverOf(gpu), gpu.chip);
+    if (device == null) {
       return false;
     }
-    System.out.println(
-        "== " + device.name() + " (" + device.target() + "), with code for " + gpu.chip);
     if (gpu == Gpu.CUDA) {
       benchmark(device.name().endsWith(" double"));
     }
     runPrograms(gpu);
-    runConformance(gpu);
+    runConformance(() -> driverOf(gpu), gpu.driver);
     return true;
   }
 
@@ -122,8 +137,9 @@ public final class KitRunner {
     }
   }
 
-  private void runConformance(Gpu gpu) {
-    Conformance.gpu = gpu;
+  private void runConformance(Supplier<Driver> driver, String folder) {
+    Conformance.driver = driver;
+    Conformance.folder = folder;
     SummaryGeneratingListener listener = new SummaryGeneratingListener();
     LauncherFactory.create()
         .execute(
