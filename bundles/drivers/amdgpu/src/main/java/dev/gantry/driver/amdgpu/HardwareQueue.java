@@ -22,7 +22,7 @@ final class HardwareQueue {
   static final int DISPATCH =
       ORDERED
           | HsaAbi.HSA_PACKET_TYPE_KERNEL_DISPATCH
-          | AXES << Byte.SIZE * HsaAbi.hsa_kernel_dispatch_packet_t__setup;
+          | AXES << (Byte.SIZE * HsaAbi.hsa_kernel_dispatch_packet_t__setup);
 
   static final int BARRIER = ORDERED | HsaAbi.HSA_PACKET_TYPE_BARRIER_AND;
 

@@ -17,6 +17,8 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
 import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
@@ -178,10 +180,10 @@ public final class BitcodeCompiler {
 
   private String keyOf(byte[] bitcode) {
     try {
-      java.security.MessageDigest digest = java.security.MessageDigest.getInstance("SHA-256");
+      MessageDigest digest = MessageDigest.getInstance("SHA-256");
       digest.update((compiler + flags).getBytes(StandardCharsets.UTF_8));
       return HexFormat.of().formatHex(digest.digest(bitcode));
-    } catch (java.security.NoSuchAlgorithmException everyJdkHasIt) {
+    } catch (NoSuchAlgorithmException everyJdkHasIt) {
       throw new IllegalStateException(everyJdkHasIt);
     }
   }

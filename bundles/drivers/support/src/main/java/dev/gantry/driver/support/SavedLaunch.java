@@ -6,6 +6,7 @@ import dev.gantry.spi.Launch;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.util.Arrays;
 
 /** A copy of a launch, for use after the call that passed it. */
@@ -26,8 +27,11 @@ public final class SavedLaunch implements Launch {
   }
 
   public void submitTo(Commands commands, Kernel kernel) {
-    commands.launch(kernel, this);
-    java.lang.ref.Reference.reachabilityFence(arguments);
+    try {
+      commands.launch(kernel, this);
+    } finally {
+      Reference.reachabilityFence(arguments);
+    }
   }
 
   @Override
