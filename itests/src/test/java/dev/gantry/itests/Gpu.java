@@ -45,7 +45,7 @@ public enum Gpu {
               folder.getParent(),
               "bash",
               "-c",
-              "for old in doubles-*; do [ -d /proc/${old#*-} ] || rm -rf $old; done; [ -d \"$1\" ] || \"$0\" \"$1\"",
+              "for old in doubles-*; do [[ -d /proc/${old#*-} ]] || rm -rf $old; done; [ -d \"$1\" ] || \"$0\" \"$1\"",
               Checkout.ROOT.resolve("itests/doubles/build"),
               folder)
           .ended(0, "");
