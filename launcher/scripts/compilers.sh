@@ -101,6 +101,9 @@ add_gpu_flags() {
   for_device "$1" -opt-disable=function-attrs
   [[ -n $instrumentation ]] || return 0
   for_device "$1" -instrprof-atomic-counter-update-all
+  # A kernel's entry is counted before it starts the runtime, which a kernel made SPMD cannot bear.
+  for_device "$1" -openmp-opt-disable-spmdization
+  link_with "$1" -mllvm=-openmp-opt-disable-spmdization
   link_flags+=("-Wl,--device-compiler=$1=-B$gantry_home/libexec/profiling")
 }
 

@@ -71,9 +71,7 @@ int32_t __kmpc_get_warp_size(void) { return __gpu_num_lanes(); }
 // only after it. Without one here, a slow thread reads the new value where it should have read the
 // old.
 int32_t __kmpc_get_hardware_thread_id_in_block(void) {
-  // Volatile, as a profile counter is such a side effect even before these have values.
-  if (*(volatile uint8_t __gpu_local *)&team_mode == MODE_GUARDED_SPMD &&
-      !*(volatile uint32_t __gpu_local *)&region_threads)
+  if (team_mode == MODE_GUARDED_SPMD && !region_threads)
     unaligned_barrier();
   return hardware_thread();
 }

@@ -29,6 +29,7 @@ class AbiIT {
     List<String> wanted =
         new ArrayList<>(
             List.of(
+                "__cxa_atexit",
                 "sigaction",
                 "signal",
                 "sysv_signal",

@@ -105,7 +105,11 @@ class LivePluginsIT {
       assertEquals(41, subject.ask("openmp"));
       subject.plugin("install", ExampleDriver.jar()).ended(0, "");
       assertEquals(List.of(5, 41), List.of(subject.ask("devices"), subject.ask("openmp")));
-      assertTrue(subject.plugin("list").out().matches(HOST_NAME + " \\S+\nscratch-driver 1.0.0\n"));
+      assertTrue(
+          subject
+              .plugin("list")
+              .out()
+              .matches("(dev.gantry.driver.\\S+ \\S+\n){4}scratch-driver 1.0.0\n"));
     }
   }
 
@@ -144,6 +148,7 @@ class LivePluginsIT {
   void aBadBundleIsReportedInWordsAndDisturbsNothing() throws IOException {
     try (Subject subject = new Subject(folder, shared.resolve("subject"))) {
       subject.ask("start");
+      String plugins = subject.plugin("list").out();
       subject
           .plugin("install", Files.writeString(folder.resolve("text.jar"), "text"))
           .ended(1, ".*text.jar: it cannot be read as a jar.*");
@@ -165,7 +170,7 @@ class LivePluginsIT {
               Files.copy(HOST, folder.resolve("open.jar")),
               PosixFilePermissions.fromString("rw-rw-rw-"));
       subject.plugin("update", open).ended(1, ".*other users can write it.*");
-      assertEquals(1, subject.plugin("list").out().lines().count());
+      assertEquals(plugins, subject.plugin("list").out());
       assertEquals(1, subject.ask("stop"));
       assertEquals("", subject.errors());
     }

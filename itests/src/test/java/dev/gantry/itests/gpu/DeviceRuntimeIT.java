@@ -44,7 +44,7 @@ class DeviceRuntimeIT {
             "LIBOMPTARGET_MIN_THREADS_FOR_LOW_TRIP_COUNT=8",
             "LIBOMPTARGET_REUSE_BLOCKS_FOR_HIGH_TRIP_COUNT=0",
             "OMP_NUM_TEAMS=70",
-            "OMP_TEAMS_THREAD_LIMIT=96")) {
+            "OMP_TEAMS_THREAD_LIMIT=112")) {
       gpu.runOnLlvm(folder, program, setting, "GPU_DOUBLE_TRACE=theirs").passed();
       gpu.run(folder, program, setting, "GPU_DOUBLE_TRACE=ours").passed();
       List<String> theirs = launches("theirs");
@@ -74,7 +74,7 @@ class DeviceRuntimeIT {
         "parallel.c | (if \\(spmd\\)\\s+)aligned_barrier\\(\\)(;\\s+region_threads = 0) | regions.c",
         "barriers.c | (hardware_threads\\(\\)\\)\\s+)aligned_barrier\\(\\)(;) | regions.c",
         "barriers.c | ( {4})partial_barrier\\(threads\\)(;) | regions.c",
-        "kernel.c | (&region_threads\\)\\s+)unaligned_barrier\\(\\)(;) | regions.c",
+        "kernel.c | (!region_threads\\)\\s+)unaligned_barrier\\(\\)(;) | regions.c",
         "reductions.c | ( {4})region_barrier\\(\\)(;) | reductions.c"
       })
   void aRemovedBarrierFailsATest(String file, String pattern, String test) throws IOException {
@@ -104,13 +104,7 @@ class DeviceRuntimeIT {
 
   @Test
   void theDoubleReportsAStuckBarrierAndKeepsTheHostOut() {
-    Path program =
-        Gpu.CUDA.compile(
-            "cc",
-            folder.resolve("program"),
-            "-O2",
-            "-I" + Checkout.PROGRAMS,
-            Checkout.GPU_SUBJECTS.resolve("scenarios.c"));
+    Path program = Gpu.CUDA.scenarios(folder, "-O2");
     Gpu.CUDA
         .run(folder, program, "stuck")
         .ended(1, "double: a barrier is stuck .*\ngantry: error: .*");
