@@ -17,7 +17,7 @@ public record Outcome(int status, String out, String err) {
   public static final List<String> GPU_FILTERS =
       List.of("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES");
 
-  private static final int LIMIT_SECONDS = 400;
+  private static final int LIMIT_SECONDS = Integer.getInteger("limit.seconds", 400);
 
   /**
    * Runs a command in a folder, free of the caller's OpenMP and Gantry settings. Lists are spliced

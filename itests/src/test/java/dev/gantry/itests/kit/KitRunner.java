@@ -16,6 +16,8 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
@@ -26,6 +28,9 @@ import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 /** Runs the GPU kit on a machine, and writes the report to stdout. */
 public final class KitRunner {
   static final List<String> LEVELS = List.of("-O0", "-O2");
+
+  /** Each has a context of its own on the GPU. */
+  private static final int MAX_AT_ONCE = 6;
 
   private static final Path KIT = Path.of(System.getProperty("kit", "."));
   private static final Path GANTRY = KIT.resolve("gantry/bin/gantry");
@@ -124,16 +129,20 @@ public final class KitRunner {
 
   private void runPrograms(Gpu gpu) throws IOException {
     Path work = Files.createTempDirectory(KIT, "work");
-    for (TestProgram program : TestProgram.allIn(KIT.resolve(gpu.driver).resolve("programs"))) {
-      for (String level : LEVELS) {
-        try {
-          program.runAll(
-              work, settings(), List.of(GANTRY, "run"), Path.of(program.source() + level));
-          report(program + " " + level, null);
-        } catch (AssertionError failure) {
-          report(program + " " + level, failure.getMessage());
-        }
+    int cores = Runtime.getRuntime().availableProcessors();
+    try (ExecutorService pool = Executors.newFixedThreadPool(Math.min(cores, MAX_AT_ONCE))) {
+      for (TestProgram program : TestProgram.allIn(KIT.resolve(gpu.driver).resolve("programs"))) {
+        LEVELS.forEach(level -> pool.execute(() -> runProgram(program, level, work)));
       }
+    }
+  }
+
+  private void runProgram(TestProgram program, String level, Path work) {
+    try {
+      program.runAll(work, settings(), List.of(GANTRY, "run"), Path.of(program.source() + level));
+      report(program + " " + level, null);
+    } catch (AssertionError | IOException | RuntimeException failure) {
+      report(program + " " + level, failure.toString());
     }
   }
 
@@ -159,7 +168,7 @@ public final class KitRunner {
     report(passed + " conformance tests", passed > 0 ? null : "none passed");
   }
 
-  private void report(String what, String failure) {
+  private synchronized void report(String what, String failure) {
     failures += failure == null ? 0 : 1;
     System.out.println(failure == null ? "ok     " + what : "FAILED " + what + ": " + failure);
   }
