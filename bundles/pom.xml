@@ -17,12 +17,16 @@
     <module>openmp</module>
     <module>abi</module>
     <module>api</module>
+    <module>rpc</module>
     <module>tck</module>
     <module>drivers/support</module>
     <module>drivers/host</module>
     <module>drivers/amdgpu</module>
     <module>drivers/cuda</module>
     <module>drivers/levelzero</module>
+    <module>handlers/libc</module>
+    <module>handlers/fortran</module>
+    <module>handlers/mpi</module>
   </modules>
 
   <dependencies>
@@ -31,6 +35,18 @@
       <artifactId>osgi.core</artifactId>
       <version>8.0.0</version>
       <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.osgi</groupId>
+      <artifactId>org.osgi.service.component</artifactId>
+      <version>1.5.1</version>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 

@@ -8,5 +8,5 @@
   </parent>
   <artifactId>gantry-spi</artifactId>
   <name>Gantry SPI</name>
-  <description>What drivers implement</description>
+  <description>What drivers and RPC handlers implement</description>
 </project>

@@ -33,7 +33,39 @@ link_with() { link_flags+=("-Xoffload-linker-$1" "$2"); }
 
 add_host_flags() {
   link_with "$host_triple" "$gantry_home/lib/host/environment.o"
-  [[ $driver != flang* ]] || link_with "$host_triple" "$gantry_home/lib/host/host_fortran.o"
+  link_with "$host_triple" "$gantry_home/lib/libgantry-rpc.a"
+  [[ $driver == flang* ]] || return 0
+  link_with "$host_triple" "$gantry_home/lib/host/host_fortran.o"
+  local option
+  while read -r option; do link_with "$host_triple" "$option"; done <"$gantry_home/lib/host/fortran.options"
+}
+
+# The Fortran handler uses the program's own runtime, and so has to find it.
+export_fortran_runtime() {
+  local symbol
+  for symbol in ioOutputDescriptor ioEndIoStatement StopStatement Flush; do
+    link_flags+=("-Wl,--undefined=_FortranA$symbol")
+  done
+  link_flags+=("-Wl,--export-dynamic-symbol=_FortranAio*,--export-dynamic-symbol=_FortranAStopStatement*")
+}
+
+# Adds the folders and libraries that MPI's own compiler would. A program that uses none gets none.
+add_mpi_flags() {
+  local variable=MPICC wrapper=mpicc words word libraries=()
+  [[ $driver != clang++* ]] || variable=MPICXX wrapper=mpicxx
+  [[ $driver != flang* ]] || variable=MPIFC wrapper=mpifort
+  if ! words=$("${!variable:-$wrapper}" -show 2>/dev/null); then
+    [[ -z ${!variable:-} ]] || fail "$variable is '${!variable}', which does not answer to -show as MPI's compilers do"
+    return 0
+  fi
+  read -ra words <<<"$words"
+  for word in "${words[@]}"; do
+    case $word in
+      -I*) if [[ $driver == flang* ]]; then overrides+=("$word"); else overrides+=(-idirafter "${word#-I}"); fi ;;
+      -L* | -l* | -Wl,-rpath* | -Wl,/*) libraries+=("$word") ;;
+    esac
+  done
+  link_flags+=("-Wl,--push-state,--as-needed" "${libraries[@]}" "-Wl,--pop-state")
 }
 
 add_cuda_path() {
@@ -67,6 +99,8 @@ add_amd_flags() {
   local math
   # With full debug information, clang marks shared variables restrict, and loads then pass barriers.
   [[ -z $debug || -z $level || $driver == flang* ]] || overrides+=(-Xarch_amdgcn -gline-tables-only)
+  # The passes that run after shared variables got their addresses must not raise their alignment.
+  link_with "$amd_triple" -mllvm=-opt-disable=infer-alignment
   if [[ $driver == flang* || -n $without_libraries ]]; then
     flags+=(-nogpulib)
     link_with "$amd_triple" "$gantry_home/lib/$amd_triple/libompdevice.a"
@@ -117,33 +151,39 @@ compile() {
   [[ $targets != *$host_triple* ]] || add_host_flags
   [[ $targets != *sm_* && $targets != *nvptx* ]] || { add_nvidia_flags && add_gpu_flags "$nvidia_triple"; }
   [[ $targets != *gfx* && $targets != *amdgcn* ]] || { add_amd_flags && add_gpu_flags "$amd_triple"; }
+  [[ $driver != flang* ]] || export_fortran_runtime
+  [[ -z $has_input ]] || add_mpi_flags
+  link_flags+=(-lgantry-rpc) # For the host's own copy of each region.
   [[ -n $has_input && -z $stops_early ]] || link_flags=()
   "$driver" -fopenmp "${flags[@]}" "$@" "${overrides[@]}" "${link_flags[@]}"
 }
 
 compile_kernel() {
-  local driver=$1 argument chip='' rest=() flags=() has_cuda_path=''
+  local driver=$1 argument chip='' rest=() flags=() has_cuda_path='' library='' stops_early='' link_flags=()
   shift
   ensure_built
   for argument; do
     case $argument in
       --kernel) ;;
       --offload-arch=*) chip+=${chip:+,}${argument#*=} ;;
+      -c | -S | -E | -M | -MM | -fsyntax-only) stops_early=1 && rest+=("$argument") ;;
       --cuda-path=*) has_cuda_path=1 ;&
       *) rest+=("$argument") ;;
     esac
   done
   local for_gpu=(-nogpulib -nostdlib -ffreestanding -flto)
   case $chip in
-    "") flags=(-shared -fPIC) ;;
+    "") flags=(-shared -fPIC) library=$gantry_home/lib/libgantry-rpc.a ;;
     *,*) fail "an image of plain kernels is for one chip, not for $chip" ;;
-    sm_*) flags=("--target=$nvidia_triple" "-march=$chip" "${for_gpu[@]}" -Wno-unknown-cuda-version) && add_cuda_path ;;
-    gfx*) flags=("--target=$amd_triple" "-mcpu=$chip" "${for_gpu[@]}") ;;
+    sm_*) flags=("--target=$nvidia_triple" "-march=$chip" "${for_gpu[@]}" -Wno-unknown-cuda-version) && add_cuda_path
+      library=$gantry_home/lib/$nvidia_triple/libompdevice.a ;;
+    gfx*) flags=("--target=$amd_triple" "-mcpu=$chip" "${for_gpu[@]}") library=$gantry_home/lib/$amd_triple/libompdevice.a ;;
     # Only this triple has generic pointers, and only as CUDA does a kernel take global ones.
     spirv64) flags=(--target=spirv64v1.2-intel -nogpulib -ffreestanding -Xclang -fcuda-is-device -U__CUDA_ARCH__ -c) ;;
     *) fail "--kernel knows chips such as sm_90, gfx942 and spirv64, and not $chip" ;;
   esac
-  "$driver" -O2 -fvisibility=protected "${flags[@]}" "-I$gantry_home/include" "${rest[@]}"
+  [[ -z $library || -n $stops_early ]] || link_flags=(-Xlinker "$library")
+  "$driver" -O2 -fvisibility=protected "${flags[@]}" "-I$gantry_home/include" "${rest[@]}" "${link_flags[@]}"
 }
 
 require_compiler() {

@@ -32,6 +32,7 @@ INTRINSIC(uint32_t, "amdgcn.mbcnt.hi", count_high, uint32_t lanes, uint32_t base
 
 INTRINSIC(void, "amdgcn.s.barrier", group_barrier, void) { meet_group(0, CALL_SITE); }
 INTRINSIC(void, "amdgcn.wave.barrier", wave_barrier, void) { converge(CALL_SITE, 0); }
+INTRINSIC(void, "amdgcn.endpgm", end_program, void) { fiber_end(); }
 
 // The rest of the wave waits for a lane that sleeps.
 INTRINSIC(void, "amdgcn.s.sleep", sleep_briefly, void) { fiber_yield(); }

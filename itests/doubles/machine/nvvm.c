@@ -1,7 +1,6 @@
 // NVIDIA's intrinsics, and the functions that its driver links into every image.
 #include "inside.h"
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #define REGISTER(name, value)                                                                      \
@@ -84,29 +83,4 @@ INTRINSIC(void, "nvvm.free", device_free, void *block) {
   if (block)
     memory_remove(block);
   access_start();
-}
-
-#define NEXT(type)                                                                                 \
-  (arguments = __builtin_align_up(arguments, sizeof(type)) + sizeof(type),                         \
-   ((const type *)arguments)[-1])
-
-INTRINSIC(int, "nvvm.vprintf", device_printf, const char *format, const char *arguments) {
-  int conversions = 0;
-  for (const char *percent; (percent = strchr(format, '%')); conversions++) {
-    fwrite(format, 1, percent - format, stdout);
-    format = percent + 1 + strcspn(percent + 1, "%cdiouxXpseEfFgGaA");
-    char kind = *format, one[32];
-    format += kind != 0;
-    snprintf(one, sizeof one, "%.*s", (int)(format - percent), percent);
-    if (kind == '%' || !kind)
-      putchar('%');
-    else if (strchr("eEfFgGaA", kind))
-      printf(one, NEXT(double));
-    else if (strpbrk(one, "lzps"))
-      printf(one, NEXT(uint64_t));
-    else
-      printf(one, NEXT(int));
-  }
-  fputs(format, stdout);
-  return conversions;
 }

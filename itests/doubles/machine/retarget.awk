@@ -91,7 +91,7 @@ NR == FNR {
   gsub(/@llvm\.readsteadycounter\(/, "@twin.readsteadycounter(")
   gsub(/ (immarg|syncscope\("[^"]*"\))/, "")
   gsub(/ addrspacecast /, " bitcast ")
-  if (nvidia && match($0, /@(malloc|free|vprintf)\(/)) $0 = substr($0, 1, RSTART) "nvvm." substr($0, RSTART + 1)
+  if (nvidia && match($0, /@(malloc|free)\(/)) $0 = substr($0, 1, RSTART) "nvvm." substr($0, RSTART + 1)
 }
 /^declare/ { sub(/ (dso_local|protected|hidden) /, " ") }
 

@@ -33,6 +33,9 @@ void guest_defer_exit_handlers(void);
 bool guest_defers_exit_handlers(void);
 void guest_run_deferred_exit_handlers(void);
 
+// Keeps the library that has a function loaded, since Java may call it at any time.
+void guest_keep_loaded(const void *function);
+
 // What a thread is doing, for the report of a fault. The front end sets it around a call.
 struct guest_activity {
   const void *kernel;

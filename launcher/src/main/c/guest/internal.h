@@ -41,6 +41,10 @@ void jvm_threads_note_started(void);
 // lifetime.c
 void lifetime_watch(void);
 
+// messages.c
+// Flushes the program's output, and makes the next exit() skip the exit handlers.
+void prepare_to_end(void);
+
 // imports.c
 struct import {
   const char *name;

@@ -1,5 +1,6 @@
 // fork and exit. The JVM is never shut down: the program may offload until its last instruction.
 #include "internal.h"
+#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -23,6 +24,12 @@ void lifetime_watch(void) {
 }
 
 void guest_watch_exit(void) { atexit(at_exit); }
+
+void guest_keep_loaded(const void *function) {
+  Dl_info object;
+  if (dladdr(function, &object) && !dlopen(object.dli_fname, RTLD_LAZY | RTLD_NOLOAD))
+    dlerror(); // The program itself cannot be opened by its name, and stays anyway.
+}
 
 bool guest_is_forked(void) { return forked; }
 

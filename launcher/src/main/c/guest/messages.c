@@ -1,7 +1,8 @@
-#include "guest.h"
+#include "internal.h"
 #include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -27,23 +28,48 @@ void print_warning(const char *format, ...) { PRINT_LINE("warning"); }
 
 void print_error(const char *format, ...) { PRINT_LINE("error"); }
 
-void fatal(const char *format, ...) {
-  static atomic_flag reported = ATOMIC_FLAG_INIT;
-  if (atomic_flag_test_and_set(&reported))
+static void let_one_thread_pass(void) {
+  static atomic_flag passed = ATOMIC_FLAG_INIT;
+  if (atomic_flag_test_and_set(&passed))
     sleep(5); // The first thread is ending the process.
+}
+
+void fatal(const char *format, ...) {
+  let_one_thread_pass();
   PRINT_LINE("error");
   end_with_failure();
 }
 
+// flang's runtime, if the program has it.
+__attribute__((weak, visibility("default"))) void _FortranAFlush(int unit);
+
 // Exit handlers are skipped: they may offload again, and libomp's waits for the very threads that
 // can be here. Its one duty, removing the file by which it detects a second copy, is done instead.
-void end_with_failure(void) {
+static void stand_in_for_exit_handlers(void) {
+  enum { ALL_UNITS = -1 };
   char registration[80];
   snprintf(registration, sizeof registration, "/dev/shm/__KMP_REGISTERED_LIB_%d_%d", (int)getpid(),
            (int)getuid());
   unlink(registration);
   alarm(5); // Another thread may hold a stream for good, blocked in a read.
   fflush(stdout);
+  if (_FortranAFlush)
+    _FortranAFlush(ALL_UNITS);
   fflush(NULL);
+}
+
+void end_with_failure(void) {
+  stand_in_for_exit_handlers();
   _exit(1);
+}
+
+static void end_quickly(int status, void *unused) {
+  (void)unused;
+  quick_exit(status);
+}
+
+void prepare_to_end(void) {
+  let_one_thread_pass();
+  stand_in_for_exit_handlers();
+  on_exit(end_quickly, NULL);
 }

@@ -15,7 +15,7 @@ typedef const struct error {
 enum { INVALID_NULL_POINTER = 4, UNINITIALIZED = 18 };
 
 #define AS_NUMBER(name, parameters, words) NUMBER_##name,
-enum function { INIT, SHUT_DOWN, DEVICE_AT, FORWARDED_FUNCTIONS(AS_NUMBER) };
+enum function { INIT, SHUT_DOWN, DEVICE_AT, REGISTER_RPC_CALLBACK, FORWARDED_FUNCTIONS(AS_NUMBER) };
 
 #define WORDS(...) ((uint64_t[]){__VA_ARGS__})
 
@@ -46,6 +46,12 @@ WITH_LOCATION(olInit)
 
 EXPORT result olShutDown(void) { return forward(SHUT_DOWN, NULL); }
 WITH_LOCATION(olShutDown)
+
+EXPORT result olPlatformRegisterRPCCallback(pointer platform, void *callback) {
+  guest_keep_loaded(callback);
+  return forward(REGISTER_RPC_CALLBACK, WORDS(platform, (pointer)callback));
+}
+WITH_LOCATION(olPlatformRegisterRPCCallback)
 
 // The callback is the program's code, so the loop is here.
 EXPORT result olIterateDevices(bool (*callback)(pointer device, void *data), void *data) {

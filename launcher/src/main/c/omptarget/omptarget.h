@@ -80,6 +80,9 @@ void finish_binaries_at_exit(void);
 // Safe in a signal handler.
 const char *kernel_name(const void *host_entry);
 
+// rpc_callbacks.c
+void announce_rpc_callbacks(void);
+
 // mappers.c
 
 // Runs a construct's mappers. Returns false, with nothing to free, if it has none.

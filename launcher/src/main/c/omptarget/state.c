@@ -64,6 +64,7 @@ bool settle(void) {
       call_java(OP_SET_INFO_FLAGS, early_info_flags, 0, 0, 0, 0);
     if (early_requirements)
       call_java(OP_REQUIRE, early_requirements, 0, 0, 0, 0);
+    announce_rpc_callbacks();
   }
   announce_binaries();
   if (!configured) {

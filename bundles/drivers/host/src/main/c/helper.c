@@ -28,6 +28,8 @@ struct kernel {
   struct position *(*position)(void);
   teams_fn teams;
   const void *environment;
+  // If the image calls the host: runs a job so that a failed call can end it.
+  void (*guard)(void (*run)(void *), void *job);
   // Each parameter's size, negative for a floating-point one or with UNSIGNED set, and then 0. If
   // it is empty, the parameters are taken to be words.
   int8_t signature[];
@@ -208,18 +210,30 @@ static void run_in_teams(void *argument) {
   launch->kernel->teams(run_piece, argument, launch->kernel->environment, (const void *)first);
 }
 
+static void run_guarded(void *argument) {
+  ((const struct launch *)argument)->kernel->guard(run_piece, argument);
+}
+
+static void run_job(struct job *job) {
+  const struct kernel *kernel = job->launch.kernel;
+  run(kernel->as_program,
+      kernel->teams   ? run_in_teams
+      : kernel->guard ? run_guarded
+                      : run_piece,
+      job);
+}
+
 // Runs one piece of a grid; the low half of `piece` says which, and the high half of how many.
 EXPORT void gantry_host_launch(const struct kernel *kernel, const char *arguments, uint64_t first,
                                uint64_t second, uint64_t third, uint64_t piece) {
   struct job job = {
       {kernel, arguments, {.words = {first, second, third}}}, (uint32_t)piece, piece >> 32};
-  run(kernel->as_program, kernel->teams ? run_in_teams : run_piece, &job);
+  run_job(&job);
 }
 
 EXPORT void gantry_host_launch_each(const struct launch *launches, uint64_t count) {
   for (const struct launch *launch = launches; launch < launches + count; launch++)
-    run(launch->kernel->as_program, launch->kernel->teams ? run_in_teams : run_piece,
-        &(struct job){*launch, 0, 1});
+    run_job(&(struct job){*launch, 0, 1});
 }
 
 struct opening {

@@ -14,15 +14,20 @@ public final class NativeBoot {
    * Starts the platform and returns the address of its entry point, or 0 after saying why not.
    *
    * @param programCall the C function that runs device code as the program's own
+   * @param prepareToEnd the C function to call before a kernel ends the program
    */
-  public static long start(long programCall) {
+  public static long start(long programCall, long prepareToEnd) {
     System.setOut(System.err);
     // Linking takes about as long as the framework's start, and needs none of it.
     Thread.ofPlatform().name("gantry-link").daemon().start(NativeBoot::link);
     try {
       return new Platform(
               BundleJars.ofInstallation(),
-              Map.of("dev.gantry.program.call", Long.toString(programCall)))
+              Map.of(
+                  "dev.gantry.program.call",
+                  Long.toString(programCall),
+                  "dev.gantry.program.end",
+                  Long.toString(prepareToEnd)))
           .withPlugins()
           .withControl()
           .service(LongSupplier.class, "abi")

@@ -96,6 +96,7 @@ final class OpenMpCalls {
         return runtime.register(a, NativeMemory.getString(b), c != 0) ? 1 : 0;
       }
       case Operation.FINISH -> runtime.finish(a);
+      case Operation.ADD_RPC_CALLBACK -> runtime.addRpcCallback(a);
       case Operation.UNREGISTER -> runtime.unregister(a);
       case Operation.REQUIRE -> runtime.require(a);
       case Operation.CONFIGURE -> runtime.setMandatory(a != 0);

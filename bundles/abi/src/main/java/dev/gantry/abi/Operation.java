@@ -19,25 +19,26 @@ final class Operation {
   static final int INTEROP_CREATE = 12;
   static final int INTEROP_FINISH = 13;
   static final int FINISH = 14;
+  static final int ADD_RPC_CALLBACK = 15;
 
   // From here on, a failure goes back to the program as a return code.
-  static final int ALLOCATE = 15;
-  static final int FREE = 16;
-  static final int COPY = 17;
-  static final int CHECK_RANGE = 18;
-  static final int FILL = 19;
-  static final int MAPPED_ADDRESS = 20;
-  static final int IS_ACCESSIBLE = 21;
-  static final int ASSOCIATE = 22;
-  static final int DISASSOCIATE = 23;
-  static final int PIN = 24;
-  static final int UNPIN = 25;
-  static final int DEVICE_UID = 26;
-  static final int DEVICE_DESCRIPTION = 27;
-  static final int LAUNCH_GRID = 28;
+  static final int ALLOCATE = 16;
+  static final int FREE = 17;
+  static final int COPY = 18;
+  static final int CHECK_RANGE = 19;
+  static final int FILL = 20;
+  static final int MAPPED_ADDRESS = 21;
+  static final int IS_ACCESSIBLE = 22;
+  static final int ASSOCIATE = 23;
+  static final int DISASSOCIATE = 24;
+  static final int PIN = 25;
+  static final int UNPIN = 26;
+  static final int DEVICE_UID = 27;
+  static final int DEVICE_DESCRIPTION = 28;
+  static final int LAUNCH_GRID = 29;
 
   /** Any function of liboffload's: its number, and the address of its arguments. */
-  static final int OFFLOAD = 29;
+  static final int OFFLOAD = 30;
 
   /** The routine failed, and the message has been written. */
   static final long FAILED = -1;

@@ -1,8 +1,10 @@
 package dev.gantry.core;
 
+import dev.gantry.spi.Queue;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /**
@@ -78,7 +80,12 @@ public final class CommandGraph {
       for (GraphPlan.Batch awaited : batch.awaited) {
         lane.waitFor(lane(awaited.lane, queue), awaited.position);
       }
-      lane.withQueue(target -> device.batches().submit(batch, target));
+      Consumer<Queue> submission = target -> device.batches().submit(batch, target);
+      if (batch.callers.isEmpty()) {
+        lane.withQueue(submission);
+      } else {
+        lane.submitServing(batch.callers, submission);
+      }
       batch.position = batch.isAwaited ? lane.position() : 0;
     }
   }

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.ComponentServiceObjects;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -29,6 +30,7 @@ public final class DeviceRegistry {
   private final Settings settings;
   private final Log log;
   private final PendingWork pendingWork = new PendingWork();
+  private final CallServing callServing = new CallServing();
   private final DriverChanges changes = new DriverChanges(this);
 
   // Guarded by this, which is not held while a slot drains.
@@ -51,6 +53,10 @@ public final class DeviceRegistry {
 
   public DriverChanges changes() {
     return changes;
+  }
+
+  public CallServing callServing() {
+    return callServing;
   }
 
   public Log log() {
@@ -91,6 +97,15 @@ public final class DeviceRegistry {
       slot.lose();
     }
     refillVacantSlots();
+  }
+
+  @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+  public void setCallServer(ComponentServiceObjects<CallServer> server) {
+    callServing.offer(server);
+  }
+
+  public void unsetCallServer(ComponentServiceObjects<CallServer> server) {
+    callServing.withdraw(server);
   }
 
   synchronized List<DriverMember> membersOf(long bundleId) {

@@ -32,6 +32,7 @@ public final class DeviceSlot {
   private final long idleLimitBytes;
   private final Log log;
   private final PendingWork pendingWork;
+  private final CallServing callServing;
   private final Gate gate = new Gate();
   private volatile State state = State.ACTIVE;
   private volatile @Nullable Driver driver;
@@ -52,6 +53,7 @@ public final class DeviceSlot {
     this.idleLimitBytes = idleLimitBytes;
     log = registry.log();
     pendingWork = registry.pendingWork();
+    callServing = registry.callServing();
   }
 
   public int number() {
@@ -68,6 +70,10 @@ public final class DeviceSlot {
 
   PendingWork pendingWork() {
     return pendingWork;
+  }
+
+  CallServing callServing() {
+    return callServing;
   }
 
   /** Tells whether its memory is the host's ordinary memory. */
@@ -322,7 +328,7 @@ public final class DeviceSlot {
       if (current == null) {
         throw gone();
       }
-      device = new OpenDevice(current.open(info), idleLimitBytes);
+      device = new OpenDevice(this, current.open(info), idleLimitBytes);
       open = device;
       if (log.shows(Topic.DEVICE)) {
         log.trace(Topic.DEVICE, "opened " + info.uid() + ", " + info.name());

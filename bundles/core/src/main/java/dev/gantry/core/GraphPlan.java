@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,10 @@ public final class GraphPlan {
     final int lane;
     final List<Command> commands = new ArrayList<>();
     final List<Batch> awaited = new ArrayList<>();
+
+    /** Its kernels that may call the host, one for each image. */
+    final List<LoadedKernel> callers = new ArrayList<>();
+
     boolean isAwaited;
 
     /** Where its lane stood after it, during a replay. */
@@ -83,6 +88,11 @@ public final class GraphPlan {
       batch.awaited.addAll(awaited);
     }
     batch.commands.add(node.command());
+    LoadedKernel caller = KernelLaunch.callerIn(node.command());
+    if (caller != null
+        && batch.callers.stream().noneMatch(other -> Objects.equals(other.calls, caller.calls))) {
+      batch.callers.add(caller);
+    }
     batchOfNode.add(batch);
     loads[lane]++;
   }

@@ -7,17 +7,24 @@ import dev.gantry.OffloadException;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.ParameterType;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel of a {@link LoadedProgram}. */
 public final class LoadedKernel {
+  /** Null unless its image calls the host. */
+  final @Nullable CallLink calls;
+
   private final String name;
+  private final String label;
   private final Optional<List<ParameterType>> parameters;
   private @Nullable Kernel current;
 
-  LoadedKernel(String name, Kernel kernel) {
+  LoadedKernel(String name, Kernel kernel, @Nullable CallLink calls) {
     this.name = name;
+    label = "kernel " + name;
+    this.calls = calls;
     parameters = kernel.parameters().map(List::copyOf);
     current = kernel;
   }
@@ -55,6 +62,11 @@ public final class LoadedKernel {
           ErrorCode.INVALID_NULL_HANDLE, "the kernel " + name + " was unloaded");
     }
     return kernel;
+  }
+
+  /** Counts a launch of a kernel that calls the host. See {@link CallLink#begin}. */
+  CallServer.Session beginCalls() {
+    return Objects.requireNonNull(calls).begin(label);
   }
 
   void switchTo(@Nullable Kernel adopted) {

@@ -20,9 +20,11 @@ public final class LoadedProgram {
   final boolean held;
 
   private final Map<String, LoadedKernel> kernels = new ConcurrentHashMap<>();
+  private final @Nullable CallLink calls;
   private @Nullable Program current;
 
-  LoadedProgram(Program program, boolean held) {
+  LoadedProgram(Program program, boolean held, @Nullable CallLink calls) {
+    this.calls = calls;
     current = program;
     this.held = held;
   }
@@ -32,7 +34,7 @@ public final class LoadedProgram {
     if (known == null) {
       Optional<Kernel> found = current().kernel(name);
       if (found.isPresent()) {
-        kernels.putIfAbsent(name, new LoadedKernel(name, found.get()));
+        kernels.putIfAbsent(name, new LoadedKernel(name, found.get(), calls));
       }
     }
     return Optional.ofNullable(kernels.get(name));
@@ -42,14 +44,37 @@ public final class LoadedProgram {
     return current().global(name);
   }
 
-  /** Runs its constructors. */
+  /** Makes a failed call to the host end a native program, with a message that starts so. */
+  public void failedCallsEndProgram(String context) {
+    if (calls != null) {
+      calls.failuresEndProgram(context);
+    }
+  }
+
+  /** Runs its constructors. If it calls the host, this starts the server on the caller's thread. */
   public void construct() {
-    current().construct();
+    if (calls == null) {
+      current().construct();
+    } else {
+      calls.during("a constructor", current()::construct);
+    }
   }
 
   /** Runs its destructors, where the end of the process would not. */
   public void destruct() {
-    current().destruct();
+    if (calls == null) {
+      current().destruct();
+    } else {
+      calls.during("a destructor", current()::destruct);
+    }
+  }
+
+  void close() {
+    if (calls == null) {
+      current().close();
+    } else {
+      calls.close(current()::close);
+    }
   }
 
   Program current() {

@@ -8,12 +8,14 @@ import dev.gantry.spi.Batching;
 import dev.gantry.spi.Commands;
 import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
+import dev.gantry.spi.Global;
 import dev.gantry.spi.Handover;
 import dev.gantry.spi.Immediate;
 import dev.gantry.spi.Interop;
 import dev.gantry.spi.PeerCopy;
 import dev.gantry.spi.Pinning;
 import dev.gantry.spi.Priorities;
+import dev.gantry.spi.Program;
 import dev.gantry.spi.Queue;
 import dev.gantry.spi.Timing;
 import java.util.ArrayList;
@@ -31,6 +33,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class OpenDevice {
   private static final long CHUNK_BYTES = 8 << 20;
+  private static final String TEAMS_RUNTIME = "__omp_rtl_device_environment";
 
   /** One step of moving a range through pinned memory. */
   @FunctionalInterface
@@ -63,6 +66,7 @@ public final class OpenDevice {
     }
   }
 
+  private final DeviceSlot slot;
   private final MemoryPool[] pools = new MemoryPool[MemoryKind.values().length];
   private final Allocations allocations = new Allocations(this);
   private final Pins pins = new Pins(this);
@@ -76,7 +80,8 @@ public final class OpenDevice {
 
   private volatile @Nullable OffloadException fault;
 
-  OpenDevice(Device device, long idleLimitBytes) {
+  OpenDevice(DeviceSlot slot, Device device, long idleLimitBytes) {
+    this.slot = slot;
     binding = new Binding(device);
     for (MemoryKind kind : MemoryKind.values()) {
       pools[indexOf(kind)] = new MemoryPool(this, kind, idleLimitBytes);
@@ -111,12 +116,19 @@ public final class OpenDevice {
 
   /** Runs a command and waits. */
   public void run(Command command) {
-    Commands commands = begin();
-    try {
-      command.submitTo(commands);
-    } finally {
-      finish(commands);
+    LoadedKernel caller = KernelLaunch.callerIn(command);
+    if (caller == null) {
+      submitAndWait(command);
+      return;
     }
+    CallServer.Session session = caller.beginCalls();
+    Throwable thrown = null;
+    try {
+      submitAndWait(command);
+    } catch (Throwable failure) {
+      thrown = failure;
+    }
+    CallLink.end(session, thrown);
   }
 
   public void copyToDevice(long deviceAddress, long hostAddress, long sizeBytes) {
@@ -154,7 +166,15 @@ public final class OpenDevice {
 
   /** Loads an image; {@code held} says whether it keeps the driver from being removed. */
   public LoadedProgram loadUnconstructed(DeviceImage image, int deviceNumber, boolean held) {
-    LoadedProgram program = new LoadedProgram(driver().device().load(image, deviceNumber), held);
+    Program loaded = driver().device().load(image, deviceNumber);
+    Global client = loaded.global(CallServer.CLIENT).orElse(null);
+    LoadedProgram program =
+        new LoadedProgram(
+            loaded,
+            held,
+            client == null
+                ? null
+                : new CallLink(slot, this, client, loaded.global(TEAMS_RUNTIME).isPresent()));
     programs.add(program);
     return program;
   }
@@ -162,7 +182,7 @@ public final class OpenDevice {
   public void unload(LoadedProgram program) {
     if (programs.remove(program)) {
       try {
-        program.current().close();
+        program.close();
       } finally {
         program.disown();
       }
@@ -284,6 +304,15 @@ public final class OpenDevice {
     programs.forEach(LoadedProgram::disown);
     queues.disown();
     binding = null;
+  }
+
+  private void submitAndWait(Command command) {
+    Commands commands = begin();
+    try {
+      command.submitTo(commands);
+    } finally {
+      finish(commands);
+    }
   }
 
   private Binding driver() {

@@ -70,11 +70,12 @@ public final class Transfers {
     }
   }
 
-  /** Likewise, and then runs a command, with one wait for both. */
+  /** Likewise, and then runs a command: with one wait for both, unless it may call the host. */
   public void runBefore(OpenDevice device, Command command) {
-    if (count > 0) {
+    if (count > 0 && KernelLaunch.callerIn(command) == null) {
       runWith(device, command);
     } else {
+      run(device);
       device.run(command);
     }
   }

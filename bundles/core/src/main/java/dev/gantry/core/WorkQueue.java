@@ -78,6 +78,11 @@ public final class WorkQueue {
   }
 
   public void submit(Command command) {
+    LoadedKernel caller = KernelLaunch.callerIn(command);
+    if (caller != null) {
+      submitServing(List.of(caller), command::submitTo);
+      return;
+    }
     Queue target = begin();
     try {
       command.submitTo(target);
@@ -203,12 +208,12 @@ public final class WorkQueue {
       reached = isReached(position, equals(CALLING.get()) ? 0 : timeoutNanos);
     } finally {
       slot.leave();
+      retire();
     }
     if (!reached && timeoutNanos > 0 && equals(CALLING.get())) {
       throw new OffloadException(
           ErrorCode.INVALID_QUEUE, "a host function cannot wait for the queue that runs it");
     }
-    retire();
     return reached;
   }
 
@@ -232,6 +237,21 @@ public final class WorkQueue {
     finished = true;
     slot.pendingWork().remove(this);
     retire();
+  }
+
+  /** Does {@link #withQueue} for work in which these kernels may call the host. */
+  void submitServing(List<LoadedKernel> callers, Consumer<Queue> action) {
+    List<QueuedCalls> begun = new ArrayList<>();
+    try {
+      withQueue(
+          target -> {
+            callers.forEach(kernel -> begun.add(new QueuedCalls(kernel)));
+            action.accept(target);
+            begun.forEach(calls -> target.callHost(calls::finish));
+          });
+    } finally {
+      afterwards(() -> begun.forEach(QueuedCalls::abandon));
+    }
   }
 
   /** Runs an action once the work so far is over: now, or on whichever thread notices. */

@@ -4,7 +4,7 @@ import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
-import dev.gantry.core.Command;
+import dev.gantry.core.KernelLaunch;
 import dev.gantry.core.LaunchBlock;
 import dev.gantry.core.LoadedKernel;
 import dev.gantry.core.Log;
@@ -26,7 +26,7 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a mapped region's parameters, with its private storage, and runs the kernel. Reused. */
-final class KernelCall implements Command {
+final class KernelCall implements KernelLaunch {
   // Versions of the compiler's kernel arguments.
   private static final int FIRST_WITH_SHAPE = 2;
 
@@ -100,8 +100,13 @@ final class KernelCall implements Command {
   }
 
   @Override
+  public LoadedKernel kernel() {
+    return Objects.requireNonNull(running);
+  }
+
+  @Override
   public void submitTo(Commands commands) {
-    commands.launch(Objects.requireNonNull(running).current(), launch);
+    commands.launch(kernel().current(), launch);
   }
 
   private void writeParameters(

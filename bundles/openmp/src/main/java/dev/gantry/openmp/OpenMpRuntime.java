@@ -3,6 +3,7 @@ package dev.gantry.openmp;
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.core.CallServing;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.Log;
 import dev.gantry.openmp.binary.Binaries;
@@ -91,6 +92,11 @@ public final class OpenMpRuntime {
   /** Adds {@code requires} clauses that an older compiler passes by a call. */
   public void require(long clauses) {
     binaries.require(clauses);
+  }
+
+  /** Adds a C function that is offered the calls of every device's kernels. */
+  public void addRpcCallback(long function) {
+    registry.callServing().addCallback(new CallServing.Callback(function, null));
   }
 
   public int deviceCount() {

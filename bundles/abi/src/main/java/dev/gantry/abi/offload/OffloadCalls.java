@@ -2,6 +2,7 @@ package dev.gantry.abi.offload;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.core.CallServing;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.Marker;
 import dev.gantry.core.WorkQueue;
@@ -46,6 +47,7 @@ public final class OffloadCalls {
       case INIT -> countUser(1);
       case SHUT_DOWN -> countUser(-1);
       case DEVICE_AT -> NativeMemory.putLong(call.pointer(1), deviceAt(call.word(0)));
+      case REGISTER_RPC_CALLBACK -> addRpcCallback(handles.platform(call.word(0)), call.pointer(1));
       case GET_PLATFORM_INFO, GET_PLATFORM_INFO_SIZE ->
           InfoQueries.answer(call, isSize(function), info::platform);
       case GET_DEVICE_INFO, GET_DEVICE_INFO_SIZE ->
@@ -111,6 +113,10 @@ public final class OffloadCalls {
         .findFirst()
         .map(handles::of)
         .orElse(0L);
+  }
+
+  private void addRpcCallback(Handles.Platform platform, long function) {
+    registry.callServing().addCallback(new CallServing.Callback(function, platform.driverName()));
   }
 
   private void destroy(Arguments call, LongConsumer checkKind) {

@@ -4,6 +4,7 @@ import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.Command;
 import dev.gantry.core.DeviceSlot;
+import dev.gantry.core.KernelLaunch;
 import dev.gantry.core.LaunchBlock;
 import dev.gantry.core.LoadedKernel;
 import dev.gantry.core.WorkQueue;
@@ -100,7 +101,7 @@ final class ProgramCalls {
     LaunchBlock launch = shapeOf(call.pointer(5));
     launch.requireFit(slot.info());
     launch.setArguments(call.word(3), argumentBytes(call, kernel));
-    Command command = commands -> commands.launch(kernel.current(), launch);
+    Command command = KernelLaunch.of(kernel, launch);
     WorkQueue queue = call.word(0) == 0 ? null : handles.queue(call.word(0));
     if (queue != null && !queue.slot().equals(slot)) {
       throw new OffloadException(ErrorCode.INVALID_DEVICE, "the queue is of another device");

@@ -7,8 +7,8 @@ import dev.gantry.api.Buffer;
 import dev.gantry.api.Grid;
 import dev.gantry.api.Launch;
 import dev.gantry.api.Mapping;
-import dev.gantry.core.Command;
 import dev.gantry.core.DeviceSlot;
+import dev.gantry.core.KernelLaunch;
 import dev.gantry.core.LaunchBlock;
 import dev.gantry.core.LoadedKernel;
 import dev.gantry.spi.Commands;
@@ -23,7 +23,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** A launch whose arguments have been checked and packed. */
-final class BoundLaunch implements Launch, Command {
+final class BoundLaunch implements Launch, KernelLaunch {
   final ProgramView program;
 
   /** The program's and those of the buffers. */
@@ -74,6 +74,11 @@ final class BoundLaunch implements Launch, Command {
   @Override
   public void run() {
     Lifetime.using(uses, runInsideGate);
+  }
+
+  @Override
+  public LoadedKernel kernel() {
+    return kernel;
   }
 
   @Override

@@ -51,6 +51,7 @@ final class LoadedBinary {
     triple = image.triple();
     gpuSymbols = info.kind() == DeviceInfo.Kind.GPU ? Images.symbols(image) : new TreeSet<>();
     program = device.loadUnconstructed(image, deviceNumber, false);
+    program.failedCallsEndProgram("device " + deviceNumber);
     runtime = new DeviceRuntime(program, device, info);
   }
 

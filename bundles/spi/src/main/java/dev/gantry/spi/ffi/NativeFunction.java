@@ -4,13 +4,15 @@ import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
+import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
+import java.util.Arrays;
 import java.util.Optional;
 
 /**
- * A C function with up to six integer or pointer parameters. All share one downcall stub, since
+ * A C function with integer or pointer parameters. All of up to six share one downcall stub, since
  * linking each distinct signature costs milliseconds of start-up. Cast the result to {@code int}
  * where C returns one: the upper half is undefined.
  */
@@ -66,5 +68,29 @@ public final class NativeFunction {
     } catch (Throwable failure) {
       throw OffloadException.from(failure);
     }
+  }
+
+  /** Calls a function of up to twelve parameters. */
+  public long callWith(long... words) {
+    if (words.length > Wide.PARAMETERS) {
+      throw new IllegalArgumentException(words.length + " parameters are too many");
+    }
+    try {
+      return (long) Wide.CALL.invokeExact(function, Arrays.copyOf(words, Wide.PARAMETERS));
+    } catch (Throwable failure) {
+      throw OffloadException.from(failure);
+    }
+  }
+
+  /** Linked on first use. */
+  private static final class Wide {
+    static final int PARAMETERS = 12;
+    static final MethodHandle CALL =
+        Linker.nativeLinker()
+            .downcallHandle(
+                signature()
+                    .appendArgumentLayouts(
+                        signature().argumentLayouts().toArray(new MemoryLayout[0])))
+            .asSpreader(long[].class, PARAMETERS);
   }
 }

@@ -15,7 +15,7 @@ import java.util.Optional;
  */
 record HostKernel(String name, Optional<List<ParameterType>> parameters, MemorySegment record)
     implements Kernel {
-  private static final int SIGNATURE_OFFSET = 5 * Long.BYTES;
+  private static final int SIGNATURE_OFFSET = 6 * Long.BYTES;
   private static final int UNSIGNED = 0x10;
 
   /** The words are the first fields of the record. */

@@ -32,6 +32,9 @@ final class HostProgram implements Program {
 
   private static final int NO_FILE = -1;
 
+  /** A target region cannot be left midway, as it may be inside libomp. */
+  private static final String REGION_PREFIX = "__omp_offloading_";
+
   /** The sizes of what the image defines, by name. */
   private final NavigableMap<String, Long> symbols;
 
@@ -105,7 +108,8 @@ final class HostProgram implements Program {
             function,
             symbol.get().isMangled() ? function("__gantry_position_address") : 0,
             environment.isEmpty() ? 0 : function("__gantry_host_teams"),
-            environment.isEmpty() ? 0 : environment.get().deviceAddress()));
+            environment.isEmpty() ? 0 : environment.get().deviceAddress(),
+            name.startsWith(REGION_PREFIX) ? 0 : function("__gantry_rpc_guard")));
   }
 
   @Override
