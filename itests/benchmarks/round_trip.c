@@ -1,6 +1,6 @@
-// Prints the nanoseconds of a kernel's call to the host, and of a bare ping-pong between two
-// threads. The two take turns, so that both meet the same placement on cores, and each figure is
-// the median.
+// round_trip [TRIPS]: prints the nanoseconds of a kernel's call to the host, and of a bare
+// ping-pong between two threads. The two take turns, so that both meet the same placement on cores,
+// and each figure is the median.
 #include <gantry/rpc.h>
 #include <omp.h>
 #include <pthread.h>
@@ -10,8 +10,9 @@
 #include <unistd.h>
 
 // LLVM's libc has this call for tests: a word goes to the handler, and comes back one larger.
-enum { INCREMENT = 'c' << 24 | 1 << 15, ROUNDS = 21, TRIPS = 200000 };
+enum { INCREMENT = 'c' << 24 | 1 << 15, ROUNDS = 21 };
 
+static int trips = 200000;
 static _Alignas(128) atomic_int ping;
 static _Alignas(128) atomic_int pong;
 
@@ -21,7 +22,7 @@ static void await(atomic_int *flag, int value) {
 }
 
 static void *answer(void *unused) {
-  for (int trip = 1; trip <= TRIPS; trip++) {
+  for (int trip = 1; trip <= trips; trip++) {
     await(&ping, trip);
     atomic_store_explicit(&pong, trip, memory_order_release);
   }
@@ -32,7 +33,7 @@ static void ping_pong(void) {
   pthread_t other;
   ping = pong = 0;
   pthread_create(&other, NULL, answer, NULL);
-  for (int trip = 1; trip <= TRIPS; trip++) {
+  for (int trip = 1; trip <= trips; trip++) {
     atomic_store_explicit(&ping, trip, memory_order_release);
     await(&pong, trip);
   }
@@ -40,8 +41,8 @@ static void ping_pong(void) {
 }
 
 static void call_host(void) {
-#pragma omp target
-  for (long trip = 0; trip < TRIPS; trip++) {
+#pragma omp target firstprivate(trips)
+  for (long trip = 0; trip < trips; trip++) {
     long value = trip;
     gantry_rpc_exchange(INCREMENT, &value, sizeof value);
     if (value != trip + 1)
@@ -49,11 +50,11 @@ static void call_host(void) {
   }
 }
 
-static double nanos_of(void (*trips)(void)) {
+static double nanos_of(void (*work)(void)) {
   usleep(5000); // Lets the other's threads come to rest.
   double start = omp_get_wtime();
-  trips();
-  return (omp_get_wtime() - start) * 1e9 / TRIPS;
+  work();
+  return (omp_get_wtime() - start) * 1e9 / trips;
 }
 
 static int compare(const void *a, const void *b) {
@@ -65,7 +66,8 @@ static double median(double *rounds) {
   return rounds[ROUNDS / 2];
 }
 
-int main(void) {
+int main(int argc, char **argv) {
+  trips = argc > 1 ? atoi(argv[1]) : trips;
   double bare[ROUNDS], ours[ROUNDS], ratios[ROUNDS];
   for (int round = 0; round < ROUNDS; round++) {
     bare[round] = nanos_of(ping_pong);

@@ -33,7 +33,6 @@ link_with() { link_flags+=("-Xoffload-linker-$1" "$2"); }
 
 add_host_flags() {
   link_with "$host_triple" "$gantry_home/lib/host/environment.o"
-  link_with "$host_triple" "$gantry_home/lib/libgantry-rpc.a"
   [[ $driver == flang* ]] || return 0
   link_with "$host_triple" "$gantry_home/lib/host/host_fortran.o"
   local option
@@ -62,10 +61,15 @@ add_mpi_flags() {
   for word in "${words[@]}"; do
     case $word in
       -I*) if [[ $driver == flang* ]]; then overrides+=("$word"); else overrides+=(-idirafter "${word#-I}"); fi ;;
-      -L* | -l* | -Wl,-rpath* | -Wl,/*) libraries+=("$word") ;;
+      -L* | -Wl,-rpath* | -Wl,/*) link_flags+=("$word") ;;
+      -l*) libraries+=("$word") ;;
     esac
   done
-  link_flags+=("-Wl,--push-state,--as-needed" "${libraries[@]}" "-Wl,--pop-state")
+  [[ -z $stops_early ]] && ((${#libraries[@]})) || return 0
+  # In a script, or clang would make the host device's image depend on them all.
+  mpi_script=$(mktemp) || exit 1
+  echo "INPUT(AS_NEEDED(${libraries[*]}))" >"$mpi_script"
+  link_flags+=("-Wl,$mpi_script")
 }
 
 add_cuda_path() {
@@ -144,6 +148,7 @@ add_gpu_flags() {
 compile() {
   local driver=$1 targets='' stops_early='' has_input='' instrumentation='' has_cuda_path='' level=''
   local has_rocm_path='' without_libraries='' debug='' flags=() overrides=() link_flags=("-L$gantry_home/lib")
+  local mpi_script='' status=0
   shift
   ensure_built
   read_request "$@"
@@ -153,9 +158,11 @@ compile() {
   [[ $targets != *gfx* && $targets != *amdgcn* ]] || { add_amd_flags && add_gpu_flags "$amd_triple"; }
   [[ $driver != flang* ]] || export_fortran_runtime
   [[ -z $has_input ]] || add_mpi_flags
-  link_flags+=(-lgantry-rpc) # For the host's own copy of each region.
+  link_flags+=(-lgantry-rpc) # For the host device, and for the host's own copy of each region.
   [[ -n $has_input && -z $stops_early ]] || link_flags=()
-  "$driver" -fopenmp "${flags[@]}" "$@" "${overrides[@]}" "${link_flags[@]}"
+  "$driver" -fopenmp "${flags[@]}" "$@" "${overrides[@]}" "${link_flags[@]}" || status=$?
+  [[ -z $mpi_script ]] || rm -f "$mpi_script"
+  return "$status"
 }
 
 compile_kernel() {

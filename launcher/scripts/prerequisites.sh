@@ -43,7 +43,8 @@ has_package() {
     llvm-22) [[ -x $(clang-22 -print-prog-name=llvm-offload-binary) ]] ;;
     libomp-22-dev) [[ -f $(clang-22 -print-file-name=include/omp.h) ]] ;;
     libflang-22-dev) [[ -n $(find -L "$(flang-22 -print-resource-dir)/lib" -name 'libflang_rt*') ]] ;;
-    lib* | intel-opencl-icd | spirv-tools) [[ $(dpkg-query -W -f '${db:Status-Status}' "$1") == installed ]] ;;
+    iproute2) command -v ip ;;
+    lib* | mpich | openmpi-bin | intel-opencl-icd | spirv-tools) [[ $(dpkg-query -W -f '${db:Status-Status}' "$1") == installed ]] ;;
     *) command -v "$1" ;;
   esac >/dev/null 2>&1
 }

@@ -79,6 +79,7 @@ NR == FNR {
 /^@.* addrspace\(3\) global/ { sub(/(, align [0-9]+)?(, !.*)?$/, ", section \"twin_shared\"&") }
 /^@/ { sub(/, section "\.[^"]*"/, "") }
 
+/ asm sideeffect "", "~\{memory\}"\(\)/ { next }
 / asm sideeffect "nanosleep/ { $0 = "  call void @twin.spin()" }
 / asm (sideeffect )?"/ { sub(/asm (sideeffect )?"[^"]*", "[^"]*"/, "@twin.assembly") }
 / = (atomicrmw|cmpxchg) / { print "  call void @twin.tick()" }

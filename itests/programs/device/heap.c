@@ -73,6 +73,20 @@ static void allocators(void) {
   WANT(wrong, 0);
 }
 
+// The optimiser would like every thread to run what comes before the parallel region.
+static void a_block_is_allocated_once_for_the_team(void) {
+  uintptr_t seen[200];
+#pragma omp target map(from : seen)
+  {
+    char *block = malloc(1000);
+#pragma omp parallel for firstprivate(block)
+    for (int index = 0; index < 200; index++)
+      seen[index] = (uintptr_t)block;
+  }
+  for (int index = 0; index < 200; index++)
+    WANT(seen[index], seen[0]);
+}
+
 int main(int argc, char **argv) {
   if (SCENARIO("exhaust")) {
     int wrong = 0;
@@ -86,5 +100,6 @@ int main(int argc, char **argv) {
   every_thread();
   team_variables();
   allocators();
+  a_block_is_allocated_once_for_the_team();
   return verdict();
 }

@@ -31,7 +31,7 @@ static void lanes_print_whole_lines_with_their_own_formats(void) {
     for (int at = 0; at < LONG_TEXT; at++)
       tail[at] = 'x';
     int count = index % 2 ? printf("lane %d of %s %s\n", index, "odd", tail)
-                          : printf("lane %ld of even %s\n", (long)index, tail);
+                          : printf("lane %ld of %.4s %s\n", (long)index, "evenly", tail);
 #pragma omp atomic
     total += count;
   }

@@ -78,5 +78,12 @@ int main(int argc, char **argv) {
     if (memcmp(ours[at], theirs[at], ROOM) != 0)
       failures++, printf("got %s, want %s\n", ours[at], theirs[at]);
   }
-  return verdict();
+  long wrong = 0;
+#pragma omp target parallel for num_threads(40) reduction(+ : wrong)
+  for (int lane = 0; lane < 40; lane++) {
+    char text[8]; // LLVM's server prints rubbish if the lanes have different numbers of strings.
+    wrong += snprintf(text, sizeof text, lane % 2 ? "%s%s" : "%s.", "ab", "c") != 3 ||
+             text[0] != 'a' || text[2] != (lane % 2 ? 'c' : '.');
+  }
+  return verdict_of(!wrong);
 }

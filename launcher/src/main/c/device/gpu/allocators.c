@@ -16,6 +16,7 @@ struct header {
 };
 
 static void *allocate(uint64_t alignment, uint64_t bytes) {
+  KEEP_KERNEL_GENERIC();
   uint64_t padding = alignment > sizeof(struct header) ? alignment : sizeof(struct header);
   char *block = bytes == 0 || bytes > INT64_MAX || padding > INT32_MAX
                     ? NULL

@@ -12,6 +12,7 @@ enum { UNOWNED = 0 };
 INLINE uint32_t self(void) { return (team_number() * MAX_THREADS + hardware_thread()) | 1u << 31; }
 
 INLINE bool try_lock(uint32_t *owner, uint32_t *found) {
+  KEEP_KERNEL_GENERIC();
   *found = UNOWNED;
   if (!COMPARE_AND_SWAP(owner, found, self()))
     return false;

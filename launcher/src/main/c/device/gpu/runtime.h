@@ -7,6 +7,7 @@
 #pragma once
 
 #include "../environment.h"
+#include "../one_thread.h"
 #include <gpuintrin.h>
 #include <stdbool.h>
 #include <stddef.h>

@@ -1,5 +1,6 @@
 // The client's end of LLVM 22's mailbox. Each side flips only its own flag of a port, and the
 // client owns the port's packets while the two are equal. The first lane of a call acts for all.
+#include "../one_thread.h"
 #include "client.h"
 
 enum { MAX_PORTS = 4096, LOCKS_PER_WORD = 32, POLLS_PER_CHECK = 64 };
@@ -124,6 +125,7 @@ INLINE uint64_t lanes_with(uint32_t opcode) {
 }
 
 void gantry_rpc_open(gantry_rpc_call *handle, uint32_t opcode) {
+  KEEP_KERNEL_GENERIC();
   if (!ON_GPU && !CLIENT.ports)
     require_server();
   uint64_t lanes = lanes_with(opcode);

@@ -25,7 +25,7 @@ class AbiIT {
   @TempDir Path folder;
 
   @Test
-  void exportsWhatLlvm22DoesAndOnlyInterposersBesides() throws IOException {
+  void exportsWhatLlvm22DoesAndOnlyInterposersAndRpcBesides() throws IOException {
     List<String> wanted =
         new ArrayList<>(
             List.of(
@@ -38,6 +38,7 @@ class AbiIT {
                 "pthread_sigmask"));
     List<String> llvm = Files.readAllLines(Checkout.PROGRAMS.resolve("libomptarget-22.symbols"));
     assertEquals(81, llvm.size());
+    wanted.add("__tgt_register_rpc_callback@@VERS1.0");
     llvm.forEach(name -> wanted.add(name + "@@VERS1.0"));
     Set<String> exported =
         Outcome.of(folder, "nm", "-D", "--defined-only", "-j", LIBRARY)
@@ -61,7 +62,7 @@ class AbiIT {
             .results()
             .map(match -> match.group(1) + "@@VERS1.0")
             .collect(Collectors.toCollection(TreeSet::new));
-    assertEquals(2 * 37, declared.size());
+    assertEquals(2 * 38, declared.size());
     assertEquals(
         declared,
         Outcome.of(

@@ -8,7 +8,7 @@ import org.junit.jupiter.api.Test;
 /** Which bundle may use which. */
 class ArchitectureIT {
   @Test
-  void driversSeeOnlyPublicBundlesAndCoreSeesNoFrontEnd() {
+  void pluginsSeeOnlyPublicBundlesAndCoreSeesNoFrontEnd() {
     layeredArchitecture()
         .consideringOnlyDependenciesInLayers()
         .layer("spi")
@@ -25,6 +25,18 @@ class ArchitectureIT {
         .definedBy("dev.gantry.abi..")
         .layer("drivers")
         .definedBy("dev.gantry.driver..")
+        .layer("rpc")
+        .definedBy("dev.gantry.rpc..")
+        .layer("handlers")
+        .definedBy("dev.gantry.handler..")
+        .whereLayer("rpc")
+        .mayOnlyAccessLayers("spi", "core")
+        .whereLayer("rpc")
+        .mayNotBeAccessedByAnyLayer()
+        .whereLayer("handlers")
+        .mayOnlyAccessLayers("spi")
+        .whereLayer("handlers")
+        .mayNotBeAccessedByAnyLayer()
         .whereLayer("spi")
         .mayNotAccessAnyLayer()
         .whereLayer("image")

@@ -14,6 +14,7 @@ public final class Checkout {
   public static final Path PROGRAMS = ROOT.resolve("itests/programs");
 
   public static final Path KERNELS = ROOT.resolve("itests/kernels/kernels.c");
+  public static final Path CALLERS = ROOT.resolve("itests/kernels/callers.c");
   public static final Path GPU_SUBJECTS = ROOT.resolve("itests/gpu");
   public static final Path EXAMPLES = ROOT.resolve("launcher/examples");
 

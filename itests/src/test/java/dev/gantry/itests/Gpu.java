@@ -57,17 +57,16 @@ public enum Gpu {
   /** Runs {@code gantry COMMAND} for this GPU, and makes the twins of what it builds. */
   public Path compile(String command, Path output, Object... arguments) {
     List<Object> words =
-        new ArrayList<>(
-            List.of(
-                Checkout.ROOT.resolve("itests/doubles/with-twins"),
-                doubles(),
-                Checkout.GANTRY,
-                command,
-                "--offload-arch=" + chip));
+        new ArrayList<>(List.of(twinMaker(), Checkout.GANTRY, command, "--offload-arch=" + chip));
     words.addAll(List.of(arguments));
     words.addAll(List.of("-o", output));
     Outcome.of(output.getParent(), words.toArray()).succeeded();
     return output;
+  }
+
+  /** Returns the command that takes a compiler's next. */
+  public static List<Path> twinMaker() {
+    return List.of(Checkout.ROOT.resolve("itests/doubles/with-twins"), doubles());
   }
 
   /** Builds itests/gpu/scenarios.c into a folder. */

@@ -103,13 +103,14 @@ class LivePluginsIT {
   void aNewDriverGivesLiboffloadDevicesAndLeavesOpenMpsNumbers() throws IOException {
     try (Subject subject = new Subject(folder, shared.resolve("subject"))) {
       assertEquals(41, subject.ask("openmp"));
-      subject.plugin("install", ExampleDriver.jar()).ended(0, "");
+      subject.plugin("install", ExampleBundle.DRIVER.jar()).ended(0, "");
       assertEquals(List.of(5, 41), List.of(subject.ask("devices"), subject.ask("openmp")));
       assertTrue(
           subject
               .plugin("list")
               .out()
-              .matches("(dev.gantry.driver.\\S+ \\S+\n){4}scratch-driver 1.0.0\n"));
+              .matches(
+                  "(dev.gantry.driver.\\S+ \\S+\n){4}(dev.gantry.handler.\\S+ \\S+\n){3}scratch-driver 1.0.0\n"));
     }
   }
 
@@ -120,7 +121,7 @@ class LivePluginsIT {
     try (Subject subject = new Subject(folder, shared.resolve("subject"), "--deploy", deploy)) {
       subject.ask("start");
       Files.setLastModifiedTime(deploy.resolve("host.jar"), FileTime.fromMillis(0));
-      Files.copy(ExampleDriver.jar(), deploy.resolve("scratch.jar"));
+      Files.copy(ExampleBundle.DRIVER.jar(), deploy.resolve("scratch.jar"));
       subject.awaitAnswer("devices", 5);
       Files.delete(deploy.resolve("scratch.jar"));
       subject.awaitAnswer("devices", 4);
@@ -133,10 +134,10 @@ class LivePluginsIT {
   @Test
   void aPluginOfTheUserOrTheRunIsThereFromTheStart() throws IOException {
     try (Subject subject =
-        new Subject(folder, shared.resolve("subject"), "--bundle", ExampleDriver.jar())) {
+        new Subject(folder, shared.resolve("subject"), "--bundle", ExampleBundle.DRIVER.jar())) {
       assertEquals(5, subject.ask("devices"));
     }
-    Outcome.of(folder, GANTRY, "plugin", "install", ExampleDriver.jar()).ended(0, "");
+    Outcome.of(folder, GANTRY, "plugin", "install", ExampleBundle.DRIVER.jar()).ended(0, "");
     try (Subject subject = new Subject(folder, shared.resolve("subject"))) {
       assertEquals(5, subject.ask("devices"));
     }

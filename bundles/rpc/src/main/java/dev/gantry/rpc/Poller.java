@@ -176,7 +176,11 @@ final class Poller {
         return;
       }
       seen = now;
-      LockSupport.parkNanos(this, asleep ? Long.MAX_VALUE : nanos);
+      if (asleep) {
+        LockSupport.park(this);
+      } else {
+        LockSupport.parkNanos(this, nanos);
+      }
     }
   }
 

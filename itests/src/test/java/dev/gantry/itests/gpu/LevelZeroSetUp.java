@@ -69,7 +69,7 @@ public final class LevelZeroSetUp {
   }
 
   /** Returns the arguments of {@code env} that select the double, with two devices. */
-  static List<String> onDouble(String... more) {
+  public static List<String> onDouble(String... more) {
     List<String> settings = new ArrayList<>(VALIDATION);
     settings.add("ZE_ENABLE_ALT_DRIVERS=" + doubles().resolve("levelzero/libze_double.so"));
     settings.add("GPU_DOUBLE_TWINS=" + doubles().resolve("twins"));

@@ -68,6 +68,7 @@ class GpuKitIT {
     for (String line :
         List.of(
             "ok     benchmark",
+            "ok     calls from plain kernels",
             "ok     device/heap.c -O0",
             "ok     device/lifetime.cpp -O2",
             "with code for gfx942",

@@ -5,6 +5,7 @@ import dev.gantry.itests.Gpu;
 import dev.gantry.itests.Outcome;
 import dev.gantry.itests.TestProgram;
 import dev.gantry.itests.gpu.LevelZeroSetUp;
+import dev.gantry.itests.rpc.ClientsIT;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
@@ -24,6 +25,7 @@ public final class KitPacker {
     for (Gpu gpu : Gpu.values()) {
       Path folder = Files.createDirectories(kit.resolve(gpu.driver));
       Files.copy(gpu.image(conformance), folder.resolve("conformance.image"));
+      Files.copy(gpu.image(Checkout.CALLERS), folder.resolve("callers.image"));
       TestProgram.allIn(Checkout.PROGRAMS).parallelStream()
           .filter(program -> program.runsOn(gpu) && program.doubleSettings().isEmpty())
           .forEach(program -> KitRunner.LEVELS.forEach(level -> pack(gpu, program, level, folder)));
@@ -31,6 +33,7 @@ public final class KitPacker {
     Files.copy(
         LevelZeroSetUp.image(conformance),
         Files.createDirectory(kit.resolve("levelzero")).resolve("conformance.image"));
+    ClientsIT.launcherIn(kit);
     Path benchmarks = Checkout.ROOT.resolve("itests/benchmarks");
     Files.copy(
         Gpu.CUDA.image(benchmarks.resolve("cuda_kernels.c")), kit.resolve("cuda/benchmark.image"));
@@ -44,6 +47,8 @@ public final class KitPacker {
         "-isystem",
         args[1],
         benchmarks.resolve("beside_cuda.c"));
+    Gpu.CUDA.compile(
+        "cc", kit.resolve("cuda/round_trip"), "-O2", benchmarks.resolve("round_trip.c"));
     if (args.length > 2) {
       Outcome.of(kit, "cp", "-a", Gpu.doubles(), args[2]).succeeded();
     }

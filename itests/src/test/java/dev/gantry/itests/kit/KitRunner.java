@@ -32,6 +32,11 @@ public final class KitRunner {
   /** Each has a context of its own on the GPU. */
   private static final int MAX_AT_ONCE = 6;
 
+  /** So many that their warps have to share the ports. */
+  private static final int GROUPS_BEYOND_PORTS = 2000;
+
+  private static final int GPU_TRIPS = 5000;
+
   private static final Path KIT = Path.of(System.getProperty("kit", "."));
   private static final Path GANTRY = KIT.resolve("gantry/bin/gantry");
 
@@ -109,6 +114,7 @@ public final class KitRunner {
       benchmark(device.name().endsWith(" double"));
     }
     runPrograms(gpu);
+    runPlainCallers(gpu, device.name().endsWith(" double") ? 4 : GROUPS_BEYOND_PORTS);
     runConformance(() -> driverOf(gpu), gpu.driver);
     return true;
   }
@@ -125,6 +131,11 @@ public final class KitRunner {
             onDouble ? List.of("check") : List.of());
     System.out.print(outcome.out());
     report("benchmark", outcome.status() == 0 ? null : outcome.err());
+    if (!onDouble) {
+      outcome = Outcome.of(KIT, settings(), GANTRY, "run", "cuda/round_trip", GPU_TRIPS);
+      System.out.print(outcome.out());
+      report("round trips", outcome.status() == 0 ? null : outcome.err());
+    }
   }
 
   private void runPrograms(Gpu gpu) throws IOException {
@@ -144,6 +155,13 @@ public final class KitRunner {
     } catch (AssertionError | IOException | RuntimeException failure) {
       report(program + " " + level, failure.toString());
     }
+  }
+
+  private void runPlainCallers(Gpu gpu, int groups) {
+    Outcome outcome =
+        Outcome.of(
+            KIT, settings(), GANTRY, "run", "./launch", gpu.driver + "/callers.image", groups, 256);
+    report("calls from plain kernels", outcome.status() == 0 ? null : outcome.toString());
   }
 
   private void runConformance(Supplier<Driver> driver, String folder) {

@@ -14,6 +14,7 @@ import dev.gantry.api.Queue;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.DriverChanges;
 import dev.gantry.itests.Checkout;
+import dev.gantry.itests.Gpu;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
@@ -40,6 +41,14 @@ public abstract class ApiTestBase {
 
   protected Device device(int number) {
     return gantry.devices().get(number);
+  }
+
+  protected Device gpuDevice(Gpu gpu, int index) {
+    gpu.loadDouble();
+    return gantry.devices().stream()
+        .filter(device -> device.driver().equals(gpu.driver))
+        .toList()
+        .get(index);
   }
 
   protected static Program kernels(Device device) {
@@ -74,8 +83,12 @@ public abstract class ApiTestBase {
   }
 
   protected Bundle driver(String name) {
+    return bundle("dev.gantry.driver." + name);
+  }
+
+  protected Bundle bundle(String name) {
     return Stream.of(context.getBundles())
-        .filter(bundle -> ("dev.gantry.driver." + name).equals(bundle.getSymbolicName()))
+        .filter(bundle -> name.equals(bundle.getSymbolicName()))
         .findAny()
         .orElseThrow();
   }
@@ -105,6 +118,6 @@ public abstract class ApiTestBase {
       System.gc();
       Thread.sleep(100);
     }
-    assertNull(loader.get(), "the removed driver's class loader is still reachable");
+    assertNull(loader.get(), "the removed bundle's class loader is still reachable");
   }
 }

@@ -14,7 +14,7 @@ import dev.gantry.api.Launch;
 import dev.gantry.api.Program;
 import dev.gantry.api.Queue;
 import dev.gantry.itests.Checkout;
-import dev.gantry.itests.ExampleDriver;
+import dev.gantry.itests.ExampleBundle;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
@@ -25,7 +25,7 @@ import org.osgi.framework.Bundle;
 public class DriverChangesIT extends ApiTestBase {
   @Test
   public void theExampleDriverIsInstalledLiveAndRemovedOnceFree() throws Exception {
-    Bundle bundle = start(ExampleDriver.jar());
+    Bundle bundle = start(ExampleBundle.DRIVER.jar());
     Device scratch = device(4);
     Buffer staged = words(scratch, 77);
     Buffer other = scratch.allocate(8);
@@ -38,7 +38,7 @@ public class DriverChangesIT extends ApiTestBase {
     assertEquals(
         "the scratch driver is in use: scratch-0 holds 2 buffers, 1 queue",
         fails(ErrorCode.INVALID_ARGUMENT, () -> changes().remove(bundle.getBundleId())));
-    Bundle second = start(ExampleDriver.jar());
+    Bundle second = start(ExampleBundle.DRIVER.jar());
     assertTrue(
         fails(
                 ErrorCode.UNSUPPORTED,
@@ -50,7 +50,7 @@ public class DriverChangesIT extends ApiTestBase {
     changes().remove(bundle.getBundleId());
     assertEquals(4, gantry.devices().size());
     assertCollected(uninstall(bundle));
-    start(ExampleDriver.jar());
+    start(ExampleBundle.DRIVER.jar());
     assertEquals(4, gantry.devices().getLast().number());
   }
 

@@ -27,7 +27,7 @@ import org.junit.jupiter.api.Test;
 import org.osgi.framework.Bundle;
 
 /** The Java API on a GPU's driver and its double, which has two devices. */
-public abstract class GpuApiTestBase extends ApiTestBase {
+public abstract class GpuApiTestBase extends ApiTestBase implements NeedsGpuDrivers {
   protected abstract Gpu gpu();
 
   /** Takes the double's trace from before the device was opened until its driver was removed. */
@@ -129,11 +129,7 @@ public abstract class GpuApiTestBase extends ApiTestBase {
   }
 
   private Device gpuDevice(int index) {
-    gpu().loadDouble();
-    return gantry.devices().stream()
-        .filter(device -> device.driver().equals(gpu().driver))
-        .toList()
-        .get(index);
+    return gpuDevice(gpu(), index);
   }
 
   private Program load(Device device) {

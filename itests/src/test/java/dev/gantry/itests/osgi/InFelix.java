@@ -36,7 +36,7 @@ public final class InFelix implements InvocationInterceptor {
     invocation.skip();
     ExamSystem system =
         PaxExamRuntime.createTestSystem(
-            options(GpuApiTestBase.class.isAssignableFrom(test.getTargetClass())));
+            options(NeedsGpuDrivers.class.isAssignableFrom(test.getTargetClass())));
     TestProbeBuilder probe = system.createProbe();
     TestAddress address = probe.addTest(test.getTargetClass(), test.getExecutable().getName());
     TestContainer container = PaxExamRuntime.createContainer(system).start();
@@ -55,7 +55,6 @@ public final class InFelix implements InvocationInterceptor {
     }
   }
 
-  /** Only the tests of GPUs get those drivers, so that other tests know which devices there are. */
   private static Option[] options(boolean withGpus) throws IOException {
     List<Option> options =
         new ArrayList<>(

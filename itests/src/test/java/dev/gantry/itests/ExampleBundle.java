@@ -1,0 +1,49 @@
+package dev.gantry.itests;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** An example of a vendor's bundle, built once from a copy outside the checkout. */
+public enum ExampleBundle {
+  /** Its build also runs the conformance kit. */
+  DRIVER(
+      "driver", "scratch-driver.jar", "Tests run: [1-9]\\d+, Failures: 0, Errors: 0, Skipped: 0"),
+  HANDLER("handler", "desk-handler.jar", "BUILD SUCCESS");
+
+  private static final String BUILD =
+      "d=$(mktemp -d) && cp -r \"$0\"/pom.xml \"$0\"/src \"$d\" && cd \"$d\" && mvn -B package \"$1\" && cp target/\"$2\" \"$3\"; s=$?; rm -r \"$d\"; exit $s";
+
+  private final String folder;
+  private final String jarName;
+  private final String wantedOutput;
+
+  ExampleBundle(String folder, String jarName, String wantedOutput) {
+    this.folder = folder;
+    this.jarName = jarName;
+    this.wantedOutput = wantedOutput;
+  }
+
+  public synchronized Path jar() {
+    Path kept =
+        Checkout.ROOT.resolve("itests/target/" + ProcessHandle.current().pid() + "-" + jarName);
+    if (!Files.exists(kept)) {
+      Outcome build =
+          Outcome.of(
+              Checkout.ROOT,
+              "env",
+              "JAVA_HOME=" + System.getProperty("java.home"),
+              "sh",
+              "-c",
+              BUILD,
+              Checkout.EXAMPLES.resolve(folder),
+              "-Dmaven.repo.local=" + System.getProperty("gantry.repository"),
+              jarName,
+              kept);
+      assertTrue(build.succeeded().out().matches("(?s).*" + wantedOutput + ".*"), build.out());
+      kept.toFile().deleteOnExit();
+    }
+    return kept;
+  }
+}
