@@ -6,8 +6,12 @@ import dev.gantry.core.Log;
 import dev.gantry.spi.rpc.Handler;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
+import java.util.NavigableSet;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -20,10 +24,18 @@ final class Claims {
   private static final long GRACE_NANOS = TimeUnit.SECONDS.toNanos(3);
 
   /** A handler with the name by which messages call it. */
-  record Claim(Handler handler, String name, int[] opcodes) {}
+  record Claim(Handler handler, String name, NavigableSet<Integer> opcodes) {}
 
   /** Sorted opcodes, each with its winner. */
-  record Table(int[] opcodes, Claim[] claims) {
+  static final class Table {
+    private final int[] opcodes;
+    private final Claim[] claims;
+
+    private Table(NavigableMap<Integer, Claim> winners) {
+      opcodes = winners.keySet().stream().mapToInt(Integer::intValue).toArray();
+      claims = winners.values().toArray(new Claim[0]);
+    }
+
     @Nullable Claim of(int opcode) {
       int index = Arrays.binarySearch(opcodes, opcode);
       return index < 0 ? null : claims[index];
@@ -36,7 +48,7 @@ final class Claims {
   private final Map<ServiceReference<Handler>, Claim> all = new HashMap<>();
   private final Map<Integer, Long> leftAtNanos = new HashMap<>();
 
-  private volatile Table table = new Table(new int[0], new Claim[0]);
+  private volatile Table table = new Table(new TreeMap<>());
 
   Claims(Log log) {
     this.log = log;
@@ -70,7 +82,7 @@ final class Claims {
     Object component = reference.getProperty("component.name");
     String name = component != null ? component.toString() : handler.getClass().getName();
     Claim claim = new Claim(handler, name, opcodesOf(reference.getProperty(Handler.OPCODES)));
-    if (claim.opcodes().length == 0) {
+    if (claim.opcodes().isEmpty()) {
       log.warning("the handler " + name + " serves nothing: it needs @RpcOpcodes");
     }
     all.put(reference, claim);
@@ -81,7 +93,7 @@ final class Claims {
   synchronized void remove(ServiceReference<Handler> reference) {
     Claim claim = all.remove(reference);
     if (claim != null) {
-      IntStream.of(claim.opcodes()).forEach(opcode -> leftAtNanos.put(opcode, System.nanoTime()));
+      claim.opcodes().forEach(opcode -> leftAtNanos.put(opcode, System.nanoTime()));
       rebuild();
     }
   }
@@ -94,20 +106,15 @@ final class Claims {
         winners.put(opcode, claim);
       }
     }
-    int[] opcodes = new int[winners.size()];
-    int count = 0;
-    for (int opcode : winners.keySet()) {
-      opcodes[count++] = opcode;
-    }
-    table = new Table(opcodes, winners.values().toArray(new Claim[0]));
+    table = new Table(winners);
     notifyAll();
   }
 
   /** Two of one name are the versions of an update. */
   private void reportConflict(
       ServiceReference<Handler> added, Claim claim, ServiceReference<Handler> rival, Claim other) {
-    for (int opcode : other.name().equals(claim.name()) ? new int[0] : claim.opcodes()) {
-      if (Arrays.binarySearch(other.opcodes(), opcode) >= 0) {
+    for (int opcode : claim.opcodes()) {
+      if (other.opcodes().contains(opcode) && !other.name().equals(claim.name())) {
         boolean wins = added.compareTo(rival) > 0;
         log.warning(
             "two handlers claim "
@@ -130,14 +137,12 @@ final class Claims {
   }
 
   /** Declarative Services gives a single value without its array. */
-  private static int[] opcodesOf(@Nullable Object property) {
-    int[] opcodes =
+  private static NavigableSet<Integer> opcodesOf(@Nullable Object property) {
+    return new TreeSet<>(
         switch (property) {
-          case int[] several -> several.clone();
-          case Integer one -> new int[] {one};
-          case null, default -> new int[0];
-        };
-    Arrays.sort(opcodes);
-    return opcodes;
+          case int[] several -> IntStream.of(several).boxed().toList();
+          case Integer one -> List.of(one);
+          case null, default -> List.<Integer>of();
+        });
   }
 }

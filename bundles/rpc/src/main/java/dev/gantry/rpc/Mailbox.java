@@ -83,21 +83,28 @@ final class Mailbox {
         MemorySegment.ofAddress(pool.allocate(blockBytes)).reinterpret(blockBytes, lifetime, null);
     memory.asSlice(0, packets).fill((byte) 0);
     serverRecord =
-        record(CLIENT_WITH_DOORBELL_BYTES, DOORBELL, requests, REPLIES, headers, packets);
+        record(
+            Arena.ofAuto(),
+            CLIENT_WITH_DOORBELL_BYTES,
+            DOORBELL,
+            requests,
+            REPLIES,
+            headers,
+            packets);
   }
 
   /**
    * Returns what an image's record has to hold, with no port locked. Its size tells its version.
    */
-  MemorySegment clientRecord(long sizeBytes) {
+  MemorySegment clientRecord(Arena arena, long sizeBytes) {
     if (sizeBytes != CLIENT_BYTES && sizeBytes != CLIENT_WITH_DOORBELL_BYTES) {
       throw new OffloadException(
           ErrorCode.INVALID_BINARY,
           CallServer.CLIENT + " has " + sizeBytes + " bytes, where LLVM 22's has " + CLIENT_BYTES);
     }
     return sizeBytes == CLIENT_BYTES
-        ? record(sizeBytes, REPLIES, requests, headers, packets)
-        : record(sizeBytes, DOORBELL, REPLIES, requests, headers, packets);
+        ? record(arena, sizeBytes, REPLIES, requests, headers, packets)
+        : record(arena, sizeBytes, DOORBELL, REPLIES, requests, headers, packets);
   }
 
   int addRunning(int change) {
@@ -178,8 +185,8 @@ final class Mailbox {
     return packets + (long) port * lanes * PACKET_BYTES;
   }
 
-  private MemorySegment record(long sizeBytes, long... offsets) {
-    MemorySegment record = Arena.ofAuto().allocate(sizeBytes, Long.BYTES);
+  private MemorySegment record(Arena arena, long sizeBytes, long... offsets) {
+    MemorySegment record = arena.allocate(sizeBytes, Long.BYTES);
     record.set(ValueLayout.JAVA_INT, 0, ports);
     for (int index = 0; index < offsets.length; index++) {
       record.setAtIndex(ValueLayout.JAVA_LONG, index + 1L, memory.address() + offsets[index]);

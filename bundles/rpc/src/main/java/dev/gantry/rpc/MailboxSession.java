@@ -6,6 +6,7 @@ import dev.gantry.OffloadException;
 import dev.gantry.core.Backoff;
 import dev.gantry.core.CallLink;
 import dev.gantry.core.CallServer;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -60,11 +61,10 @@ final class MailboxSession implements CallServer.Session {
     this.maxCallBytes = maxCallBytes;
     mailbox = new Mailbox(link.info(), link.device().pool(MemoryKind.PINNED));
     held = new AtomicIntegerArray(mailbox.ports);
-    try {
-      MemorySegment record = mailbox.clientRecord(link.client().sizeBytes());
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment record = mailbox.clientRecord(arena, link.client().sizeBytes());
       link.device()
           .copyToDevice(link.client().deviceAddress(), record.address(), record.byteSize());
-      java.lang.ref.Reference.reachabilityFence(record);
     } catch (OffloadException refused) {
       mailbox.close(() -> false);
       throw refused;

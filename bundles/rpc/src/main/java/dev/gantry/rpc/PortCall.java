@@ -127,6 +127,7 @@ final class PortCall implements Call {
   }
 
   @Override
+  @SuppressWarnings("MustBeClosedChecker") // The end of the call closes it.
   public MemorySegment allocate(long sizeBytes) {
     requireOpen();
     long limitBytes = port.session.maxCallBytes;

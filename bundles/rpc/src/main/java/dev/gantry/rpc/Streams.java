@@ -70,8 +70,11 @@ final class Streams {
     }
     port.handOver();
     if (form == Form.BY_ADDRESS) {
-      port.beginReceive(); // The kernel says that it has copied them.
-      java.lang.ref.Reference.reachabilityFence(streams);
+      try {
+        port.beginReceive(); // The kernel says that it has copied them.
+      } finally {
+        java.lang.ref.Reference.reachabilityFence(streams);
+      }
     } else {
       moveRest(streams, form, true);
     }

@@ -6,6 +6,7 @@ import dev.gantry.spi.rpc.Packet;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.IntToLongFunction;
 import java.util.function.ToLongFunction;
 
 /** Serves the calls on streams and files. */
@@ -33,8 +34,7 @@ final class FileCalls {
   /** Calls a function with a string from each lane, and sends the {@code int} that it gives. */
   static void answerEachString(Call call, NativeFunction function) {
     List<MemorySegment> strings = call.receiveBytes();
-    call.send(
-        packet -> packet.setLong(0, (int) function.call(strings.get(packet.lane()).address())));
+    sendStatus(call, lane -> function.call(strings.get(lane).address()));
   }
 
   void serve(Call call) {
@@ -125,12 +125,15 @@ final class FileCalls {
   private void rename(Call call) {
     List<MemorySegment> from = call.receiveBytes();
     List<MemorySegment> to = call.receiveBytes();
+    sendStatus(call, lane -> rename.call(from.get(lane).address(), to.get(lane).address()));
+  }
+
+  /** The functions return an {@code int}, above which their result is undefined. */
+  private static void sendStatus(Call call, IntToLongFunction resultOfLane) {
     call.send(
-        packet ->
-            packet.setLong(
-                0,
-                (int)
-                    rename.call(
-                        from.get(packet.lane()).address(), to.get(packet.lane()).address())));
+        packet -> {
+          int status = (int) resultOfLane.applyAsLong(packet.lane());
+          packet.setLong(0, status);
+        });
   }
 }
