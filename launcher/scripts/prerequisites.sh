@@ -6,7 +6,7 @@ private_cuda=${private_jdk%/*}/cuda
 private_rocm=${private_jdk%/*}/rocm
 # shellcheck disable=SC2034 # Those who source this file use them.
 {
-  compiler_packages=(clang-22 clang-tools-22 llvm-22 libomp-22-dev)
+  compiler_packages=(clang-22 clang-tools-22 lld-22 llvm-22 libomp-22-dev)
   fortran_packages=(flang-22 libflang-22-dev)
   build_packages=("${compiler_packages[@]}" maven)
 }
@@ -40,6 +40,7 @@ has_package() {
     xz-utils) command -v xz ;;
     clang-tools-19) command -v clang-linker-wrapper-19 ;;
     clang-tools-22) [[ -x $(clang-22 -print-prog-name=clang-linker-wrapper) ]] ;;
+    lld-22) [[ -x $(clang-22 -print-prog-name=ld.lld) ]] ;;
     llvm-22) [[ -x $(clang-22 -print-prog-name=llvm-offload-binary) ]] ;;
     libomp-22-dev) [[ -f $(clang-22 -print-file-name=include/omp.h) ]] ;;
     libflang-22-dev) [[ -n $(find -L "$(flang-22 -print-resource-dir)/lib" -name 'libflang_rt*') ]] ;;
