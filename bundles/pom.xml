@@ -18,6 +18,7 @@
     <module>abi</module>
     <module>api</module>
     <module>rpc</module>
+    <module>ompt</module>
     <module>tck</module>
     <module>drivers/support</module>
     <module>drivers/host</module>
@@ -27,6 +28,8 @@
     <module>handlers/libc</module>
     <module>handlers/fortran</module>
     <module>handlers/mpi</module>
+    <module>tools/trace</module>
+    <module>tools/check</module>
   </modules>
 
   <dependencies>

@@ -2,7 +2,7 @@
 #include <omp.h>
 
 int counter;
-#pragma omp declare target enter(counter)
+#pragma omp declare target(counter)
 
 int main(void) {
   double a[10] = {0}, b[20] = {0}, c[300] = {0}, *p = b;

@@ -9,6 +9,14 @@ help_of() {
 Executes PROGRAM on Gantry. Its output, status and signals are its own.
 A C, C++ or Fortran source is first compiled with -O2 -g.
 --bundle adds a plugin for this run. --deploy keeps the plugins in step with a folder of jars." ;;
+    trace) echo "usage: gantry trace -o FILE [RUN_OPTION]... [--] PROGRAM|SOURCE [ARG]...
+
+Does what 'gantry run' does, writes a timeline for ui.perfetto.dev to FILE, and sums up the kernels
+and transfers on stderr. In FILE, %p stands for the process id." ;;
+    check) echo "usage: gantry check [RUN_OPTION]... [--] PROGRAM|SOURCE [ARG]...
+
+Does what 'gantry run' does, and reports mapping bugs and wasted transfers on stderr.
+The status is 1 if it found a bug, and otherwise the program's. Compile with -g for names and lines." ;;
     env) echo "usage: eval \"\$(gantry env)\"
 
 Prints the export lines with which a shell runs OpenMP programs on Gantry." ;;
@@ -31,10 +39,12 @@ Says what is installed, what is missing and how to get it. It changes nothing." 
     *) echo "usage: gantry COMMAND [ARG]...
 
   run PROGRAM|SOURCE [ARG]...  execute an OpenMP program on Gantry
+  trace -o FILE PROGRAM ...    likewise, and write a timeline for Perfetto
+  check PROGRAM ...            likewise, and report mapping bugs and wasted transfers
   env                          print the export lines that do the same for a shell
   cc|c++|fc ARG...             clang, clang++ and flang with OpenMP offloading
   devices [--json]             list the devices
-  plugin VERB [ARG] [--pid N]  list, install, update or remove drivers
+  plugin VERB [ARG] [--pid N]  list, install, update or remove drivers, handlers and tools
   doctor                       check what is installed
 
 gantry COMMAND --help says more. gantry --version prints the version." ;;
@@ -73,13 +83,41 @@ run_source() {
   ((status == 0)) || exit "$status"
   exec {program}<"$folder/$name"
   rm -rf "$folder"
+  [[ $gantry_verb != trace ]] || start_trace "$source"
   exec -a "$name" "/proc/self/fd/$program" "$@"
 }
 
-command_run() {
+# A program that never offloads leaves this empty timeline.
+start_trace() {
+  [[ ! $gantry_trace -ef $1 ]] || fail "the trace would overwrite $1"
+  [[ $gantry_trace == /* ]] || gantry_trace=$PWD/$gantry_trace
+  [[ -d ${gantry_trace%/*}/ && ! -d $gantry_trace ]] || fail "cannot write the trace to $gantry_trace"
+  [[ $gantry_trace == *%p* || (-e $gantry_trace && ! -f $gantry_trace) ]] ||
+    { echo '{"traceEvents":[]}' >"$gantry_trace"; } 2>/dev/null || fail "cannot write the trace to $gantry_trace"
+  export LIBOMPTARGET_PROFILE=$gantry_trace
+}
+
+command_run() { launch run "$@"; }
+
+command_trace() { launch trace "$@"; }
+
+command_check() {
+  export GANTRY_CHECK=on
+  launch check "$@"
+}
+
+# launch VERB ARG...
+launch() {
+  local gantry_verb=$1 gantry_trace=''
+  shift
   while [[ ${1:-} == -* ]]; do
     case $1 in
       --) shift && break ;;
+      -o)
+        [[ $gantry_verb == trace ]] || misuse "$gantry_verb has no option -o"
+        [[ -n ${2:-} ]] || misuse "-o needs a file"
+        gantry_trace=$2
+        ;;
       --bundle)
         [[ -f ${2:-} && $2 != *:* ]] || misuse "--bundle needs a jar, with no ':' in its path"
         GANTRY_BUNDLES=${GANTRY_BUNDLES:+$GANTRY_BUNDLES:}$(readlink -f -- "$2")
@@ -90,11 +128,12 @@ command_run() {
         GANTRY_DEPLOY=$(readlink -f -- "$2")
         export GANTRY_DEPLOY
         ;;
-      *) misuse "run has no option $1" ;;
+      *) misuse "$gantry_verb has no option $1" ;;
     esac
     shift 2
   done
-  (($#)) || misuse "run needs a program or a source file"
+  [[ $gantry_verb != trace || -n $gantry_trace ]] || misuse "trace needs -o FILE"
+  (($#)) || misuse "$gantry_verb needs a program or a source file"
   ensure_built
   library_path
   export LD_LIBRARY_PATH=$REPLY
@@ -108,6 +147,7 @@ command_run() {
     [[ -e $1 ]] || fail "there is no program $1" 127
     [[ -f $1 && -x $1 ]] || fail "$1 is neither an executable nor a source file" 126
   fi
+  [[ $gantry_verb != trace ]] || start_trace "$(type -P -- "$1")"
   exec -- "$@"
 }
 
@@ -118,7 +158,7 @@ run_java() {
   load_prerequisites
   is_jdk_25 "$jdk" || fail "there is no JDK 25 at $jdk; set GANTRY_JAVA_HOME to one, or run 'gantry doctor'"
   class_path=$(printf '%s:' "$gantry_home"/framework/*.jar "$gantry_home"/bundles/*.jar)
-  unset JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS
+  unset LIBOMPTARGET_PROFILE GANTRY_CHECK JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS
   LC_ALL=C.UTF-8 exec "$jdk/bin/java" "-XX:VMOptionsFile=$gantry_home/etc/jvm.options" -Xmx256m \
     "-XX:AOTCache=$gantry_home/lib/gantry.aot" "-Dgantry.home=$gantry_home" -cp "${class_path%:}" \
     "dev.gantry.launcher.$1" "${@:2}"

@@ -128,7 +128,7 @@ static upcall_fn start_framework(JNIEnv *java) {
   if (!start)
     fatal("cannot load Gantry's launcher into %s: it is not JDK 25, or the installation is damaged",
           installation.jdk);
-  jlong address = (*java)->CallStaticLongMethod(java, boot, start, (jlong)thread_call_as_program,
+  jlong address = (*java)->CallStaticLongMethod(java, boot, start, (jlong)guest_call_as_program,
                                                 (jlong)prepare_to_end);
   if ((*java)->ExceptionCheck(java))
     fatal("cannot start the framework; the installation is damaged, or memory is short");

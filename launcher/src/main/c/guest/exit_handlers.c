@@ -35,7 +35,7 @@ static void run_or_defer(void *argument) {
 EXPORT int __cxa_atexit(void (*function)(void *), void *argument, void *library) {
   static void *cache;
   register_fn libc = (register_fn)libc_function("__cxa_atexit", &cache);
-  bool for_runtime = deferring && !registering && guest_is_running() && thread_is_in_java();
+  bool for_runtime = deferring && !registering && guest_is_running() && guest_is_in_java();
   struct handler *handler = for_runtime ? malloc(sizeof *handler) : NULL;
   if (!handler)
     return libc(function, argument, library);

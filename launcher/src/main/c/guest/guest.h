@@ -13,6 +13,9 @@
 // Calls Java, starting it if need be. Any thread may call, on any stack, but not a forked child.
 int64_t guest_call(int64_t operation, int64_t a, int64_t b, int64_t c, int64_t d, int64_t e);
 
+// From inside a call that Java has made: runs the program's code on the program's own stack.
+void guest_call_as_program(void (*work)(void *), void *argument);
+
 // True once Java runs in this process, and so false in a forked child.
 bool guest_is_running(void);
 
@@ -21,6 +24,9 @@ bool guest_is_forked(void);
 
 // True if this thread was interrupted inside Java, and so cannot call it again.
 bool guest_is_interrupted(void);
+
+// True there, and on the JVM's own threads.
+bool guest_is_in_java(void);
 
 // True once exit() has begun. Call guest_watch_exit() after registering any later exit handler that
 // needs to know.

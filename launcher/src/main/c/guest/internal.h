@@ -26,10 +26,8 @@ struct installation {
 void installation_read(struct installation *installation);
 
 // threads.c
-bool thread_is_in_java(void);
 // Reports the stack on which this thread runs Java, if it has one of ours.
 bool thread_java_stack(void **low, size_t *size);
-void thread_call_as_program(void (*work)(void *), void *argument);
 
 // jvm_threads.c
 extern THREAD_LOCAL bool on_jvm_thread;

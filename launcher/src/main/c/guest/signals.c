@@ -58,7 +58,7 @@ static bool is_handler(const struct sigaction *action) {
 static void install_front(int index);
 
 static void on_fault(int generation, int signal, siginfo_t *info, void *context) {
-  bool in_java = thread_is_in_java();
+  bool in_java = guest_is_in_java();
   bool from_kernel = info->si_code > 0;
   int program_errno = errno;
   bool handled = in_java && from_kernel && jvm_handler && jvm_handler(signal, info, context, false);

@@ -166,7 +166,7 @@ int64_t guest_call(int64_t operation, int64_t a, int64_t b, int64_t c, int64_t d
   return call.result;
 }
 
-void thread_call_as_program(void (*work)(void *), void *argument) {
+void guest_call_as_program(void (*work)(void *), void *argument) {
   struct guest_thread *thread = self;
   if (UNLIKELY(!thread || !thread->in_java)) {
     work(argument);
@@ -191,7 +191,7 @@ void thread_call_as_program(void (*work)(void *), void *argument) {
     _mm_setcsr(java_mxcsr);
 }
 
-bool thread_is_in_java(void) { return on_jvm_thread || guest_is_interrupted(); }
+bool guest_is_in_java(void) { return on_jvm_thread || guest_is_interrupted(); }
 
 bool guest_is_interrupted(void) { return self && self->in_java; }
 

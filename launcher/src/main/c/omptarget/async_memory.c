@@ -25,6 +25,7 @@ enum { VOLUME, TO_OFFSETS, FROM_OFFSETS, TO_EXTENTS, FROM_EXTENTS, SHAPE_ARRAYS 
 // Everything is copied, as the caller's arrays may be gone by the time the task runs.
 struct job {
   enum { COPY, COPY_RECTANGLE, FILL } kind;
+  uint64_t caller;
   void *to;
   const void *from;
   size_t size, to_offset, from_offset;
@@ -35,18 +36,18 @@ struct job {
 static struct location nowhere = {{0, 2, 0, 0}, ";unknown;unknown;0;0;;"};
 
 static int run_job(const struct job *job) {
+  caller = job->caller;
   switch (job->kind) {
   case COPY:
-    return omp_target_memcpy(job->to, job->from, job->size, job->to_offset, job->from_offset,
-                             job->to_device, job->from_device);
+    return copy_bytes(job->to, job->from, job->size, job->to_offset, job->from_offset,
+                      job->to_device, job->from_device);
   case COPY_RECTANGLE:
-    return omp_target_memcpy_rect(job->to, job->from, job->size, job->rank, job->shape[VOLUME],
-                                  job->shape[TO_OFFSETS], job->shape[FROM_OFFSETS],
-                                  job->shape[TO_EXTENTS], job->shape[FROM_EXTENTS], job->to_device,
-                                  job->from_device);
+    return copy_rectangle(job->to, job->from, job->size, job->rank, job->shape[VOLUME],
+                          job->shape[TO_OFFSETS], job->shape[FROM_OFFSETS], job->shape[TO_EXTENTS],
+                          job->shape[FROM_EXTENTS], job->to_device, job->from_device);
   default:
-    return omp_target_memset(job->to, job->value, job->size, job->to_device) ? OFFLOAD_SUCCESS
-                                                                             : OFFLOAD_FAIL;
+    return fill_bytes(job->to, job->value, job->size, job->to_device) ? OFFLOAD_SUCCESS
+                                                                      : OFFLOAD_FAIL;
   }
 }
 
@@ -105,6 +106,7 @@ EXPORT int omp_target_memcpy_async(void *to, const void *from, size_t size, size
                                    size_t from_offset, int to_device, int from_device,
                                    int object_count, struct dependence **objects) {
   struct job job = {.kind = COPY,
+                    .caller = CALLER,
                     .to = to,
                     .from = from,
                     .size = size,
@@ -122,6 +124,7 @@ EXPORT int omp_target_memcpy_rect_async(void *to, const void *from, size_t eleme
                                         int object_count, struct dependence **objects) {
   const size_t *shape[SHAPE_ARRAYS] = {volume, to_offsets, from_offsets, to_extents, from_extents};
   struct job job = {.kind = COPY_RECTANGLE,
+                    .caller = CALLER,
                     .to = to,
                     .from = from,
                     .size = element_size,
@@ -131,8 +134,8 @@ EXPORT int omp_target_memcpy_rect_async(void *to, const void *from, size_t eleme
   for (int array = 0; array < SHAPE_ARRAYS; array++) {
     // The synchronous form answers the query for the rank, and explains a bad argument.
     if (!to || !from || element_size == 0 || rank < 1 || rank > MAX_DIMENSIONS || !shape[array])
-      return omp_target_memcpy_rect(to, from, element_size, rank, volume, to_offsets, from_offsets,
-                                    to_extents, from_extents, to_device, from_device);
+      return copy_rectangle(to, from, element_size, rank, volume, to_offsets, from_offsets,
+                            to_extents, from_extents, to_device, from_device);
     memcpy(job.shape[array], shape[array], (size_t)rank * sizeof(size_t));
   }
   return submit(&job, object_count, objects);
@@ -140,6 +143,11 @@ EXPORT int omp_target_memcpy_rect_async(void *to, const void *from, size_t eleme
 
 EXPORT void *omp_target_memset_async(void *address, int value, size_t size, int device,
                                      int object_count, struct dependence **objects) {
-  struct job job = {.kind = FILL, .to = address, .size = size, .to_device = device, .value = value};
+  struct job job = {.kind = FILL,
+                    .caller = CALLER,
+                    .to = address,
+                    .size = size,
+                    .to_device = device,
+                    .value = value};
   return submit(&job, object_count, objects) == OFFLOAD_SUCCESS ? address : NULL;
 }

@@ -2,12 +2,15 @@
 #include "omptarget.h"
 #include <stdlib.h>
 
-static int64_t run(enum operation operation, struct location *location, int64_t device,
-                   void *host_entry, struct kernel_arguments *arguments) {
+enum { KERNEL_IS_NOWAIT = 0x1 };
+
+static int64_t run(enum operation operation, uint64_t called_from, struct location *location,
+                   int64_t device, void *host_entry, struct kernel_arguments *arguments) {
   struct components components;
   bool mapped = run_mappers(arguments, &components);
   struct guest_activity *activity = guest_activity(), outer = *activity;
   *activity = (struct guest_activity){host_entry, location};
+  caller = called_from;
   int64_t result = call_java(operation, device_of_construct(device), WORD(location),
                              WORD(arguments), mapped ? WORD(&components) : 0, WORD(host_entry));
   *activity = outer;
@@ -17,34 +20,38 @@ static int64_t run(enum operation operation, struct location *location, int64_t 
 }
 
 // A failure tells the compiler's code to run the region on the host.
-int run_target(struct location *location, int64_t device, void *host_entry,
-               struct kernel_arguments *arguments) {
+static int run_target(uint64_t called_from, struct location *location, int64_t device,
+                      void *host_entry, struct kernel_arguments *arguments) {
   if (UNLIKELY(!arguments))
     fatal("a target region was launched with null arguments");
-  return offload_is_ready() && run(OP_TARGET, location, device, host_entry, arguments)
+  if (arguments->version > 1 && (arguments->flags & KERNEL_IS_NOWAIT))
+    called_from |= NOWAIT;
+  return offload_is_ready() && run(OP_TARGET, called_from, location, device, host_entry, arguments)
              ? OFFLOAD_SUCCESS
              : OFFLOAD_FAIL;
 }
 
-void run_data(enum operation operation, struct location *location, int64_t device,
-              struct kernel_arguments *arguments) {
+static void run_data(enum operation operation, uint64_t called_from, struct location *location,
+                     int64_t device, struct kernel_arguments *arguments) {
   if (offload_is_ready())
-    run(operation, location, device, NULL, arguments);
-}
-
-// The arguments repeat the number of teams and threads.
-EXPORT int __tgt_target_kernel(struct location *location, int64_t device, int32_t teams,
-                               int32_t threads, void *host_entry,
-                               struct kernel_arguments *arguments) {
-  (void)teams, (void)threads;
-  return run_target(location, device, host_entry, arguments);
+    run(operation, called_from, location, device, NULL, arguments);
 }
 
 // The compiler wraps a nowait construct in a task, which libomp runs on a helper thread once its
 // dependences are met. So the nowait forms do the work at once, and get no dependences to await.
-#define ALIAS(name, target) EXPORT typeof(target) name __attribute__((alias(#target)))
+#define WITH_AND_WITHOUT_NOWAIT(DEFINE, ...)                                                       \
+  DEFINE(, CALLER, __VA_ARGS__) DEFINE(_nowait, CALLER | NOWAIT, __VA_ARGS__)
 
-ALIAS(__tgt_target_kernel_nowait, __tgt_target_kernel);
+// The arguments repeat the number of teams and threads.
+#define KERNEL(nowait, called_from, ...)                                                           \
+  EXPORT int __tgt_target_kernel##nowait(struct location *location, int64_t device, int32_t teams, \
+                                         int32_t threads, void *host_entry,                        \
+                                         struct kernel_arguments *arguments) {                     \
+    (void)teams, (void)threads;                                                                    \
+    return run_target(called_from, location, device, host_entry, arguments);                       \
+  }
+
+WITH_AND_WITHOUT_NOWAIT(KERNEL, )
 
 // libomp asks only about a task for which the runtime left a handle, and this one leaves none.
 EXPORT void __tgt_target_nowait_query(void **handle) {
@@ -60,47 +67,44 @@ EXPORT void __tgt_target_nowait_query(void **handle) {
                                {teams}, {threads},       0}
 
 // The forms without _mapper are those of clang 10 and older.
-#define DATA_DIRECTIVE(directive, operation)                                                       \
-  EXPORT void __tgt_target_data_##directive##_mapper(struct location *location, int64_t device,    \
-                                                     MAP_ARRAYS, void **names, void **mappers) {   \
-    run_data(operation, location, device, ARGUMENTS(names, mappers, 0, 0));                        \
+#define DATA_DIRECTIVE(nowait, called_from, directive, operation)                                  \
+  EXPORT void __tgt_target_data_##directive##nowait##_mapper(                                      \
+      struct location *location, int64_t device, MAP_ARRAYS, void **names, void **mappers) {       \
+    run_data(operation, called_from, location, device, ARGUMENTS(names, mappers, 0, 0));           \
   }                                                                                                \
-  EXPORT void __tgt_target_data_##directive(int64_t device, MAP_ARRAYS) {                          \
-    run_data(operation, NULL, device, ARGUMENTS(NULL, NULL, 0, 0));                                \
-  }                                                                                                \
-  ALIAS(__tgt_target_data_##directive##_nowait_mapper, __tgt_target_data_##directive##_mapper);    \
-  ALIAS(__tgt_target_data_##directive##_nowait, __tgt_target_data_##directive)
+  EXPORT void __tgt_target_data_##directive##nowait(int64_t device, MAP_ARRAYS) {                  \
+    run_data(operation, called_from, NULL, device, ARGUMENTS(NULL, NULL, 0, 0));                   \
+  }
 
-DATA_DIRECTIVE(begin, OP_DATA_ENTER);
-DATA_DIRECTIVE(end, OP_DATA_EXIT);
-DATA_DIRECTIVE(update, OP_DATA_UPDATE);
+WITH_AND_WITHOUT_NOWAIT(DATA_DIRECTIVE, begin, OP_DATA_ENTER)
+WITH_AND_WITHOUT_NOWAIT(DATA_DIRECTIVE, end, OP_DATA_EXIT)
+WITH_AND_WITHOUT_NOWAIT(DATA_DIRECTIVE, update, OP_DATA_UPDATE)
 
 // The launches of clang 14 and older, whose kernels take no launch environment.
+#define OLD_LAUNCHES(nowait, called_from, ...)                                                     \
+  EXPORT int __tgt_target_teams##nowait##_mapper(                                                  \
+      struct location *location, int64_t device, void *host_entry, MAP_ARRAYS, void **names,       \
+      void **mappers, uint32_t teams, uint32_t threads) {                                          \
+    return run_target(called_from, location, device, host_entry,                                   \
+                      ARGUMENTS(names, mappers, teams, threads));                                  \
+  }                                                                                                \
+  EXPORT int __tgt_target##nowait##_mapper(struct location *location, int64_t device,              \
+                                           void *host_entry, MAP_ARRAYS, void **names,             \
+                                           void **mappers) {                                       \
+    return run_target(called_from, location, device, host_entry, ARGUMENTS(names, mappers, 1, 0)); \
+  }                                                                                                \
+  EXPORT int __tgt_target_teams##nowait(int64_t device, void *host_entry, MAP_ARRAYS,              \
+                                        uint32_t teams, uint32_t threads) {                        \
+    return run_target(called_from, NULL, device, host_entry,                                       \
+                      ARGUMENTS(NULL, NULL, teams, threads));                                      \
+  }                                                                                                \
+  EXPORT int __tgt_target##nowait(int64_t device, void *host_entry, MAP_ARRAYS) {                  \
+    return run_target(called_from, NULL, device, host_entry, ARGUMENTS(NULL, NULL, 1, 0));         \
+  }
 
-EXPORT int __tgt_target_teams_mapper(struct location *location, int64_t device, void *host_entry,
-                                     MAP_ARRAYS, void **names, void **mappers, uint32_t teams,
-                                     uint32_t threads) {
-  return run_target(location, device, host_entry, ARGUMENTS(names, mappers, teams, threads));
-}
+WITH_AND_WITHOUT_NOWAIT(OLD_LAUNCHES, )
 
-EXPORT int __tgt_target_mapper(struct location *location, int64_t device, void *host_entry,
-                               MAP_ARRAYS, void **names, void **mappers) {
-  return run_target(location, device, host_entry, ARGUMENTS(names, mappers, 1, 0));
-}
-
-EXPORT int __tgt_target_teams(int64_t device, void *host_entry, MAP_ARRAYS, uint32_t teams,
-                              uint32_t threads) {
-  return run_target(NULL, device, host_entry, ARGUMENTS(NULL, NULL, teams, threads));
-}
-
-EXPORT int __tgt_target(int64_t device, void *host_entry, MAP_ARRAYS) {
-  return run_target(NULL, device, host_entry, ARGUMENTS(NULL, NULL, 1, 0));
-}
-
-ALIAS(__tgt_target_teams_nowait_mapper, __tgt_target_teams_mapper);
-ALIAS(__tgt_target_nowait_mapper, __tgt_target_mapper);
-ALIAS(__tgt_target_teams_nowait, __tgt_target_teams);
-ALIAS(__tgt_target_nowait, __tgt_target);
+#define ALIAS(name, target) EXPORT typeof(target) name __attribute__((alias(#target)))
 
 // The trip count was only ever a hint for the size of the next launch, and LLVM 22 drops it too.
 EXPORT void __kmpc_push_target_tripcount(int64_t device, uint64_t count) {

@@ -40,6 +40,7 @@ EXPORT unsigned llvmLaunchKernel(const void *host_entry, struct extent groups,
       {groups.x, groups.y, groups.z}, {threads.x, threads.y, threads.z}, (uint32_t)shared_bytes};
   if (!offload_is_ready())
     return (unsigned)OFFLOAD_FAIL;
+  caller = CALLER;
   return (unsigned)call_java(OP_LAUNCH_GRID, 0, WORD(host_entry),
                              parameters ? WORD(parameters->packed) : 0,
                              parameters ? (int64_t)parameters->size : 0, WORD(&shape));

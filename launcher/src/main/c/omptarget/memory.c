@@ -58,22 +58,31 @@ static void release(void *block, int device, bool any_device) {
 }
 
 EXPORT void *omp_target_alloc(size_t size, int device) {
+  caller = CALLER;
   return allocate(size, device, MEMORY_DEVICE);
 }
-EXPORT void omp_target_free(void *block, int device) { release(block, device, false); }
+
+EXPORT void omp_target_free(void *block, int device) {
+  caller = CALLER;
+  release(block, device, false);
+}
 
 #define ALLOCATOR(name, kind)                                                                      \
   EXPORT void *llvm_omp_target_alloc_##name(size_t size, int device) {                             \
+    caller = CALLER;                                                                               \
     return allocate(size, device, kind);                                                           \
   }                                                                                                \
-  EXPORT void llvm_omp_target_free_##name(void *block, int device) { release(block, device, true); }
+  EXPORT void llvm_omp_target_free_##name(void *block, int device) {                               \
+    caller = CALLER;                                                                               \
+    release(block, device, true);                                                                  \
+  }
 
 ALLOCATOR(device, MEMORY_DEVICE)
 ALLOCATOR(host, MEMORY_PINNED)
 ALLOCATOR(shared, MEMORY_SHARED)
 
-int omp_target_memcpy(void *to, const void *from, size_t size, size_t to_offset, size_t from_offset,
-                      int to_device, int from_device) {
+int copy_bytes(void *to, const void *from, size_t size, size_t to_offset, size_t from_offset,
+               int to_device, int from_device) {
   if (size == 0)
     return OFFLOAD_SUCCESS;
   if (!to || !from)
@@ -94,7 +103,7 @@ int omp_target_memcpy(void *to, const void *from, size_t size, size_t to_offset,
   return OFFLOAD_SUCCESS;
 }
 
-void *omp_target_memset(void *address, int value, size_t size, int device) {
+void *fill_bytes(void *address, int value, size_t size, int device) {
   if (!address || size == 0)
     return address;
   if (is_host(device))
@@ -102,6 +111,17 @@ void *omp_target_memset(void *address, int value, size_t size, int device) {
   return call_java(OP_FILL, device, WORD(address), value, (int64_t)size, 0) == RESULT_FAILED
              ? NULL
              : address;
+}
+
+EXPORT int omp_target_memcpy(void *to, const void *from, size_t size, size_t to_offset,
+                             size_t from_offset, int to_device, int from_device) {
+  caller = CALLER;
+  return copy_bytes(to, from, size, to_offset, from_offset, to_device, from_device);
+}
+
+EXPORT void *omp_target_memset(void *address, int value, size_t size, int device) {
+  caller = CALLER;
+  return fill_bytes(address, value, size, device);
 }
 
 EXPORT void *omp_get_mapped_ptr(const void *address, int device) {
@@ -126,6 +146,7 @@ EXPORT int omp_target_associate_ptr(const void *host, const void *storage, size_
                   "INVALID_ARGUMENT");
   if (is_host(device))
     return refuse("omp_target_associate_ptr", "the host has no associations", "INVALID_DEVICE");
+  caller = CALLER;
   return (int)call_java(OP_ASSOCIATE, device, WORD(host), WORD(storage), (int64_t)offset,
                         (int64_t)size);
 }
@@ -133,6 +154,7 @@ EXPORT int omp_target_associate_ptr(const void *host, const void *storage, size_
 EXPORT int omp_target_disassociate_ptr(const void *host, int device) {
   if (is_host(device))
     return refuse("omp_target_disassociate_ptr", "the host has no associations", "INVALID_DEVICE");
+  caller = CALLER;
   return (int)call_java(OP_DISASSOCIATE, device, WORD(host), 0, 0, 0);
 }
 

@@ -44,6 +44,8 @@ LIBOMP void __kmpc_omp_wait_deps(struct location *, int32_t thread, int32_t coun
 extern atomic_int unsettled;
 bool settle(void);
 void read_settings(void);
+// The next call will watch for the exit anew, behind the exit handlers that exist by then.
+void watch_exit_later(void);
 
 // Returns false if everything runs on the host: offloading is disabled, or this is a forked child.
 static inline bool offload_is_ready(void) {
@@ -83,23 +85,32 @@ const char *kernel_name(const void *host_entry);
 // rpc_callbacks.c
 void announce_rpc_callbacks(void);
 
+// callers.c
+
+// Where this thread's latest call into the runtime returns to, with NOWAIT if it said so.
+extern THREAD_LOCAL uint64_t caller;
+#define NOWAIT (UINT64_C(1) << 63)
+#define CALLER ((uint64_t)__builtin_return_address(0))
+// Returns `caller`, less an address that is not the program's.
+uint64_t describe_caller(void);
+
+// tool_callbacks.c
+// Offers libomp the device events for its tool, if it has one.
+void connect_tool(void);
+bool has_native_tool(void);
+
 // mappers.c
 
 // Runs a construct's mappers. Returns false, with nothing to free, if it has none.
 bool run_mappers(const struct kernel_arguments *arguments, struct components *components);
 
-// constructs.c
-int run_target(struct location *, int64_t device, void *host_entry, struct kernel_arguments *);
-void run_data(enum operation, struct location *, int64_t device, struct kernel_arguments *);
-
-// memory.c
-EXPORT int omp_target_memcpy(void *to, const void *from, size_t size, size_t to_offset,
-                             size_t from_offset, int to_device, int from_device);
-EXPORT void *omp_target_memset(void *address, int value, size_t size, int device);
+// memory.c: the routines, for callers that have set `caller`.
+int copy_bytes(void *to, const void *from, size_t size, size_t to_offset, size_t from_offset,
+               int to_device, int from_device);
+void *fill_bytes(void *address, int value, size_t size, int device);
 
 // rectangles.c
 enum { MAX_DIMENSIONS = 32 };
-EXPORT int omp_target_memcpy_rect(void *to, const void *from, size_t element_size, int rank,
-                                  const size_t *volume, const size_t *to_offsets,
-                                  const size_t *from_offsets, const size_t *to_extents,
-                                  const size_t *from_extents, int to_device, int from_device);
+int copy_rectangle(void *to, const void *from, size_t element_size, int rank, const size_t *volume,
+                   const size_t *to_offsets, const size_t *from_offsets, const size_t *to_extents,
+                   const size_t *from_extents, int to_device, int from_device);

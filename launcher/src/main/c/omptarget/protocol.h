@@ -20,21 +20,23 @@ enum operation {
   OP_INTEROP_FINISH = 13,
   OP_FINISH = 14,
   OP_ADD_RPC_CALLBACK = 15,
-  OP_ALLOCATE = 16,
-  OP_FREE = 17,
-  OP_COPY = 18,
-  OP_CHECK_RANGE = 19,
-  OP_FILL = 20,
-  OP_MAPPED_ADDRESS = 21,
-  OP_IS_ACCESSIBLE = 22,
-  OP_ASSOCIATE = 23,
-  OP_DISASSOCIATE = 24,
-  OP_PIN = 25,
-  OP_UNPIN = 26,
-  OP_DEVICE_UID = 27,
-  OP_DEVICE_DESCRIPTION = 28,
-  OP_LAUNCH_GRID = 29,
-  OP_OFFLOAD = 30,
+  OP_CONNECT_TOOL = 16,
+  OP_END = 17,
+  OP_ALLOCATE = 18,
+  OP_FREE = 19,
+  OP_COPY = 20,
+  OP_CHECK_RANGE = 21,
+  OP_FILL = 22,
+  OP_MAPPED_ADDRESS = 23,
+  OP_IS_ACCESSIBLE = 24,
+  OP_ASSOCIATE = 25,
+  OP_DISASSOCIATE = 26,
+  OP_PIN = 27,
+  OP_UNPIN = 28,
+  OP_DEVICE_UID = 29,
+  OP_DEVICE_DESCRIPTION = 30,
+  OP_LAUNCH_GRID = 31,
+  OP_OFFLOAD = 32,
 };
 
 #define RESULT_FAILED INT64_C(-1)  // The routine failed, and Java has said why.
@@ -70,6 +72,49 @@ struct foreign_handles {
   int64_t device_number;
   void *platform, *device, *context, *queue;
   int64_t queue_token;
+};
+
+// What Java tells the native tool. dev.gantry.ompt.NativeTool writes the same words.
+enum tool_event_type {
+  EVENT_INITIALIZE,
+  EVENT_FINALIZE,
+  EVENT_LOAD,
+  EVENT_UNLOAD,
+  EVENT_TARGET,
+  EVENT_DATA,
+  EVENT_SUBMIT,
+};
+
+struct tool_event {
+  int64_t type, device;
+  union {
+    struct {
+      const char *type;
+      int64_t processors;
+    } initialize;
+    struct {
+      uint64_t id;
+      const char *path;
+      void *address;
+      uint64_t bytes;
+    } image;
+    struct {
+      int64_t endpoint, kind; // With OMPT's values.
+      uint64_t id, is_in_construct, queue, start, end;
+      const void *return_address;
+      union {
+        struct {
+          void *host_address, *device_address;
+          uint64_t bytes;
+          int64_t peer; // -1 if there is none.
+          void *peer_address;
+        };
+        struct {
+          uint64_t requested_teams, granted_teams;
+        };
+      };
+    } scope;
+  };
 };
 
 struct grid_shape {

@@ -30,10 +30,10 @@ static bool measure(struct side *side, size_t element_size, int rank, const size
          call_java(OP_CHECK_RANGE, side->device, WORD(side->base), (int64_t)end, 0, 0) == 0;
 }
 
-int omp_target_memcpy_rect(void *to_base, const void *from_base, size_t element_size, int rank,
-                           const size_t *volume, const size_t *to_offsets,
-                           const size_t *from_offsets, const size_t *to_extents,
-                           const size_t *from_extents, int to_device, int from_device) {
+int copy_rectangle(void *to_base, const void *from_base, size_t element_size, int rank,
+                   const size_t *volume, const size_t *to_offsets, const size_t *from_offsets,
+                   const size_t *to_extents, const size_t *from_extents, int to_device,
+                   int from_device) {
   if (!to_base && !from_base)
     return MAX_DIMENSIONS;
   if (!to_base || !from_base || element_size == 0 || rank < 1 || rank > MAX_DIMENSIONS || !volume ||
@@ -58,8 +58,7 @@ int omp_target_memcpy_rect(void *to_base, const void *from_base, size_t element_
   while (rank > 0 && to.steps[rank - 1] == piece && from.steps[rank - 1] == piece)
     piece *= volume[--rank];
   for (int dimension = 0; dimension >= 0;) {
-    if (omp_target_memcpy(to_base, from_base, piece, to.position, from.position, to_device,
-                          from_device))
+    if (copy_bytes(to_base, from_base, piece, to.position, from.position, to_device, from_device))
       return OFFLOAD_FAIL;
     for (dimension = rank - 1; dimension >= 0; dimension--) {
       to.position += to.steps[dimension];
@@ -72,4 +71,13 @@ int omp_target_memcpy_rect(void *to_base, const void *from_base, size_t element_
     }
   }
   return OFFLOAD_SUCCESS;
+}
+
+EXPORT int omp_target_memcpy_rect(void *to, const void *from, size_t element_size, int rank,
+                                  const size_t *volume, const size_t *to_offsets,
+                                  const size_t *from_offsets, const size_t *to_extents,
+                                  const size_t *from_extents, int to_device, int from_device) {
+  caller = CALLER;
+  return copy_rectangle(to, from, element_size, rank, volume, to_offsets, from_offsets, to_extents,
+                        from_extents, to_device, from_device);
 }

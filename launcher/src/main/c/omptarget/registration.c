@@ -50,7 +50,6 @@ static struct binary *take_record(void) {
 EXPORT void __tgt_register_lib(const struct descriptor *descriptor) {
   if (!descriptor)
     fatal("__tgt_register_lib was given a null descriptor");
-  read_settings();
   struct binary *binary = take_record();
   Dl_info info;
   struct link_map *object;
@@ -63,6 +62,21 @@ EXPORT void __tgt_register_lib(const struct descriptor *descriptor) {
     guest_defer_exit_handlers();
   unsettled++;
   binary->state = PENDING;
+  // If libomp has a tool, it asks for the devices now, and so starts Java with this binary known.
+  read_settings();
+  connect_tool();
+}
+
+static void exit_with_failure(int status, void *unused) {
+  (void)unused;
+  if (status != 1)
+    exit(1); // The C library goes on with the handlers that are left.
+}
+
+// As a destructor, it serves a program whose other exit handlers were never reached.
+__attribute__((destructor)) static void end_tools(void) {
+  if (guest_is_running() && !guest_is_in_java() && guest_call(OP_END, 0, 0, 0, 0, 0) == 1)
+    on_exit(exit_with_failure, NULL);
 }
 
 // Runs the destructors of GPU code and saves its profiles, while the vendors' libraries still work.
@@ -71,6 +85,7 @@ static void finish_binaries(void) {
     if (guest_is_running() && !guest_is_interrupted() &&
         atomic_exchange(&binary->needs_finishing, false))
       guest_call(OP_FINISH, WORD(binary->descriptor), 0, 0, 0, 0);
+  end_tools();
 }
 
 // Without device code in the program itself, nothing else tells of the exit soon enough.
@@ -106,9 +121,11 @@ static bool is_of_program(const struct descriptor *descriptor) {
 
 // At exit the code stays loaded: other threads and later exit handlers may still be running it.
 EXPORT void __tgt_unregister_lib(const struct descriptor *descriptor) {
-  if (guest_is_exiting() && is_of_program(descriptor)) {
+  // With a tool, Java started before this exit handler was registered, and has not seen the exit.
+  if ((guest_is_exiting() || has_native_tool()) && is_of_program(descriptor)) {
     finish_binaries();
     guest_run_deferred_exit_handlers();
+    return;
   }
   if (guest_is_exiting() || guest_is_forked() || guest_is_interrupted())
     return;

@@ -16,6 +16,7 @@ static atomic_llong early_requirements;
 static atomic_llong early_info_flags = -1;
 static THREAD_LOCAL bool parent_holds_data;
 static bool child_holds_data;
+static atomic_bool exit_needs_watching;
 
 static enum policy policy(void) {
   return __kmpc_get_target_offload ? (enum policy)__kmpc_get_target_offload() : POLICY_DEFAULT;
@@ -59,7 +60,7 @@ bool settle(void) {
   }
   if (!configured) {
     pthread_once(&once, watch_forks);
-    call_java(OP_CONFIGURE, policy() == POLICY_MANDATORY, 0, 0, 0, 0);
+    call_java(OP_CONFIGURE, policy() == POLICY_MANDATORY, WORD(describe_caller), 0, 0, 0);
     if (early_info_flags >= 0)
       call_java(OP_SET_INFO_FLAGS, early_info_flags, 0, 0, 0, 0);
     if (early_requirements)
@@ -74,7 +75,18 @@ bool settle(void) {
       unsettled--;
     }
   }
+  if (atomic_exchange(&exit_needs_watching, false)) {
+    finish_binaries_at_exit();
+    guest_watch_exit();
+    unsettled--;
+  }
   return true;
+}
+
+void watch_exit_later(void) {
+  unsettled++;
+  if (atomic_exchange(&exit_needs_watching, true))
+    unsettled--;
 }
 
 void call_failed(int64_t result) {

@@ -162,7 +162,7 @@ class CommandIT {
     Outcome.of(folder, command)
         .ended(
             1,
-            "gantry: error: missing clang-22 .*Run: .*apt-get install -y clang-22 clang-tools-22 llvm-22 libomp-22-dev");
+            "gantry: error: missing clang-22 .*Run: .*apt-get install -y clang-22 clang-tools-22 lld-22 llvm-22 libomp-22-dev");
     script("apt-get", "echo \"apt-get $*\"");
     script("sudo", "shift; exec \"$@\"");
     Outcome.of(folder, command)

@@ -34,7 +34,23 @@ final class BundleJars {
   private BundleJars() {}
 
   static List<File> ofInstallation() {
-    return in(new File(System.getProperty("gantry.home"), "bundles"));
+    return withoutIdleTools(in(new File(System.getProperty("gantry.home"), "bundles")));
+  }
+
+  /** Our tools do nothing unless a setting asks for them, so starting them would only cost time. */
+  private static List<File> withoutIdleTools(List<File> jars) {
+    boolean traces =
+        System.getenv("LIBOMPTARGET_PROFILE") != null
+            || String.valueOf(System.getenv("GANTRY_JVM_OPTIONS")).contains("FlightRecord");
+    boolean checks = System.getenv("GANTRY_CHECK") != null;
+    List<File> wanted = new ArrayList<>();
+    for (File jar : jars) {
+      if ((traces || !jar.getName().startsWith("gantry-tool-trace"))
+          && (checks || !jar.getName().startsWith("gantry-tool-check"))) {
+        wanted.add(jar);
+      }
+    }
+    return wanted;
   }
 
   static List<File> in(File folder) {
@@ -54,7 +70,9 @@ final class BundleJars {
         headers -> {
           String name = symbolicName(headers);
           return FOR_COMPONENTS.contains(name)
-              || (name.startsWith("dev.gantry.") && !name.equals("dev.gantry.tck"))
+              || (name.startsWith("dev.gantry.")
+                  && !name.equals("dev.gantry.tck")
+                  && !name.startsWith("dev.gantry.tool."))
               || (headers.getValue("Service-Component") != null
                   && String.valueOf(headers.getValue(Constants.IMPORT_PACKAGE))
                       .contains("dev.gantry.spi"));

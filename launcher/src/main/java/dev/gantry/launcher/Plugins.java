@@ -30,7 +30,7 @@ import org.osgi.service.component.runtime.dto.ComponentDescriptionDTO;
 final class Plugins {
   private static final Pattern PERMANENT =
       Pattern.compile(
-          "dev\\.gantry\\.(spi|image|core|openmp|abi|api|rpc)|org\\.(osgi|apache\\.felix)\\..*");
+          "dev\\.gantry\\.(spi|image|core|openmp|abi|api|rpc|ompt)|org\\.(osgi|apache\\.felix)\\..*");
   private static final int REFRESH_SECONDS = 10;
 
   private final BundleContext context;

@@ -2,6 +2,7 @@ package dev.gantry.abi;
 
 import dev.gantry.abi.offload.OffloadCalls;
 import dev.gantry.core.DeviceRegistry;
+import dev.gantry.core.events.NativeTools;
 import dev.gantry.openmp.OpenMpRuntime;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +10,7 @@ import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.component.annotations.ReferenceCardinality;
 
 /**
  * Serves the C library. It publishes the address of the {@link Upcall} as a service of a JDK type,
@@ -20,9 +22,12 @@ public final class EntryPoints implements LongSupplier {
   private final DeviceRegistry registry;
   private volatile @Nullable OffloadCalls offload;
 
+  @Reference(cardinality = ReferenceCardinality.OPTIONAL)
+  volatile @Nullable NativeTools nativeTools;
+
   @Activate
   public EntryPoints(@Reference OpenMpRuntime runtime, @Reference DeviceRegistry registry) {
-    openMp = new OpenMpCalls(runtime);
+    openMp = new OpenMpCalls(runtime, this::connectTool);
     this.registry = registry;
   }
 
@@ -41,6 +46,17 @@ public final class EntryPoints implements LongSupplier {
   OffloadCalls offload() {
     OffloadCalls calls = offload;
     return calls != null ? calls : makeOffload();
+  }
+
+  private void connectTool(long deliver) {
+    NativeTools bridge = nativeTools;
+    if (bridge == null) {
+      registry
+          .log()
+          .warning("the OMPT tool gets no device events, as the ompt bundle is not running");
+    } else {
+      bridge.connect(deliver);
+    }
   }
 
   private synchronized OffloadCalls makeOffload() {

@@ -10,10 +10,12 @@ import dev.gantry.openmp.MemoryRoutines;
 import dev.gantry.openmp.OpenMpRuntime;
 import dev.gantry.spi.Interop;
 import dev.gantry.spi.ffi.NativeMemory;
+import dev.gantry.spi.tool.Target;
 import java.lang.foreign.Arena;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.LongConsumer;
 
 /** Serves libomptarget's calls. */
 final class OpenMpCalls {
@@ -27,10 +29,12 @@ final class OpenMpCalls {
   private final OpenMpRuntime runtime;
   private final Constructs constructs;
   private final MemoryRoutines memory;
+  private final LongConsumer connectTool;
   private final Map<String, Long> cStrings = new ConcurrentHashMap<>();
   private boolean reportedFatal;
 
-  OpenMpCalls(OpenMpRuntime runtime) {
+  OpenMpCalls(OpenMpRuntime runtime, LongConsumer connectTool) {
+    this.connectTool = connectTool;
     this.runtime = runtime;
     constructs = runtime.constructs();
     memory = runtime.memory();
@@ -78,15 +82,16 @@ final class OpenMpCalls {
     if (!reportedFatal) {
       reportedFatal = true;
       runtime.log().error(failure);
+      runtime.end();
     }
     return Upcall.FATAL;
   }
 
-  private static Constructs.DataDirective directive(int operation) {
+  private static Target.Kind directive(int operation) {
     return switch (operation) {
-      case Operation.DATA_ENTER -> Constructs.DataDirective.ENTER;
-      case Operation.DATA_EXIT -> Constructs.DataDirective.EXIT;
-      default -> Constructs.DataDirective.UPDATE;
+      case Operation.DATA_ENTER -> Target.Kind.ENTER_DATA;
+      case Operation.DATA_EXIT -> Target.Kind.EXIT_DATA;
+      default -> Target.Kind.UPDATE;
     };
   }
 
@@ -99,7 +104,14 @@ final class OpenMpCalls {
       case Operation.ADD_RPC_CALLBACK -> runtime.addRpcCallback(a);
       case Operation.UNREGISTER -> runtime.unregister(a);
       case Operation.REQUIRE -> runtime.require(a);
-      case Operation.CONFIGURE -> runtime.setMandatory(a != 0);
+      case Operation.CONFIGURE -> {
+        runtime.setMandatory(a != 0);
+        runtime.describeCallsWith(b);
+      }
+      case Operation.CONNECT_TOOL -> connectTool.accept(a);
+      case Operation.END -> {
+        return runtime.end() ? 1 : 0;
+      }
       case Operation.SET_INFO_FLAGS -> runtime.log().setInfoFlags((int) a);
       case Operation.DUMP_TABLES -> runtime.dumpMappingTables();
       case Operation.INTEROP_FINISH -> runtime.interop().finish(a, b != 0);

@@ -2,6 +2,7 @@ package dev.gantry.core;
 
 import dev.gantry.DeviceInfo;
 import dev.gantry.OffloadException;
+import dev.gantry.core.events.Events;
 import dev.gantry.spi.Driver;
 import dev.gantry.spi.Settings;
 import java.util.ArrayList;
@@ -31,6 +32,7 @@ public final class DeviceRegistry {
   private final Log log;
   private final PendingWork pendingWork = new PendingWork();
   private final CallServing callServing = new CallServing();
+  private final Events events = new Events();
   private final DriverChanges changes = new DriverChanges(this);
 
   // Guarded by this, which is not held while a slot drains.
@@ -57,6 +59,10 @@ public final class DeviceRegistry {
 
   public CallServing callServing() {
     return callServing;
+  }
+
+  public Events events() {
+    return events;
   }
 
   public Log log() {

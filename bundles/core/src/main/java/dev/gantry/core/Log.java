@@ -76,6 +76,11 @@ public final class Log {
     announce(line("info", message));
   }
 
+  /** Writes one line for a tool. */
+  public void forTool(String toolName, String message) {
+    announce(line(oneLine(toolName), oneLine(message)));
+  }
+
   public void warning(String message) {
     announce(line("warning", message));
   }
@@ -105,6 +110,10 @@ public final class Log {
       line.append(Character.isISOControl(next) && next != '\n' && next != '\t' ? '?' : next);
     }
     return line.append('\n').toString().getBytes(StandardCharsets.UTF_8);
+  }
+
+  private static String oneLine(String text) {
+    return text.replaceAll("\\p{Cc}", "?");
   }
 
   private static synchronized void writeToStderr(byte[] line) {

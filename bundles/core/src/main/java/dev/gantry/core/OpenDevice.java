@@ -116,15 +116,23 @@ public final class OpenDevice {
 
   /** Runs a command and waits. */
   public void run(Command command) {
+    runTimed(command, null);
+  }
+
+  /** Likewise, and times it if given a watch. */
+  public void runTimed(Command command, @Nullable Stopwatch watch) {
     LoadedKernel caller = KernelLaunch.callerIn(command);
     if (caller == null) {
-      submitAndWait(command);
+      submitAndWait(command, watch);
       return;
+    }
+    if (watch != null) {
+      watch.start();
     }
     CallServer.Session session = caller.beginCalls();
     Throwable thrown = null;
     try {
-      submitAndWait(command);
+      submitAndWait(command, watch);
     } catch (Throwable failure) {
       thrown = failure;
     }
@@ -306,12 +314,27 @@ public final class OpenDevice {
     binding = null;
   }
 
-  private void submitAndWait(Command command) {
+  private void submitAndWait(Command command, @Nullable Stopwatch watch) {
+    if (watch != null) {
+      submitAndTime(command, watch);
+      return;
+    }
     Commands commands = begin();
     try {
       command.submitTo(commands);
     } finally {
       finish(commands);
+    }
+  }
+
+  private void submitAndTime(Command command, Stopwatch watch) {
+    Timing timing = isImmediate() ? null : timing();
+    watch.start();
+    try {
+      submitAndWait(
+          timing == null ? command : queue -> watch.submit(command, (Queue) queue, timing), null);
+    } finally {
+      watch.stop();
     }
   }
 

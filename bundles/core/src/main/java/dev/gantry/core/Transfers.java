@@ -80,6 +80,19 @@ public final class Transfers {
     }
   }
 
+  /**
+   * Returns the copies that have been planned from one on, as a command that works until they are
+   * forgotten.
+   */
+  public Command part(int first) {
+    int end = count;
+    return commands -> {
+      for (int copy = first; copy < end; copy++) {
+        submit(commands, deviceAddress(copy), hostAddress(copy), sizeBytes(copy));
+      }
+    };
+  }
+
   private void runWith(OpenDevice device, @Nullable Command last) {
     try {
       if (device.isImmediate()) {

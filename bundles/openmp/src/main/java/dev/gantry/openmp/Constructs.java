@@ -6,6 +6,7 @@ import dev.gantry.core.Log;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.openmp.binary.RegionKernel;
 import dev.gantry.openmp.mapping.Construct;
+import dev.gantry.spi.tool.Target;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,13 +15,6 @@ import org.jspecify.annotations.Nullable;
  * runs a {@code nowait} construct as a task on a thread of its own.
  */
 public final class Constructs {
-  /** The directives that move data without running a kernel. */
-  public enum DataDirective {
-    ENTER,
-    EXIT,
-    UPDATE
-  }
-
   /**
    * A thread's reusable state. A kernel on the host device may meet another construct, hence the
    * chain.
@@ -62,19 +56,26 @@ public final class Constructs {
         return false;
       }
       frame = claimFrame(location);
+      frame.construct.journal = runtime.watching.construct(target, Target.Kind.REGION, location);
       frame.call.readHeader(arguments);
       frame.construct.entries.read(arguments, components);
       target.data.enter(frame.construct, device);
-      frame.call.run(frame.construct, target, device, kernel, runtime.log());
-      target.data.leave(frame.construct, device, true);
+      try {
+        frame.call.run(frame.construct, target, device, kernel, runtime.log());
+        target.data.leave(frame.construct, device, true);
+      } finally {
+        frame.call.releasePrivates(frame.construct, device);
+      }
+      succeed(frame.construct);
       return true;
     } finally {
       finish(frame, target);
     }
   }
 
+  /** Runs a directive that moves data without a kernel. */
   public void data(
-      DataDirective directive, long deviceNumber, long location, long arguments, long components) {
+      Target.Kind directive, long deviceNumber, long location, long arguments, long components) {
     TargetDevice target = runtime.deviceOfConstruct(deviceNumber, location);
     if (target == null) {
       return;
@@ -84,15 +85,17 @@ public final class Constructs {
     try {
       frame = claimFrame(location);
       Construct construct = frame.construct;
+      construct.journal = runtime.watching.construct(target, directive, location);
       construct.entries.read(arguments, components);
-      if (directive == DataDirective.UPDATE) {
+      if (directive == Target.Kind.UPDATE) {
         target.data.update(construct, device);
-      } else if (directive == DataDirective.ENTER) {
+      } else if (directive == Target.Kind.ENTER_DATA) {
         target.data.enter(construct, device);
         construct.entries.returnDeviceAddresses();
       } else {
         target.data.leave(construct, device, false);
       }
+      succeed(construct);
     } finally {
       finish(frame, target);
     }
@@ -116,7 +119,8 @@ public final class Constructs {
             "device " + deviceNumber + " has no kernel for " + Log.hex(hostEntry));
       }
       frame = claimFrame(0);
-      frame.call.runGrid(device, kernel, parameters, parameterBytes, shape);
+      frame.call.runGrid(
+          device, kernel, parameters, parameterBytes, shape, runtime.watching.routine(target));
     } finally {
       finish(frame, target);
     }
@@ -139,9 +143,18 @@ public final class Constructs {
     return frame;
   }
 
+  private static void succeed(Construct construct) {
+    if (construct.journal != null) {
+      construct.journal.target().succeed();
+    }
+  }
+
   private static void finish(@Nullable Frame frame, TargetDevice target) {
     target.leave();
     if (frame != null) {
+      if (frame.construct.journal != null) {
+        frame.construct.journal.target().end();
+      }
       frame.construct.clear();
       frame.inUse = false;
     }

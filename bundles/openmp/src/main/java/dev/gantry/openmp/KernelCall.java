@@ -2,7 +2,6 @@ package dev.gantry.openmp;
 
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
-import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.core.KernelLaunch;
 import dev.gantry.core.LaunchBlock;
@@ -12,20 +11,21 @@ import dev.gantry.core.MemoryPool;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.core.SizeClasses;
 import dev.gantry.core.Topic;
+import dev.gantry.core.events.Origin;
+import dev.gantry.core.events.SubmitSpan;
+import dev.gantry.core.events.TargetSpan;
 import dev.gantry.openmp.binary.KernelEnvironment;
 import dev.gantry.openmp.binary.RegionKernel;
 import dev.gantry.openmp.mapping.Construct;
-import dev.gantry.openmp.mapping.DeviceStorage;
 import dev.gantry.openmp.mapping.MapList;
 import dev.gantry.openmp.mapping.MapType;
 import dev.gantry.openmp.mapping.SourceText;
 import dev.gantry.spi.Commands;
 import dev.gantry.spi.ffi.NativeMemory;
-import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
-/** Builds a mapped region's parameters, with its private storage, and runs the kernel. Reused. */
+/** Builds a mapped region's parameters, and runs the kernel. Reused. */
 final class KernelCall implements KernelLaunch {
   // Versions of the compiler's kernel arguments.
   private static final int FIRST_WITH_SHAPE = 2;
@@ -47,14 +47,10 @@ final class KernelCall implements KernelLaunch {
   private static final int RECORDS_ALIGNMENT = 256;
 
   private final LaunchBlock launch = new LaunchBlock();
+  private final PrivateStorage privates = new PrivateStorage();
   private int version;
   private long arguments;
   private @Nullable LoadedKernel running;
-
-  /** Pairs of a block and its size. */
-  private long[] privateBlocks = new long[8];
-
-  private int privateWords;
 
   void readHeader(long kernelArguments) {
     arguments = kernelArguments;
@@ -77,26 +73,39 @@ final class KernelCall implements KernelLaunch {
         trace(construct, target, kernel, log);
       }
       running = kernel.loaded();
-      construct.toDevice.runBefore(device, this);
+      if (construct.journal == null) {
+        construct.toDevice.runBefore(device, this);
+      } else {
+        submitForTools(construct.journal.target(), target, device, kernel);
+      }
     } catch (OffloadException failure) {
       throw kernel
           .explain(failure)
           .within(SourceText.prefix(construct.location, target.number) + "kernel " + kernel.name());
-    } finally {
-      for (; privateWords > 0; privateWords -= 2) {
-        device
-            .pool(MemoryKind.DEVICE)
-            .release(privateBlocks[privateWords - 2], privateBlocks[privateWords - 1]);
-      }
     }
   }
 
+  /** Call it after {@link #run}, whatever happened. */
+  void releasePrivates(Construct construct, OpenDevice device) {
+    privates.release(construct, device);
+  }
+
   void runGrid(
-      OpenDevice device, RegionKernel kernel, long parameters, int parameterBytes, long shape) {
+      OpenDevice device,
+      RegionKernel kernel,
+      long parameters,
+      int parameterBytes,
+      long shape,
+      @Nullable Origin watched) {
     launch.setArguments(parameters, parameterBytes);
     readShape(shape);
     running = kernel.loaded();
-    device.run(this);
+    if (watched == null) {
+      device.run(this);
+    } else {
+      int groups = launch.groups(0) * launch.groups(1) * launch.groups(2);
+      new SubmitSpan(watched, null, kernel.name(), groups, groups).around(device, this);
+    }
   }
 
   @Override
@@ -107,6 +116,15 @@ final class KernelCall implements KernelLaunch {
   @Override
   public void submitTo(Commands commands) {
     commands.launch(kernel().current(), launch);
+  }
+
+  private void submitForTools(
+      TargetSpan region, TargetDevice target, OpenDevice device, RegionKernel kernel) {
+    int requested = shapeField(shape(), 0);
+    int granted = target.policy == null ? 0 : launch.groups(0);
+    // The compiler passes -1 for a region that has no teams construct.
+    new SubmitSpan(region.origin(), region, kernel.name(), requested < 0 ? 1 : requested, granted)
+        .around(device, this);
   }
 
   private void writeParameters(
@@ -127,7 +145,7 @@ final class KernelCall implements KernelLaunch {
       if (entry.has(MapType.KERNEL_PARAMETER)) {
         boolean isPrivate = entry.has(MapType.PRIVATE) && !entry.has(MapType.LITERAL);
         NativeMemory.putLong(
-            next, isPrivate ? privatize(construct, position, device) : entry.deviceBase());
+            next, isPrivate ? privates.add(construct, position, device) : entry.deviceBase());
         next += Long.BYTES;
       }
     }
@@ -176,12 +194,15 @@ final class KernelCall implements KernelLaunch {
     }
     long blockBytes =
         SizeClasses.blockBytes(RECORDS_ALIGNMENT + kernel.reductionBytes(), RECORDS_ALIGNMENT);
-    long block = allocate(device, blockBytes);
+    long block = privates.allocate(device, blockBytes);
     long initial = construct.scratch.take(ENVIRONMENT_BYTES);
     NativeMemory.putLong(initial, 0);
     NativeMemory.putLong(initial + ENVIRONMENT_RECORDS, block + RECORDS_ALIGNMENT);
     construct.toDevice.add(
         block, initial, ENVIRONMENT_BYTES, MemoryPool.extentOf(block, blockBytes), 0);
+    if (construct.journal != null) {
+      construct.toDevice.run(device); // The runtime's own copy, of which tools are not told.
+    }
     return block;
   }
 
@@ -196,60 +217,6 @@ final class KernelCall implements KernelLaunch {
 
   private static int shapeField(long shape, int index) {
     return shape == 0 ? 0 : NativeMemory.getInt(shape + (long) index * Integer.BYTES);
-  }
-
-  /**
-   * Gives a private or firstprivate item its storage, and returns the kernel's parameter for it.
-   */
-  private long privatize(Construct construct, int position, OpenDevice device) {
-    MapList.Entry entry = construct.entries.get(position);
-    long sizeBytes = entry.sizeBytes();
-    boolean pointer = entry.has(MapType.ATTACH);
-    long host = pointer ? entry.base() : entry.begin();
-    if (sizeBytes < 0 || sizeBytes > SizeClasses.MAX_BYTES) {
-      throw new OffloadException(
-          ErrorCode.INVALID_SIZE,
-          "the private "
-              + SourceText.item(entry.name(), host, sizeBytes)
-              + " has an impossible size");
-    }
-    long alignment = DeviceStorage.alignment(entry.base(), host, sizeBytes);
-    long blockBytes = DeviceStorage.blockBytes(host, Math.max(sizeBytes, 1), alignment);
-    long block = allocate(device, blockBytes);
-    long begin = DeviceStorage.deviceBegin(block, host, alignment);
-    long extent = MemoryPool.extentOf(block, blockBytes);
-    if (sizeBytes > 0 && (pointer || entry.has(MapType.TO))) {
-      construct.toDevice.add(
-          begin, host, sizeBytes, extent, block + blockBytes - begin - sizeBytes);
-    }
-    if (pointer) {
-      construct.toDevice.add(
-          begin, construct.scratch.word(entry.deviceBase()), Long.BYTES, extent, 0);
-    }
-    for (int later = position + 1; later < construct.entries.ownCount(); later++) {
-      MapList.Entry capture = construct.entries.get(later);
-      if (MapType.isCapture(capture.type())
-          && MapType.parent(capture.type()) == position
-          && capture.deviceBase() != 0) {
-        construct.toDevice.add(
-            begin + capture.base() - host,
-            construct.scratch.word(capture.deviceBase()),
-            Long.BYTES,
-            extent,
-            0);
-      }
-    }
-    return begin + entry.base() - host;
-  }
-
-  private long allocate(OpenDevice device, long blockBytes) {
-    if (privateWords == privateBlocks.length) {
-      privateBlocks = Arrays.copyOf(privateBlocks, 2 * privateWords);
-    }
-    privateBlocks[privateWords] = device.pool(MemoryKind.DEVICE).allocate(blockBytes);
-    privateBlocks[privateWords + 1] = blockBytes;
-    privateWords += 2;
-    return privateBlocks[privateWords - 2];
   }
 
   private void trace(Construct construct, TargetDevice target, RegionKernel kernel, Log log) {

@@ -4,12 +4,17 @@ import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.core.Allocations;
+import dev.gantry.core.Command;
 import dev.gantry.core.Copy;
 import dev.gantry.core.DeviceSlot;
 import dev.gantry.core.Log;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.core.SizeClasses;
 import dev.gantry.core.Topic;
+import dev.gantry.core.events.DataSpan;
+import dev.gantry.core.events.Origin;
+import dev.gantry.spi.tool.DataOperation;
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,7 +31,15 @@ public final class MemoryRoutines {
     TargetDevice target = runtime.device(deviceNumber);
     OpenDevice device = target.slot.enter();
     try {
-      long address = device.allocations().allocate(kind, sizeBytes);
+      DataSpan watched =
+          runtime.watching.operation(target, DataOperation.Kind.ALLOCATE, 0, 0, sizeBytes);
+      long address;
+      if (watched == null) {
+        address = device.allocations().allocate(kind, sizeBytes);
+      } else {
+        watched.around(() -> watched.allocated(device.allocations().allocate(kind, sizeBytes), 0));
+        address = watched.deviceAddress();
+      }
       if (runtime.log().shows(Topic.ALLOC)) {
         runtime
             .log()
@@ -88,13 +101,19 @@ public final class MemoryRoutines {
     TargetDevice from = fromDevice == OpenMpRuntime.HOST ? null : runtime.device(fromDevice);
     checkRange(to, toBase, toOffset, sizeBytes);
     checkRange(from, fromBase, fromOffset, sizeBytes);
-    new Copy(
+    Copy copy =
+        new Copy(
             to == null ? null : to.slot,
             toBase + toOffset,
             from == null ? null : from.slot,
             fromBase + fromOffset,
-            sizeBytes)
-        .run();
+            sizeBytes);
+    DataSpan watched = watch(copy, to, from);
+    if (watched == null) {
+      copy.run();
+    } else {
+      copyForTools(copy, Objects.requireNonNull(from == null ? to : from).slot, watched);
+    }
     if (runtime.log().shows(Topic.DATA_TRANSFER)) {
       runtime
           .log()
@@ -118,7 +137,14 @@ public final class MemoryRoutines {
     TargetDevice target = runtime.device(deviceNumber);
     OpenDevice device = enterRange(target, address, 0, sizeBytes);
     try {
-      device.run(commands -> commands.fill(address, value, sizeBytes));
+      Command fill = commands -> commands.fill(address, value, sizeBytes);
+      DataSpan watched =
+          runtime.watching.operation(target, DataOperation.Kind.FILL, 0, address, sizeBytes);
+      if (watched == null) {
+        device.run(fill);
+      } else {
+        watched.around(device, fill);
+      }
     } finally {
       target.slot.leave();
     }
@@ -154,14 +180,23 @@ public final class MemoryRoutines {
     try {
       requirePossible(deviceOffset, sizeBytes);
       device.allocations().checkRange(deviceBase, deviceOffset, sizeBytes);
-      target.data.associate(hostAddress, sizeBytes, deviceBase + deviceOffset);
+      long address = deviceBase + deviceOffset;
+      run(
+          runtime.watching.operation(
+              target, DataOperation.Kind.ASSOCIATE, hostAddress, address, sizeBytes),
+          () -> target.data.associate(hostAddress, sizeBytes, address));
     } finally {
       target.leave();
     }
   }
 
   public void disassociate(long deviceNumber, long hostAddress) {
-    runtime.device(deviceNumber).data.disassociate(hostAddress);
+    TargetDevice target = runtime.device(deviceNumber);
+    long address = target.data.deviceAddress(hostAddress);
+    run(
+        runtime.watching.operation(
+            target, DataOperation.Kind.DISASSOCIATE, hostAddress, address, 0),
+        () -> target.data.disassociate(hostAddress));
   }
 
   public long pin(long deviceNumber, long hostAddress, long sizeBytes) {
@@ -187,13 +222,71 @@ public final class MemoryRoutines {
   private boolean freeOn(TargetDevice target, long address) {
     OpenDevice device = target.slot.enter();
     try {
-      boolean freed = device.allocations().free(address);
+      Origin watched = runtime.watching.routine(target);
+      boolean freed =
+          watched == null
+              ? device.allocations().free(address)
+              : freeForTools(device, address, watched);
       if (freed && runtime.log().shows(Topic.ALLOC)) {
         runtime.log().trace(Topic.ALLOC, "device " + target.number + ": freed " + Log.hex(address));
       }
       return freed;
     } finally {
       target.slot.leave();
+    }
+  }
+
+  private static boolean freeForTools(OpenDevice device, long address, Origin origin) {
+    Allocations.Allocation allocation = device.allocations().holding(address);
+    if (allocation == null || allocation.address() != address) {
+      return false;
+    }
+    new DataSpan(origin, DataOperation.Kind.DELETE, 0, address, allocation.sizeBytes())
+        .around(() -> device.allocations().free(address));
+    return true;
+  }
+
+  private @Nullable DataSpan watch(
+      Copy copy, @Nullable TargetDevice to, @Nullable TargetDevice from) {
+    Watching watching = runtime.watching;
+    if (from == null) {
+      return to == null
+          ? null
+          : watching.operation(
+              to,
+              DataOperation.Kind.TO_DEVICE,
+              copy.fromAddress(),
+              copy.toAddress(),
+              copy.sizeBytes());
+    }
+    if (to == null) {
+      return watching.operation(
+          from,
+          DataOperation.Kind.FROM_DEVICE,
+          copy.toAddress(),
+          copy.fromAddress(),
+          copy.sizeBytes());
+    }
+    DataSpan span =
+        watching.operation(
+            from, DataOperation.Kind.TO_PEER, 0, copy.fromAddress(), copy.sizeBytes());
+    return span == null ? null : span.to(to.seen, copy.toAddress());
+  }
+
+  private static void copyForTools(Copy copy, DeviceSlot slot, DataSpan span) {
+    Command command = span.peer().isEmpty() ? copy.commandOn(slot) : null;
+    if (command == null) {
+      span.around(copy::run);
+    } else {
+      slot.inside(device -> span.around(device, command));
+    }
+  }
+
+  private static void run(@Nullable DataSpan watched, Runnable work) {
+    if (watched == null) {
+      work.run();
+    } else {
+      watched.around(work);
     }
   }
 

@@ -21,6 +21,8 @@ public final class OpenMpRuntime {
   /** {@code omp_initial_device}: the host, whatever the number of devices. */
   public static final int HOST = -1;
 
+  final Watching watching;
+
   private final DeviceRegistry registry;
   private final Binaries binaries = new Binaries();
   private final Constructs constructs = new Constructs(this);
@@ -33,6 +35,7 @@ public final class OpenMpRuntime {
   @Activate
   public OpenMpRuntime(@Reference DeviceRegistry registry) {
     this.registry = registry;
+    watching = new Watching(registry.events());
   }
 
   public Constructs constructs() {
@@ -54,6 +57,19 @@ public final class OpenMpRuntime {
   /** Applies {@code OMP_TARGET_OFFLOAD=mandatory}: nothing falls back to the host. */
   public void setMandatory(boolean value) {
     mandatory = value;
+  }
+
+  /**
+   * Takes the C function that gives the calling thread's return address, and whether it said {@code
+   * nowait}.
+   */
+  public void describeCallsWith(long function) {
+    watching.describeCallsWith(function);
+  }
+
+  /** Tells the tools that the program ends, and returns whether one wants it to fail. */
+  public boolean end() {
+    return registry.events().end();
   }
 
   public boolean isMandatory() {
@@ -86,6 +102,7 @@ public final class OpenMpRuntime {
       for (TargetDevice device : devicesSoFar()) {
         device.code.unload(binary);
       }
+      watching.names.forget();
     }
   }
 
@@ -217,7 +234,11 @@ public final class OpenMpRuntime {
   private synchronized DeviceNumbering numberDevices() {
     DeviceNumbering current = numbering;
     if (current == null) {
-      numbering = current = new DeviceNumbering(registry, binaries);
+      current = new DeviceNumbering(registry, binaries);
+      for (TargetDevice device : current.devices) {
+        registry.events().initialize(device.seen);
+      }
+      numbering = current;
     }
     return current;
   }

@@ -5,16 +5,19 @@ import dev.gantry.DeviceProperty;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.DeviceSlot;
 import dev.gantry.core.OpenDevice;
+import dev.gantry.core.events.SlotDevice;
 import dev.gantry.openmp.binary.Binaries;
 import dev.gantry.openmp.binary.DeviceCode;
 import dev.gantry.openmp.mapping.DataEnvironment;
 import dev.gantry.openmp.mapping.ProgramTraits;
+import dev.gantry.spi.tool.ToolDevice;
 import org.jspecify.annotations.Nullable;
 
 /** A device as OpenMP sees it: a number, a data environment and the program's code. */
 final class TargetDevice {
   final int number;
   final DeviceSlot slot;
+  final ToolDevice seen;
   final DataEnvironment data;
   final DeviceCode code;
 
@@ -33,10 +36,11 @@ final class TargetDevice {
       boolean attachesAlways) {
     this.number = number;
     this.slot = slot;
+    seen = new SlotDevice(number, slot);
     data =
         new DataEnvironment(
             number, registry.log(), traitsOn(slot.info(), binaries), attachesAlways);
-    code = new DeviceCode(binaries, slot, data, registry, number, deviceCount);
+    code = new DeviceCode(binaries, slot, data, registry, seen, deviceCount);
     policy =
         slot.info().kind() == DeviceInfo.Kind.CPU
             ? null

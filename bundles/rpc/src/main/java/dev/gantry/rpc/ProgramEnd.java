@@ -2,7 +2,7 @@ package dev.gantry.rpc;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.Log;
+import dev.gantry.core.DeviceRegistry;
 import dev.gantry.spi.ffi.NativeFunction;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
@@ -14,12 +14,12 @@ final class ProgramEnd {
 
   private final @Nullable NativeFunction prepare;
   private final NativeFunction exit = NativeFunction.libc("exit");
-  private final Log log;
+  private final DeviceRegistry registry;
 
-  ProgramEnd(BundleContext context, Log log) {
+  ProgramEnd(BundleContext context, DeviceRegistry registry) {
     String address = context.getProperty(PREPARE);
     prepare = address == null ? null : new NativeFunction(Long.parseLong(address));
-    this.log = log;
+    this.registry = registry;
   }
 
   /** Only the first thread returns; the others wait for it to end the process. */
@@ -28,13 +28,15 @@ final class ProgramEnd {
       throw new OffloadException(ErrorCode.UNKNOWN, reason);
     }
     prepare.call(0);
+    registry.events().end();
   }
 
   /** Reports a failure and ends with status 1, or returns if this is a Java process. */
   void failIfNative(OffloadException failure) {
     if (prepare != null) {
       prepare.call(0);
-      log.error(failure);
+      registry.log().error(failure);
+      registry.events().end();
       exit.call(1);
     }
   }

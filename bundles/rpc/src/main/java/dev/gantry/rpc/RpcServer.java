@@ -34,7 +34,7 @@ public final class RpcServer implements CallServer {
     settings = registry.settings();
     claims = new Claims(registry.log());
     callbacks = new NativeCallbacks(registry.callServing().callbacks());
-    programEnd = new ProgramEnd(context, registry.log());
+    programEnd = new ProgramEnd(context, registry);
   }
 
   @Override

@@ -7,12 +7,16 @@ import dev.gantry.core.DeviceSlot;
 import dev.gantry.core.Log;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.core.Topic;
+import dev.gantry.core.events.Events;
+import dev.gantry.core.events.LoadedImage;
 import dev.gantry.openmp.mapping.DataEnvironment;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Settings;
+import dev.gantry.spi.tool.ToolDevice;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +33,8 @@ public final class DeviceCode {
   private final DataEnvironment data;
   private final Log log;
   private final Settings settings;
+  private final Events events;
+  private final ToolDevice seen;
   private final int deviceNumber;
   private final int deviceCount;
 
@@ -46,14 +52,16 @@ public final class DeviceCode {
       DeviceSlot slot,
       DataEnvironment data,
       DeviceRegistry registry,
-      int deviceNumber,
+      ToolDevice seen,
       int deviceCount) {
     this.binaries = binaries;
     this.slot = slot;
     this.data = data;
     log = registry.log();
     settings = registry.settings();
-    this.deviceNumber = deviceNumber;
+    events = registry.events();
+    this.seen = seen;
+    deviceNumber = seen.number();
     this.deviceCount = deviceCount;
   }
 
@@ -80,6 +88,7 @@ public final class DeviceCode {
       indexKernels();
     }
     finish(binary, code);
+    events.unload(code.shown);
     slot.ifStillOpen(code.device, code::unload);
     trace("unloaded", binary);
   }
@@ -107,9 +116,14 @@ public final class DeviceCode {
 
   /** Drops what was loaded on a device that has gone. */
   public void forget() {
+    List<LoadedBinary> gone;
     synchronized (loaded) {
+      gone = List.copyOf(loaded.values());
       loaded.clear();
       upToDateWith = null;
+    }
+    for (LoadedBinary code : gone) {
+      events.unload(code.shown);
     }
   }
 
@@ -138,7 +152,7 @@ public final class DeviceCode {
   private void load(OpenDevice device, Binary binary, DeviceImage image) {
     LoadedBinary code = null;
     try {
-      code = new LoadedBinary(image, deviceNumber, device, slot.info(), data);
+      code = new LoadedBinary(new LoadedImage(seen, binary.path(), image), device, data);
       for (OffloadEntry entry : binary.entries()) {
         code.bind(entry, binaries.requiresSharedMemory());
       }
@@ -149,6 +163,7 @@ public final class DeviceCode {
       }
       throw failure.within(binary.path() + ": device " + deviceNumber);
     }
+    events.load(code.shown);
     synchronized (loaded) {
       loaded.put(binary, code);
     }

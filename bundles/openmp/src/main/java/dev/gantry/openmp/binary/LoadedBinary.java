@@ -12,6 +12,7 @@ import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Global;
 import dev.gantry.spi.Settings;
 import dev.gantry.spi.ffi.NativeMemory;
+import dev.gantry.spi.tool.Image;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -27,6 +28,7 @@ import java.util.TreeSet;
 final class LoadedBinary {
   final Map<Long, RegionKernel> kernels = new HashMap<>();
   final OpenDevice device;
+  final Image shown;
 
   private final LoadedProgram program;
   private final DeviceRuntime runtime;
@@ -40,12 +42,11 @@ final class LoadedBinary {
   private final TreeMap<Long, Long> indirect = new TreeMap<>();
   private boolean finished;
 
-  LoadedBinary(
-      DeviceImage image,
-      int deviceNumber,
-      OpenDevice device,
-      DeviceInfo info,
-      DataEnvironment data) {
+  LoadedBinary(Image shown, OpenDevice device, DataEnvironment data) {
+    DeviceImage image = shown.code();
+    DeviceInfo info = shown.device().info();
+    int deviceNumber = shown.device().number();
+    this.shown = shown;
     this.device = device;
     this.data = data;
     triple = image.triple();

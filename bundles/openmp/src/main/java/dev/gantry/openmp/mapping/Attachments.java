@@ -3,6 +3,7 @@ package dev.gantry.openmp.mapping;
 import dev.gantry.core.AddressIndex;
 import dev.gantry.core.Transfers;
 import dev.gantry.spi.ffi.NativeMemory;
+import dev.gantry.spi.tool.DataOperation;
 import java.util.ArrayDeque;
 import java.util.Objects;
 
@@ -53,24 +54,34 @@ final class Attachments {
     for (int word = 0; word < words; word++) {
       attachment.rest[word] = hostWord(attachment, word);
     }
+    int first = construct.toDevice.count();
     planWrite(construct, holder, attachment, hostAddress, attachment.end());
-  }
-
-  /** Plans a copy of part of a mapping to the device. */
-  void planToDevice(Construct construct, Mapping mapping, long begin, long end) {
-    if (mapping.attachmentCount == 0) {
-      mapping.plan(construct.toDevice, begin, end, begin);
-    } else {
-      planAround(construct, construct.toDevice, mapping, begin, end);
+    if (construct.journal != null) {
+      construct.journal.noteCopy(
+          DataOperation.Kind.ATTACH,
+          0,
+          holder,
+          hostAddress,
+          attachment.end(),
+          construct.toDevice.part(first));
     }
   }
 
-  /** Plans a copy of part of a mapping to the host. */
-  void planToHost(Construct construct, Mapping mapping, long begin, long end) {
+  /** Plans a copy of part of a mapping, in {@code construct.toDevice} or {@code toHost}. */
+  void plan(
+      Construct construct, Transfers transfers, long name, Mapping mapping, long begin, long end) {
+    int first = transfers.count();
     if (mapping.attachmentCount == 0) {
-      mapping.plan(construct.toHost, begin, end, begin);
+      mapping.plan(transfers, begin, end, begin);
     } else {
-      planAround(construct, construct.toHost, mapping, begin, end);
+      planAround(construct, transfers, mapping, begin, end);
+    }
+    if (construct.journal != null) {
+      DataOperation.Kind kind =
+          transfers.equals(construct.toDevice)
+              ? DataOperation.Kind.TO_DEVICE
+              : DataOperation.Kind.FROM_DEVICE;
+      construct.journal.noteCopy(kind, name, mapping, begin, end, transfers.part(first));
     }
   }
 

@@ -23,10 +23,14 @@ public final class Construct {
   /** The address of the compiler's record of the source position, or 0. */
   public long location;
 
+  /** Null unless tools are watching. */
+  public @Nullable Journal journal;
+
   private @Nullable Mapping[] touched = new Mapping[INITIAL_MAPPINGS];
   private int touchedCount;
 
   public void clear() {
+    journal = null;
     entries.clear();
     scratch.reset();
     toDevice.clear();
@@ -44,6 +48,14 @@ public final class Construct {
         touched = Arrays.copyOf(touched, 2 * touchedCount);
       }
       touched[touchedCount++] = mapping;
+    }
+  }
+
+  /** Tells the journal, if there is one, of the part of an entry that lies in a mapping. */
+  void noteItem(MapList.Entry entry, Mapping mapping, long begin, long end) {
+    if (journal != null) {
+      touch(mapping);
+      journal.noteItem(entry, mapping, begin, end);
     }
   }
 

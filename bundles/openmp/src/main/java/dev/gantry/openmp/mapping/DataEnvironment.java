@@ -7,12 +7,14 @@ import dev.gantry.core.Log;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.core.SpinLock;
 import dev.gantry.core.Transfers;
+import dev.gantry.spi.tool.Maps;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One device's data environment. A construct is planned under one lock, so entering and leaving are
  * atomic. A few small copies run under that lock as well; others run outside it, while the mappings
- * that they concern are marked busy and only constructs that need those wait.
+ * that they concern are marked busy and only constructs that need those wait. Tools are called
+ * outside it too.
  */
 public final class DataEnvironment {
   private static final long MAX_BYTES_UNDER_LOCK = 32 * 1024;
@@ -53,7 +55,7 @@ public final class DataEnvironment {
       unlock(construct);
     }
     if (deferred) {
-      runDeferred(construct, construct.toDevice, device);
+      runDeferred(construct, Maps.Phase.ENTER, device);
     }
   }
 
@@ -81,7 +83,7 @@ public final class DataEnvironment {
       unlock(construct);
     }
     if (deferred) {
-      runDeferred(construct, construct.toHost, device);
+      runDeferred(construct, Maps.Phase.EXIT, device);
     }
   }
 
@@ -90,11 +92,18 @@ public final class DataEnvironment {
     try {
       updating.plan(construct);
       messages.counted(construct, "updating");
+      if (construct.journal != null) {
+        deferForTools(construct, construct.journal);
+      }
     } finally {
-      lock.unlock();
+      unlock(construct);
     }
-    construct.toDevice.run(device);
-    construct.toHost.run(device);
+    if (construct.journal != null) {
+      runDeferred(construct, Maps.Phase.UPDATE, device);
+    } else {
+      construct.toDevice.run(device);
+      construct.toHost.run(device);
+    }
   }
 
   /** Returns the device address that corresponds to a host address, or 0. */
@@ -188,6 +197,10 @@ public final class DataEnvironment {
   }
 
   private boolean runOrDefer(Construct construct, Transfers transfers, OpenDevice device) {
+    if (construct.journal != null) {
+      deferForTools(construct, construct.journal);
+      return true;
+    }
     if (transfers.count() == 0
         || (device.isImmediate() && transfers.totalBytes() <= MAX_BYTES_UNDER_LOCK)) {
       transfers.run(device);
@@ -201,15 +214,35 @@ public final class DataEnvironment {
     return true;
   }
 
-  private void runDeferred(Construct construct, Transfers transfers, OpenDevice device) {
+  /** Tools may read all that the construct has touched, so all of it becomes busy. */
+  private void deferForTools(Construct construct, Journal journal) {
+    for (int position = 0; position < construct.touchedCount(); position++) {
+      Mapping mapping = construct.touched(position);
+      if (mapping.is(Mapping.LIVE)) {
+        journal.noteChange(mapping);
+        mapping.flags |= Mapping.BUSY;
+        mapping.shownBy = Thread.currentThread();
+      }
+    }
+    busyConstructs++;
+  }
+
+  private void runDeferred(Construct construct, Maps.Phase phase, OpenDevice device) {
     try {
-      transfers.run(device);
+      if (construct.journal != null) {
+        construct.journal.play(phase, device);
+      } else {
+        (phase == Maps.Phase.ENTER ? construct.toDevice : construct.toHost).run(device);
+      }
     } finally {
+      construct.toDevice.clear();
+      construct.toHost.clear();
       lock.lock();
       try {
         busyConstructs--;
         for (int position = 0; position < construct.touchedCount(); position++) {
           construct.touched(position).flags &= ~Mapping.BUSY;
+          construct.touched(position).shownBy = null;
         }
         removeUnreferenced(construct, device);
       } finally {
@@ -222,7 +255,7 @@ public final class DataEnvironment {
   private void removeUnreferenced(Construct construct, OpenDevice device) {
     for (int position = construct.touchedCount() - 1; position >= 0; position--) {
       Mapping mapping = construct.touched(position);
-      if (mapping.isUnreferenced() && !mapping.is(Mapping.BUSY)) {
+      if (mapping.isUnreferenced() && mapping.is(Mapping.LIVE) && !mapping.is(Mapping.BUSY)) {
         table.remove(mapping, device);
       }
     }
@@ -243,7 +276,9 @@ public final class DataEnvironment {
 
   private @Nullable Mapping lockAndFind(long begin, long end) {
     lock.lock();
-    for (int attempt = 0; busyConstructs > 0 && isBusy(begin, end); lock.lock()) {
+    for (int attempt = 0;
+        busyConstructs > 0 && isBusy(begin, end) && !isShownByThisThread(begin, end);
+        lock.lock()) {
       lock.unlock();
       attempt = Backoff.pause(attempt);
     }
@@ -271,6 +306,12 @@ public final class DataEnvironment {
       }
     }
     return false;
+  }
+
+  /** A tool's callback may ask about the very mapping that it is being shown. */
+  private boolean isShownByThisThread(long begin, long end) {
+    Mapping mapping = table.containing(begin, end);
+    return mapping != null && Thread.currentThread().equals(mapping.shownBy);
   }
 
   private boolean isBusy(long begin, long end) {

@@ -47,7 +47,11 @@ final class Entering {
     if (entry.sizeBytes == 0) {
       mapping = table.matching(entry.begin);
       translate(entry, mapping);
-      if (mapping == null || !mapping.contains(entry.begin, entry.begin + 1)) {
+      if (mapping == null) {
+        return;
+      }
+      if (!mapping.contains(entry.begin, entry.begin + 1)) {
+        construct.noteItem(entry, mapping, entry.begin, entry.begin);
         return;
       }
       entry.mapping = mapping;
@@ -61,11 +65,14 @@ final class Entering {
       }
     }
     count(construct, mapping, entry.has(MapType.HOLD));
+    construct.noteItem(entry, mapping, entry.begin, entry.end());
     if (entry.has(MapType.TO)
         && entry.sizeBytes > 0
         && (mapping.is(Mapping.NEW) || entry.has(MapType.ALWAYS))) {
-      table.attachments.planToDevice(
+      table.attachments.plan(
           construct,
+          construct.toDevice,
+          entry.name,
           mapping,
           Math.max(entry.begin, mapping.hostBegin),
           Math.min(entry.end(), mapping.hostEnd));

@@ -47,6 +47,7 @@ final class Leaving {
       }
       if (mapping != null) {
         release(construct, entry, mapping);
+        construct.noteItem(entry, mapping, entry.begin, entry.end());
       }
       if (table.pointerOnlyCount > 0
           && entry.role == MapList.Role.MAP
@@ -61,8 +62,10 @@ final class Leaving {
           && entry.has(MapType.FROM)
           && entry.sizeBytes > 0
           && (mapping.isUnreferenced() || entry.has(MapType.ALWAYS))) {
-        table.attachments.planToHost(
+        table.attachments.plan(
             construct,
+            construct.toHost,
+            entry.name,
             mapping,
             Math.max(entry.begin, mapping.hostBegin),
             Math.min(entry.end(), mapping.hostEnd));

@@ -1,7 +1,11 @@
 package dev.gantry.openmp.mapping;
 
+import dev.gantry.MemoryKind;
 import dev.gantry.core.MemoryPool;
+import dev.gantry.core.OpenDevice;
 import dev.gantry.core.Transfers;
+import dev.gantry.spi.tool.Storage;
+import org.jspecify.annotations.Nullable;
 
 /** Host storage that has corresponding storage on a device. Guarded by its table's lock. */
 final class Mapping {
@@ -15,6 +19,9 @@ final class Mapping {
 
   /** Copies for it are running outside the lock; other constructs wait. */
   static final int BUSY = 0x8;
+
+  /** Its block has room around the data, for tools. */
+  static final int MARGINS = 0x400;
 
   // These describe the construct that holds the lock, and are cleared before it lets go.
   static final int TOUCHED = 0x10;
@@ -51,6 +58,13 @@ final class Mapping {
   int attachmentCount;
   int flags;
 
+  // Only for tools.
+  @Nullable Storage view;
+  long allocationNanos;
+
+  /** The thread that has made it busy while it calls tools. */
+  @Nullable Thread shownBy;
+
   boolean is(int anyOf) {
     return (flags & anyOf) != 0;
   }
@@ -69,6 +83,13 @@ final class Mapping {
 
   long toDevice(long hostAddress) {
     return deviceBegin + (hostAddress - hostBegin);
+  }
+
+  void releaseBlock(OpenDevice device) {
+    if (blockBytes != 0) {
+      device.pool(MemoryKind.DEVICE).release(block, blockBytes);
+      blockBytes = 0;
+    }
   }
 
   /** Plans a copy between part of it and {@code hostAddress}. */

@@ -1,6 +1,5 @@
 package dev.gantry.openmp.mapping;
 
-import dev.gantry.MemoryKind;
 import dev.gantry.core.AddressIndex;
 import dev.gantry.core.OpenDevice;
 import java.util.ArrayDeque;
@@ -15,6 +14,9 @@ final class MappingTable {
 
   /** How many mappings have a {@link Mapping#pointerCount}, so that most exits need not look. */
   int pointerOnlyCount;
+
+  /** How many mappings have {@link Mapping#MARGINS}. */
+  int marginCount;
 
   private final AddressIndex<Mapping> index = new AddressIndex<>();
   private final ArrayDeque<Mapping> spare = new ArrayDeque<>();
@@ -77,16 +79,17 @@ final class MappingTable {
     if (mapping.pointerCount != 0) {
       pointerOnlyCount--;
     }
+    if (mapping.is(Mapping.MARGINS)) {
+      marginCount--;
+    }
     mapping.flags = 0;
   }
 
   /** Takes a mapping out, frees its storage, and keeps the object for reuse. */
   void remove(Mapping mapping, OpenDevice device) {
     discard(mapping);
-    if (mapping.blockBytes != 0) {
-      device.pool(MemoryKind.DEVICE).release(mapping.block, mapping.blockBytes);
-    }
-    mapping.blockBytes = 0;
+    mapping.releaseBlock(device);
+    mapping.view = null;
     mapping.count = 0;
     mapping.holdCount = 0;
     mapping.pointerCount = 0;

@@ -120,17 +120,37 @@ final class Placement {
       if (!mapping.is(Mapping.NEW)) {
         continue;
       }
-      long alignment =
-          DeviceStorage.alignment(mapping.hostBase, mapping.hostBegin, mapping.sizeBytes());
-      long blockBytes = DeviceStorage.blockBytes(mapping.hostBegin, mapping.sizeBytes(), alignment);
       try {
-        mapping.block = device.pool(MemoryKind.DEVICE).allocate(blockBytes);
+        if (construct.journal == null) {
+          allocate(mapping, device);
+        } else {
+          allocateForTools(mapping, device, construct.journal.marginBytes());
+        }
       } catch (OffloadException failure) {
         throw messages.noStorage(construct, mapping, failure);
       }
-      mapping.blockBytes = blockBytes;
-      mapping.deviceBegin = DeviceStorage.deviceBegin(mapping.block, mapping.hostBegin, alignment);
     }
+  }
+
+  private static void allocate(Mapping mapping, OpenDevice device) {
+    long alignment =
+        DeviceStorage.alignment(mapping.hostBase, mapping.hostBegin, mapping.sizeBytes());
+    long blockBytes = DeviceStorage.blockBytes(mapping.hostBegin, mapping.sizeBytes(), alignment);
+    mapping.block = device.pool(MemoryKind.DEVICE).allocate(blockBytes);
+    mapping.blockBytes = blockBytes;
+    mapping.deviceBegin = DeviceStorage.deviceBegin(mapping.block, mapping.hostBegin, alignment);
+  }
+
+  private void allocateForTools(Mapping mapping, OpenDevice device, long marginBytes) {
+    long startNanos = System.nanoTime();
+    if (marginBytes == 0
+        || table.marginCount >= Margins.MAX_MAPPINGS
+        || !Margins.allocate(mapping, device, marginBytes)) {
+      allocate(mapping, device);
+    } else {
+      table.marginCount++;
+    }
+    mapping.allocationNanos = System.nanoTime() - startNanos;
   }
 
   private void undo(Construct construct, OpenDevice device) {

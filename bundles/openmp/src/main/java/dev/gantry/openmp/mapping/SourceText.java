@@ -3,6 +3,7 @@ package dev.gantry.openmp.mapping;
 import dev.gantry.core.Log;
 import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
+import dev.gantry.spi.tool.SourcePosition;
 import java.util.Optional;
 
 /** Reads the names and positions that a compiler leaves in the program when it is given -g. */
@@ -28,16 +29,27 @@ public final class SourceText {
         .filter(SourceText::isKnown);
   }
 
-  /** Returns a construct's {@code file:line:column}, from {@code ;file;function;line;column;;}. */
+  /** Returns a construct's {@code file:line:column}. */
   public static Optional<String> position(long location) {
-    if (!isLoaded(location)) {
-      return Optional.empty();
+    SourcePosition place = place(location);
+    return place.isKnown() ? Optional.of(place.toString()) : Optional.empty();
+  }
+
+  /** Reads {@code ;file;function;line;column;;}. */
+  static SourcePosition place(long location) {
+    Optional<String[]> read =
+        isLoaded(location)
+            ? fields(NativeMemory.getLong(location + LOCATION_TEXT))
+            : Optional.empty();
+    if (read.isEmpty() || !isKnown(read.get()[1])) {
+      return SourcePosition.UNKNOWN;
     }
-    return fields(NativeMemory.getLong(location + LOCATION_TEXT))
-        .filter(fields -> isKnown(fields[1]))
-        .map(
-            fields ->
-                fields[fields[1].equals(FLANG_FILE) ? 2 : 1] + ":" + fields[3] + ":" + fields[4]);
+    String[] fields = read.get();
+    return new SourcePosition(
+        fields[fields[1].equals(FLANG_FILE) ? 2 : 1],
+        fields[2],
+        number(fields[3]),
+        number(fields[4]));
   }
 
   /** Returns the start of a message about a construct: its position if known, and its device. */
@@ -60,6 +72,10 @@ public final class SourceText {
     }
     return Optional.of(NativeMemory.getString(text).split(";", -1))
         .filter(fields -> fields.length > 4);
+  }
+
+  private static int number(String field) {
+    return field.matches("\\d{1,9}") ? Integer.parseInt(field) : 0;
   }
 
   private static boolean isKnown(String field) {

@@ -61,11 +61,12 @@ final class Updating {
       }
       return null;
     }
+    construct.noteItem(entry, mapping, begin, end);
     if (sizeBytes > 0 && entry.has(MapType.TO)) {
-      table.attachments.planToDevice(construct, mapping, begin, end);
+      table.attachments.plan(construct, construct.toDevice, entry.name, mapping, begin, end);
     }
     if (sizeBytes > 0 && entry.has(MapType.FROM)) {
-      table.attachments.planToHost(construct, mapping, begin, end);
+      table.attachments.plan(construct, construct.toHost, entry.name, mapping, begin, end);
     }
     // An update does not make the mapping busy: kernels may go on using its other parts.
     mapping.flags &= ~Mapping.COPYING;

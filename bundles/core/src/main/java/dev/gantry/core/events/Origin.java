@@ -1,0 +1,43 @@
+package dev.gantry.core.events;
+
+import dev.gantry.spi.tool.SourcePosition;
+import dev.gantry.spi.tool.ToolDevice;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** One call into the runtime: what all of its scopes have in common. One thread uses it. */
+public final class Origin {
+  /** A thread's queue, which numbers its own scopes so that threads share no counter. */
+  private static final class Lane {
+    private static final AtomicInteger LANES = new AtomicInteger();
+    private static final int SCOPE_BITS = 40;
+
+    final int number = LANES.getAndIncrement();
+    long lastId = (long) number << SCOPE_BITS;
+  }
+
+  private static final ThreadLocal<Lane> LANE = ThreadLocal.withInitial(Lane::new);
+
+  final Listener[] listeners;
+  final ToolDevice device;
+  final SourcePosition position;
+  final long returnAddress;
+  private final Lane lane = LANE.get();
+
+  /** Which of the listeners is being told. */
+  int told;
+
+  public Origin(Audience audience, ToolDevice device, SourcePosition position, long returnAddress) {
+    listeners = audience.listeners;
+    this.device = device;
+    this.position = position;
+    this.returnAddress = returnAddress;
+  }
+
+  int queue() {
+    return lane.number;
+  }
+
+  long nextId() {
+    return ++lane.lastId;
+  }
+}

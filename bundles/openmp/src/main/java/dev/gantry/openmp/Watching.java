@@ -1,0 +1,75 @@
+package dev.gantry.openmp;
+
+import dev.gantry.core.events.Audience;
+import dev.gantry.core.events.DataSpan;
+import dev.gantry.core.events.Events;
+import dev.gantry.core.events.Origin;
+import dev.gantry.core.events.TargetSpan;
+import dev.gantry.openmp.mapping.Journal;
+import dev.gantry.openmp.mapping.SourceNames;
+import dev.gantry.spi.ffi.NativeFunction;
+import dev.gantry.spi.tool.DataOperation;
+import dev.gantry.spi.tool.SourcePosition;
+import dev.gantry.spi.tool.Target;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Opens the scopes in which tools see the program's calls. Each method returns null if there is no
+ * tool.
+ */
+final class Watching {
+  /** In the C library's description of a call, beside the return address. */
+  private static final long NOWAIT = Long.MIN_VALUE;
+
+  final SourceNames names = new SourceNames();
+  private final Events events;
+  private volatile @Nullable NativeFunction describeCall;
+
+  Watching(Events events) {
+    this.events = events;
+  }
+
+  void describeCallsWith(long function) {
+    describeCall = function == 0 ? null : new NativeFunction(function);
+  }
+
+  @Nullable Journal construct(TargetDevice target, Target.Kind kind, long location) {
+    Audience audience = events.audience();
+    return audience == null ? null : begin(audience, target, kind, location);
+  }
+
+  @Nullable Origin routine(TargetDevice target) {
+    Audience audience = events.audience();
+    return audience == null
+        ? null
+        : new Origin(audience, target.seen, SourcePosition.UNKNOWN, call() & ~NOWAIT);
+  }
+
+  @Nullable DataSpan operation(
+      TargetDevice target,
+      DataOperation.Kind kind,
+      long hostAddress,
+      long deviceAddress,
+      long sizeBytes) {
+    Origin origin = routine(target);
+    return origin == null
+        ? null
+        : new DataSpan(origin, kind, hostAddress, deviceAddress, sizeBytes);
+  }
+
+  private Journal begin(Audience audience, TargetDevice target, Target.Kind kind, long location) {
+    long call = call();
+    TargetSpan span =
+        new TargetSpan(
+            new Origin(audience, target.seen, names.position(location), call & ~NOWAIT),
+            kind,
+            (call & NOWAIT) != 0);
+    span.begin();
+    return new Journal(span, names, target.slot.hasHostMemory() ? audience.marginBytes() : 0);
+  }
+
+  private long call() {
+    NativeFunction function = describeCall;
+    return function == null ? 0 : function.call(0);
+  }
+}

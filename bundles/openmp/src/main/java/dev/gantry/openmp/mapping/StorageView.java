@@ -1,0 +1,31 @@
+package dev.gantry.openmp.mapping;
+
+import dev.gantry.spi.tool.SourcePosition;
+import dev.gantry.spi.tool.Storage;
+
+/** What tools are shown of a mapping. */
+record StorageView(
+    Kind kind,
+    String name,
+    SourcePosition position,
+    long hostAddress,
+    long deviceAddress,
+    long sizeBytes,
+    long bytesBefore,
+    long bytesAfter)
+    implements Storage {
+  static StorageView of(Mapping mapping, SourceNames names) {
+    boolean margins = mapping.is(Mapping.MARGINS);
+    return new StorageView(
+        mapping.is(Mapping.GLOBAL)
+            ? Kind.GLOBAL
+            : mapping.is(Mapping.ASSOCIATED) ? Kind.ASSOCIATED : Kind.MAPPED,
+        names.variable(mapping.name),
+        names.position(mapping.location),
+        mapping.hostBegin,
+        mapping.deviceBegin,
+        mapping.sizeBytes(),
+        margins ? mapping.deviceBegin - mapping.block : 0,
+        margins ? mapping.block + mapping.blockBytes - mapping.toDevice(mapping.hostEnd) : 0);
+  }
+}

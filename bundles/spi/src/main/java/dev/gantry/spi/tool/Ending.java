@@ -1,0 +1,13 @@
+package dev.gantry.spi.tool;
+
+import org.osgi.annotation.versioning.ProviderType;
+
+/** The last thing that a tool is given. */
+@ProviderType
+public interface Ending {
+  /** Tells whether the program is ending. If not, the tool is being detached. */
+  boolean isProgramEnd();
+
+  /** Makes a program that is ending exit with status 1. */
+  void fail();
+}

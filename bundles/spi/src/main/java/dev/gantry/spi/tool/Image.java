@@ -1,0 +1,20 @@
+package dev.gantry.spi.tool;
+
+import dev.gantry.spi.DeviceImage;
+import org.osgi.annotation.versioning.ProviderType;
+
+/** Code that is loaded on a device. */
+@ProviderType
+public interface Image {
+  /** Returns a number that no other load in this process has. */
+  long id();
+
+  /** Returns where it is loaded. */
+  ToolDevice device();
+
+  /** Returns the executable or library that carries it. */
+  String path();
+
+  /** Returns the code, which is valid until it is unloaded. */
+  DeviceImage code();
+}

@@ -1,0 +1,49 @@
+package dev.gantry.tool.check;
+
+import dev.gantry.OffloadException;
+import dev.gantry.spi.Settings;
+import dev.gantry.spi.tool.Reports;
+import dev.gantry.spi.tool.Tool;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.ServiceRegistration;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
+
+/** Offers the checkers if a setting asks for them. */
+@Component(immediate = true, configurationPid = "dev.gantry")
+public final class Checking {
+  static final String NAME = "check";
+
+  private final List<ServiceRegistration<Tool>> offers = new ArrayList<>();
+
+  @Activate
+  public Checking(
+      BundleContext context, Map<String, Object> configuration, @Reference Reports reports) {
+    try {
+      if (Settings.of(configuration).flag("GANTRY_CHECK", false)) {
+        Findings findings = new Findings(reports);
+        // They finish in this order, so the report comes last.
+        for (Tool tool :
+            List.of(
+                new ContentCheck(findings),
+                new BoundsCheck(findings),
+                new WasteCheck(findings),
+                findings)) {
+          offers.add(context.registerService(Tool.class, tool, null));
+        }
+      }
+    } catch (OffloadException badSetting) {
+      reports.print(NAME, badSetting.getMessage());
+    }
+  }
+
+  @Deactivate
+  void stop() {
+    offers.forEach(ServiceRegistration::unregister);
+  }
+}

@@ -1,0 +1,54 @@
+package dev.gantry.tool.trace;
+
+import dev.gantry.spi.tool.SourcePosition;
+import java.nio.charset.StandardCharsets;
+import java.util.Locale;
+import java.util.regex.Pattern;
+
+/**
+ * One kind of slice at one place in the program, with its totals. Its timeline's lock guards it.
+ */
+final class Site {
+  /** What slices are grouped by. */
+  record Key(Category category, String action, String name, SourcePosition position) {}
+
+  /** The categories, as the file has them. */
+  enum Category {
+    CONSTRUCT,
+    KERNEL,
+    TRANSFER,
+    MEMORY
+  }
+
+  private static final Pattern COMPILER_PREFIX =
+      Pattern.compile("^__omp_offloading_\\p{XDigit}+_\\p{XDigit}+_");
+
+  final Key key;
+
+  /** The start of its slices' records, up to the place for more arguments. */
+  final byte[] opening;
+
+  long count;
+  long nanos;
+  long bytes;
+
+  Site(Key key, long processId) {
+    this.key = key;
+    opening =
+        (",\n{\"ph\":\"X\",\"pid\":"
+                + processId
+                + ",\"cat\":\""
+                + key.category().name().toLowerCase(Locale.ROOT)
+                + "\",\"name\":"
+                + Json.quote(title())
+                + ",\"args\":{\"at\":"
+                + Json.quote(key.position().toString()))
+            .getBytes(StandardCharsets.UTF_8);
+  }
+
+  String title() {
+    return key.category() == Category.KERNEL
+        ? COMPILER_PREFIX.matcher(key.name()).replaceFirst("")
+        : (key.action() + " " + key.name()).strip();
+  }
+}

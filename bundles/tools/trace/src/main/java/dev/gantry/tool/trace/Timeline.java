@@ -1,0 +1,165 @@
+package dev.gantry.tool.trace;
+
+import dev.gantry.spi.tool.DataOperation;
+import dev.gantry.spi.tool.Ending;
+import dev.gantry.spi.tool.Reports;
+import dev.gantry.spi.tool.Scope;
+import dev.gantry.spi.tool.Submit;
+import dev.gantry.spi.tool.Target;
+import dev.gantry.spi.tool.Tool;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Writes Chrome's trace format: constructs on their thread's track, and their work on its queue's.
+ */
+final class Timeline implements Tool {
+  private static final byte[] BYTES = Chunk.text(",\"bytes\":");
+  private static final byte[] TEAMS = Chunk.text(",\"teams\":");
+  private static final byte[] FAILED = Chunk.text(",\"failed\":true");
+  private static final byte[] TRACK = Chunk.text("},\"tid\":");
+  private static final byte[] START = Chunk.text(",\"ts\":");
+  private static final byte[] DURATION = Chunk.text(",\"dur\":");
+  private static final byte[] END = Chunk.text("}");
+  private static final int MAX_NUMBERS_BYTES = 160;
+  private static final int THREAD = -1;
+
+  private final TraceFile file;
+  private final Reports reports;
+  private final long processId = ProcessHandle.current().pid();
+  private final long originNanos = System.nanoTime();
+
+  /**
+   * A thread's tracks: its own, and then its queue on each device. 0 is one that it has not used.
+   */
+  private final ThreadLocal<int[]> tracks = ThreadLocal.withInitial(() -> new int[0]);
+
+  // Guarded by the file's lock.
+  private final Map<Site.Key, Site> sites = new HashMap<>();
+  private int trackCount;
+  private boolean closed;
+
+  Timeline(TraceFile file, Reports reports) {
+    this.file = file;
+    this.reports = reports;
+  }
+
+  @Override
+  public void targetEnd(Target target) {
+    slice(
+        new Site.Key(Site.Category.CONSTRUCT, Words.of(target), "", target.position()),
+        target,
+        THREAD,
+        0);
+  }
+
+  @Override
+  public void submitEnd(Submit submit) {
+    slice(
+        new Site.Key(Site.Category.KERNEL, "", submit.kernelName(), submit.position()),
+        submit,
+        submit.device().number(),
+        submit.grantedTeams());
+  }
+
+  @Override
+  public void dataOperationEnd(DataOperation operation) {
+    Site.Category category =
+        switch (operation.kind()) {
+          case TO_DEVICE, FROM_DEVICE, TO_PEER, ATTACH -> Site.Category.TRANSFER;
+          default -> Site.Category.MEMORY;
+        };
+    slice(
+        new Site.Key(category, Words.of(operation), operation.name(), operation.position()),
+        operation,
+        operation.device().number(),
+        operation.sizeBytes());
+  }
+
+  @Override
+  public void finish(Ending ending) {
+    close();
+  }
+
+  /** Ends the file and prints the summary, the first time that it is called. */
+  void close() {
+    List<Site> all;
+    file.lock.lock();
+    try {
+      if (closed) {
+        return;
+      }
+      closed = true;
+      all = List.copyOf(sites.values());
+    } finally {
+      file.lock.unlock();
+    }
+    IOException failure = file.close();
+    Summary.print(all, reports);
+    reports.print(
+        Tracing.NAME,
+        failure == null
+            ? "wrote " + file.path
+            : "cannot write all of " + file.path + ": " + failure.getMessage());
+  }
+
+  /** The amount is a kernel's teams, or else bytes. */
+  private void slice(Site.Key key, Scope scope, int device, long amount) {
+    file.lock.lock();
+    try {
+      Site site = sites.get(key);
+      if (site == null) {
+        sites.put(key, site = new Site(key, processId));
+      }
+      boolean kernel = key.category() == Site.Category.KERNEL;
+      long nanos = scope.endNanos() - scope.startNanos();
+      site.count++;
+      site.nanos += nanos;
+      site.bytes += kernel ? 0 : amount;
+      int track = track(scope.queue(), device);
+      Chunk record = file.roomFor(site.opening.length + MAX_NUMBERS_BYTES).add(site.opening);
+      if (amount > 0) {
+        record.add(kernel ? TEAMS : BYTES).add(amount);
+      }
+      if (scope.failed()) {
+        record.add(FAILED);
+      }
+      record
+          .add(TRACK)
+          .add(track)
+          .add(START)
+          .addMicros(scope.startNanos() - originNanos)
+          .add(DURATION)
+          .addMicros(nanos)
+          .add(END);
+    } finally {
+      file.lock.unlock();
+    }
+  }
+
+  private int track(int queue, int device) {
+    int[] own = tracks.get();
+    if (own.length <= device + 1) {
+      own = Arrays.copyOf(own, device + 2);
+      tracks.set(own);
+    }
+    if (own[device + 1] == 0) {
+      own[device + 1] = ++trackCount;
+      String name = device == THREAD ? "thread " + queue : "device " + device + ", queue " + queue;
+      byte[] record =
+          Chunk.text(
+              ",\n{\"ph\":\"M\",\"pid\":"
+                  + processId
+                  + ",\"tid\":"
+                  + trackCount
+                  + ",\"name\":\"thread_name\",\"args\":{\"name\":\""
+                  + name
+                  + "\"}}");
+      file.roomFor(record.length).add(record);
+    }
+    return own[device + 1];
+  }
+}
