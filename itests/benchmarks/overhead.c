@@ -1,6 +1,7 @@
 // What an offload runtime adds to a program, one row per usage pattern.
 // Prints "row nanoseconds-per-operation". Every row checks its own result and
 // the program exits non-zero if one is wrong or did not run on a device.
+// Given a name, it times only the empty region, under that name.
 #include <omp.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -144,14 +145,16 @@ static void stream(void) {
     py[i] = 2 * px[i] + 1;
 }
 
-int main(void) {
+int main(int argc, char **argv) {
   int on_host = 1;
 #pragma omp target map(from : on_host)
   on_host = omp_is_initial_device();
   require(!on_host, "the region ran on the host");
 
   b[0] = 1;
-  row("empty", empty, 1000);
+  row(argc > 1 ? argv[1] : "empty", empty, 1000);
+  if (argc > 1)
+    return 0;
   row("fresh", fresh, 1000);
 #pragma omp target data map(to : a, b, c, d)
   {

@@ -50,20 +50,27 @@ static void on_submit(ompt_scope_endpoint_t endpoint, ompt_data_t *target, ompt_
   printf("  submit %lu of %lu, endpoint %d, %u teams\n", *id, target->value, endpoint, teams);
 }
 
+// Only a region's identifier is compared: LLVM gives a data directive none.
 static __thread ompt_id_t current;
 
 static void on_old_target(ompt_target_t kind, ompt_scope_endpoint_t endpoint, int device,
                           ompt_data_t *task, ompt_id_t id, const void *code) {
   printf("target, kind %d, endpoint %d, device %d, task %s, %s, code %s\n", kind, endpoint, device,
-         null_or_not(task), id == current ? "same" : "new", null_or_not(code));
+         null_or_not(task),
+         kind != ompt_target ? "directive"
+         : id == current     ? "same"
+                             : "new",
+         null_or_not(code));
   current = endpoint == ompt_scope_begin ? id : 0;
 }
 
 static void on_old_data(ompt_id_t target, ompt_id_t id, ompt_target_data_op_t kind, void *from,
                         int from_device, void *to, int to_device, size_t bytes, const void *code) {
-  printf("  data %d of %d, kind %d, %s on %d to %s on %d, %zu bytes, code %s\n", id != 0,
-         target == current, kind, null_or_not(from), from_device, null_or_not(to), to_device, bytes,
-         null_or_not(code));
+  // LLVM gives an allocation no result.
+  (void)target;
+  printf("  data %d, kind %d, %s on %d to %s on %d, %zu bytes, code %s\n", id != 0, kind,
+         null_or_not(from), from_device, kind == ompt_target_data_alloc ? "new" : null_or_not(to),
+         to_device, bytes, null_or_not(code));
 }
 
 static void on_old_submit(ompt_id_t target, ompt_id_t id, unsigned teams) {

@@ -33,29 +33,8 @@ class LivePluginsIT {
 
   @BeforeAll
   static void compile() throws IOException {
-    String source = Files.readString(Checkout.ROOT.resolve("itests/plugins/subject.c"));
-    for (String name : List.of("subject", "stateless")) {
-      // A declare target variable is data on the device, which keeps its driver from being removed.
-      Files.writeString(
-          shared.resolve(name + ".c"),
-          name.equals("subject") ? source : source.replaceAll("#pragma omp declare target.*", ""));
-      Outcome.of(
-              shared,
-              GANTRY,
-              "cc",
-              "-O1",
-              "-Wall",
-              "-Wextra",
-              "-Werror",
-              "-fopenmp-version=52",
-              "-I" + Checkout.PROGRAMS,
-              "-idirafter" + TestProgram.LLVM_HEADERS,
-              name + ".c",
-              "-lLLVMOffload",
-              "-o",
-              name)
-          .succeeded();
-    }
+    Subject.compile(shared, true);
+    Subject.compile(shared, false);
   }
 
   @Test

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertNotNull;
 
 import java.io.BufferedReader;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,12 +14,12 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /** itests/plugins/subject.c, running on Gantry. */
-final class Subject implements AutoCloseable {
+public final class Subject implements AutoCloseable {
   private final Path folder;
   private final Process process;
   private final BufferedReader answers;
 
-  Subject(Path folder, Path program, Object... options) throws IOException {
+  public Subject(Path folder, Path program, Object... options) throws IOException {
     this.folder = folder;
     List<String> command = new ArrayList<>(List.of(Checkout.GANTRY.toString(), "run"));
     Stream.concat(Stream.of(options), Stream.of(program))
@@ -32,7 +33,32 @@ final class Subject implements AutoCloseable {
     ask("ready");
   }
 
-  int ask(String word) throws IOException {
+  /**
+   * Builds it as {@code subject}, or as {@code stateless} without its declare target variable,
+   * which keeps a driver from being removed.
+   */
+  public static Path compile(Path folder, boolean withState) throws IOException {
+    String source = Files.readString(Checkout.ROOT.resolve("itests/plugins/subject.c"));
+    String name = withState ? "subject" : "stateless";
+    Files.writeString(
+        folder.resolve(name + ".c"),
+        withState ? source : source.replaceAll("#pragma omp declare target.*", ""));
+    Outcome.of(
+            folder,
+            Checkout.GANTRY,
+            "cc",
+            List.of("-O1", "-Wall", "-Wextra", "-Werror", "-fopenmp-version=52"),
+            "-I" + Checkout.PROGRAMS,
+            "-idirafter" + TestProgram.LLVM_HEADERS,
+            name + ".c",
+            "-lLLVMOffload",
+            "-o",
+            name)
+        .succeeded();
+    return folder.resolve(name);
+  }
+
+  public int ask(String word) throws IOException {
     process.outputWriter().append(word).append('\n').flush();
     String answer = answers.readLine();
     assertNotNull(answer, this::errors);
@@ -47,7 +73,7 @@ final class Subject implements AutoCloseable {
     assertEquals(wanted, ask(word), this::errors);
   }
 
-  Outcome plugin(Object... words) {
+  public Outcome plugin(Object... words) {
     return Outcome.of(folder, Checkout.GANTRY, "plugin", List.of(words), "--pid", process.pid());
   }
 
@@ -55,7 +81,7 @@ final class Subject implements AutoCloseable {
     return process.pid();
   }
 
-  String errors() {
+  public String errors() {
     return Outcome.of(folder, "cat", "stderr").out();
   }
 

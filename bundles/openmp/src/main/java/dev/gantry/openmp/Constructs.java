@@ -56,9 +56,10 @@ public final class Constructs {
         return false;
       }
       frame = claimFrame(location);
-      frame.construct.journal = runtime.watching.construct(target, Target.Kind.REGION, location);
+      frame.construct.journal =
+          runtime.watching.construct(target, Target.Kind.REGION, location, kernel);
       frame.call.readHeader(arguments);
-      frame.construct.entries.read(arguments, components);
+      frame.construct.readEntries(arguments, components);
       target.data.enter(frame.construct, device);
       try {
         frame.call.run(frame.construct, target, device, kernel, runtime.log());
@@ -85,8 +86,8 @@ public final class Constructs {
     try {
       frame = claimFrame(location);
       Construct construct = frame.construct;
-      construct.journal = runtime.watching.construct(target, directive, location);
-      construct.entries.read(arguments, components);
+      construct.journal = runtime.watching.construct(target, directive, location, null);
+      construct.readEntries(arguments, components);
       if (directive == Target.Kind.UPDATE) {
         target.data.update(construct, device);
       } else if (directive == Target.Kind.ENTER_DATA) {

@@ -5,6 +5,7 @@ import dev.gantry.core.events.DataSpan;
 import dev.gantry.core.events.Events;
 import dev.gantry.core.events.Origin;
 import dev.gantry.core.events.TargetSpan;
+import dev.gantry.openmp.binary.RegionKernel;
 import dev.gantry.openmp.mapping.Journal;
 import dev.gantry.openmp.mapping.SourceNames;
 import dev.gantry.spi.ffi.NativeFunction;
@@ -33,9 +34,18 @@ final class Watching {
     describeCall = function == 0 ? null : new NativeFunction(function);
   }
 
-  @Nullable Journal construct(TargetDevice target, Target.Kind kind, long location) {
+  @Nullable Journal construct(
+      TargetDevice target, Target.Kind kind, long location, @Nullable RegionKernel kernel) {
     Audience audience = events.audience();
-    return audience == null ? null : begin(audience, target, kind, location);
+    if (audience == null) {
+      return null;
+    }
+    SourcePosition position = names.position(location);
+    return begin(
+        audience,
+        target,
+        kind,
+        position.isKnown() || kernel == null ? position : names.positionOf(kernel.name()));
   }
 
   @Nullable Origin routine(TargetDevice target) {
@@ -57,11 +67,12 @@ final class Watching {
         : new DataSpan(origin, kind, hostAddress, deviceAddress, sizeBytes);
   }
 
-  private Journal begin(Audience audience, TargetDevice target, Target.Kind kind, long location) {
+  private Journal begin(
+      Audience audience, TargetDevice target, Target.Kind kind, SourcePosition position) {
     long call = call();
     TargetSpan span =
         new TargetSpan(
-            new Origin(audience, target.seen, names.position(location), call & ~NOWAIT),
+            new Origin(audience, target.seen, position, call & ~NOWAIT),
             kind,
             (call & NOWAIT) != 0);
     span.begin();

@@ -2,8 +2,8 @@ package dev.gantry.itests.mapping;
 
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.itests.doubles.DriverDouble;
-import dev.gantry.openmp.Constructs;
 import dev.gantry.openmp.OpenMpRuntime;
+import dev.gantry.spi.tool.Target;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -19,11 +19,11 @@ final class Bench implements AutoCloseable {
   }
 
   final DriverDouble driver = new DriverDouble();
+  final DeviceRegistry registry = new DeviceRegistry(Map.of());
   final OpenMpRuntime runtime;
   private final Arena arena = Arena.ofConfined();
 
   Bench() {
-    DeviceRegistry registry = new DeviceRegistry(Map.of());
     registry.addDriver(driver, Map.of());
     runtime = new OpenMpRuntime(registry);
   }
@@ -44,7 +44,7 @@ final class Bench implements AutoCloseable {
     return onDevice(hostAddress).get(ValueLayout.JAVA_LONG_UNALIGNED, 0);
   }
 
-  void run(Constructs.DataDirective directive, List<Entry> entries) {
+  void run(Target.Kind directive, List<Entry> entries) {
     long arguments =
         arena
             .allocateFrom(

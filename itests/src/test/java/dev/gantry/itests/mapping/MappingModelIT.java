@@ -7,9 +7,9 @@ import dev.gantry.OffloadException;
 import dev.gantry.itests.mapping.Model.Item;
 import dev.gantry.itests.mapping.Model.Kind;
 import dev.gantry.itests.mapping.Model.Step;
-import dev.gantry.openmp.Constructs.DataDirective;
 import dev.gantry.openmp.mapping.MapType;
 import dev.gantry.spi.ffi.NativeMemory;
+import dev.gantry.spi.tool.Target;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -109,19 +109,19 @@ class MappingModelIT {
       case HOST_WRITE ->
           step.items().forEach(item -> item.words().forEach(word -> writeHost(word, ++nextValue)));
       case DEVICE_WRITE -> step.items().forEach(item -> item.words().forEach(this::writeDevice));
-      case ENTER -> construct(step, DataDirective.ENTER, MapType.TO, order, model::enter);
-      case EXIT -> construct(step, DataDirective.EXIT, MapType.FROM, order, model::exit);
+      case ENTER -> construct(step, Target.Kind.ENTER_DATA, MapType.TO, order, model::enter);
+      case EXIT -> construct(step, Target.Kind.EXIT_DATA, MapType.FROM, order, model::exit);
       case UPDATE_TO ->
           construct(
               step,
-              DataDirective.UPDATE,
+              Target.Kind.UPDATE,
               MapType.TO,
               order,
               items -> items.stream().filter(Item::moves).forEach(model::toDevice));
       case UPDATE_FROM ->
           construct(
               step,
-              DataDirective.UPDATE,
+              Target.Kind.UPDATE,
               MapType.FROM,
               order,
               items -> items.stream().filter(Item::moves).forEach(model::toHost));
@@ -129,7 +129,7 @@ class MappingModelIT {
   }
 
   private void construct(
-      Step step, DataDirective directive, long motion, Random order, Consumer<List<Item>> rule) {
+      Step step, Target.Kind directive, long motion, Random order, Consumer<List<Item>> rule) {
     List<Bench.Entry> entries = new ArrayList<>();
     for (Item item : step.items()) {
       long type =

@@ -6,10 +6,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
-import dev.gantry.openmp.Constructs.DataDirective;
 import dev.gantry.openmp.MemoryRoutines;
 import dev.gantry.openmp.mapping.MapType;
 import dev.gantry.spi.ffi.NativeMemory;
+import dev.gantry.spi.tool.Target;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -42,12 +42,12 @@ class QueueDeviceIT {
               24,
               MapType.TO | MapType.FROM | MapType.POINTER_AND_OBJECT));
     }
-    bench.run(DataDirective.ENTER, entries);
+    bench.run(Target.Kind.ENTER_DATA, entries);
     for (long row = 0; row < rows; row++) {
       assertEquals(bench.deviceAddress(values + 64 * row), bench.deviceWord(table + 16 * row));
       NativeMemory.putLong(values + 64 * row, -1);
     }
-    bench.run(DataDirective.EXIT, entries);
+    bench.run(Target.Kind.EXIT_DATA, entries);
     for (long row = 0; row < rows; row++) {
       assertEquals(values + 64 * row, NativeMemory.getLong(table + 16 * row));
       assertEquals(row, NativeMemory.getLong(values + 64 * row));
@@ -83,7 +83,7 @@ class QueueDeviceIT {
             OffloadException.class,
             () ->
                 bench.run(
-                    DataDirective.ENTER,
+                    Target.Kind.ENTER_DATA,
                     List.of(
                         new Bench.Entry(host, 8, MapType.TO),
                         new Bench.Entry(host + 64, 2 << 20, MapType.TO))));
@@ -98,11 +98,11 @@ class QueueDeviceIT {
     NativeMemory.putLong(pointer, object);
     List<Bench.Entry> entries =
         List.of(new Bench.Entry(pointer, object + 8, 16, MapType.POINTER_AND_OBJECT));
-    bench.run(DataDirective.ENTER, entries);
-    bench.run(DataDirective.ENTER, entries);
-    bench.run(DataDirective.EXIT, entries);
+    bench.run(Target.Kind.ENTER_DATA, entries);
+    bench.run(Target.Kind.ENTER_DATA, entries);
+    bench.run(Target.Kind.EXIT_DATA, entries);
     assertEquals(bench.deviceAddress(object + 8) - 8, bench.deviceWord(pointer));
-    bench.run(DataDirective.EXIT, entries);
+    bench.run(Target.Kind.EXIT_DATA, entries);
     assertEquals(0, bench.deviceAddress(pointer));
   }
 }

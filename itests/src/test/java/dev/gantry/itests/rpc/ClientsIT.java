@@ -2,6 +2,7 @@ package dev.gantry.itests.rpc;
 
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Outcome;
+import dev.gantry.itests.Target;
 import dev.gantry.itests.TestProgram;
 import dev.gantry.itests.gpu.LevelZeroSetUp;
 import java.nio.file.Path;

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.ExampleBundle;
 import dev.gantry.itests.Outcome;
+import dev.gantry.itests.Target;
 import java.io.IOException;
 import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;

@@ -29,6 +29,14 @@ public final class Construct {
   private @Nullable Mapping[] touched = new Mapping[INITIAL_MAPPINGS];
   private int touchedCount;
 
+  /** Takes what {@link MapList#read} does. */
+  public void readEntries(long arguments, long components) {
+    entries.read(arguments, components);
+    if (journal != null) {
+      journal.nameMembers(entries);
+    }
+  }
+
   public void clear() {
     journal = null;
     entries.clear();

@@ -67,6 +67,17 @@ public final class Journal {
     whole(DataOperation.Kind.DELETE, storage, storage.deviceAddress()).around(release);
   }
 
+  /** flang names an allocatable's descriptor, but not the data that is a member of it. */
+  void nameMembers(MapList entries) {
+    for (int position = 0; position < entries.ownCount(); position++) {
+      MapList.Entry entry = entries.get(position);
+      int parent = MapType.parent(entry.type);
+      if (parent >= 0 && parent < position && names.variable(entry.name).isEmpty()) {
+        entry.name = entries.get(parent).name;
+      }
+    }
+  }
+
   long marginBytes() {
     return marginBytes;
   }

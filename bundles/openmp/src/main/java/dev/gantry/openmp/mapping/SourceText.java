@@ -5,11 +5,17 @@ import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.SourcePosition;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Reads the names and positions that a compiler leaves in the program when it is given -g. */
 public final class SourceText {
   /** What flang gives as the file; its procedure says more. */
   private static final String FLANG_FILE = "FIRModule";
+
+  /** flang puts {@code _Q}, the enclosing scopes and a letter before a procedure's name. */
+  private static final String KERNEL_SYMBOL =
+      "__omp_offloading_\\p{XDigit}+_\\p{XDigit}+_(?:_Q\\w*[PQ])?(.+)_l(\\d+)(?:_\\d+)?";
 
   private static final int LOCATION_TEXT = 16;
   private static final long PAGE_BYTES = 4096;
@@ -50,6 +56,14 @@ public final class SourceText {
         fields[2],
         number(fields[3]),
         number(fields[4]));
+  }
+
+  /** Reads the function and line from a region's symbol, which has them even without -g. */
+  static SourcePosition placeOfKernel(String symbol) {
+    Matcher parts = Pattern.compile(KERNEL_SYMBOL).matcher(symbol);
+    return parts.matches()
+        ? new SourcePosition(parts.group(1), parts.group(1), number(parts.group(2)), 0)
+        : SourcePosition.UNKNOWN;
   }
 
   /** Returns the start of a message about a construct: its position if known, and its device. */

@@ -112,7 +112,8 @@ final class Findings implements Tool {
   }
 
   private Key key(Object kind, SourcePosition position, String name, long sizeBytes) {
-    // Sizes are rounded, so that a program cannot make keys without end.
+    // The size is taken as printed, which is rounded, so a program cannot make keys without end.
+    lacksNames |= name.isEmpty() && position.column() == 0;
     return new Key(
         kind, position, name.isEmpty() ? "an item of " + bytes(sizeBytes) : "'" + name + "'");
   }
@@ -124,7 +125,7 @@ final class Findings implements Tool {
         key,
         kind.title
             + " ("
-            + count(total.count, "time")
+            + (total.count == 1 ? "once" : total.count + " times")
             + ", "
             + bytes(total.bytes)
             + ", "
@@ -136,7 +137,6 @@ final class Findings implements Tool {
   }
 
   private void print(String severity, Key key, String text) {
-    lacksNames |= !key.position().isKnown();
     reports.print(
         Checking.NAME,
         severity + ": " + (key.position().isKnown() ? key.position() + ": " : "") + text);

@@ -4,8 +4,6 @@ import java.nio.charset.StandardCharsets;
 
 /** Text on its way to the file. The caller makes sure of the room. */
 final class Chunk {
-  private static final int MAX_DIGITS = 19;
-
   byte[] bytes;
   int length;
 
@@ -24,27 +22,34 @@ final class Chunk {
   }
 
   Chunk add(long natural) {
-    int digits = 1;
-    for (long limit = 10; digits < MAX_DIGITS && natural >= limit; limit *= 10) {
-      digits++;
+    if (natural >= 1000) {
+      return add(natural / 1000).addThreeDigits((int) (natural % 1000));
     }
-    return addDigits(natural, digits);
+    int small = (int) natural;
+    if (small >= 100) {
+      return addThreeDigits(small);
+    }
+    if (small >= 10) {
+      bytes[length++] = (byte) ('0' + small / 10);
+    }
+    bytes[length++] = (byte) ('0' + small % 10);
+    return this;
   }
 
   /** The format's unit is the microsecond. */
   Chunk addMicros(long nanos) {
     add(nanos / 1000);
     bytes[length++] = '.';
-    return addDigits(nanos % 1000, 3);
+    return addThreeDigits((int) (nanos % 1000));
   }
 
-  private Chunk addDigits(long natural, int digits) {
-    long rest = natural;
-    for (int at = length + digits - 1; at >= length; at--) {
-      bytes[at] = (byte) ('0' + rest % 10);
-      rest /= 10;
-    }
-    length += digits;
+  private Chunk addThreeDigits(int natural) {
+    byte[] into = bytes;
+    int at = length;
+    into[at] = (byte) ('0' + natural / 100);
+    into[at + 1] = (byte) ('0' + natural / 10 % 10);
+    into[at + 2] = (byte) ('0' + natural % 10);
+    length = at + 3;
     return this;
   }
 }

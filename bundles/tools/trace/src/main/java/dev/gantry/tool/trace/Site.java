@@ -3,14 +3,30 @@ package dev.gantry.tool.trace;
 import dev.gantry.spi.tool.SourcePosition;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One kind of slice at one place in the program, with its totals. Its timeline's lock guards it.
  */
 final class Site {
-  /** What slices are grouped by. */
-  record Key(Category category, String action, String name, SourcePosition position) {}
+  /** What slices are grouped by. The generated methods take the JIT a second to make fast. */
+  record Key(Category category, String action, String name, SourcePosition position) {
+    @Override
+    public int hashCode() {
+      return 31 * (31 * action.hashCode() + name.hashCode()) + position.line();
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Key key
+          && category == key.category
+          && action.equals(key.action)
+          && name.equals(key.name)
+          && Objects.equals(position, key.position);
+    }
+  }
 
   /** The categories, as the file has them. */
   enum Category {

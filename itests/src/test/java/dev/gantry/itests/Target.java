@@ -1,14 +1,11 @@
-package dev.gantry.itests.rpc;
+package dev.gantry.itests;
 
-import dev.gantry.itests.Checkout;
-import dev.gantry.itests.Gpu;
-import dev.gantry.itests.Outcome;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Where a test's regions run. */
-enum Target {
+public enum Target {
   HOST(null),
   CUDA(Gpu.CUDA),
   AMDGPU(Gpu.AMDGPU);
@@ -22,7 +19,7 @@ enum Target {
   /**
    * Builds a source with {@code gantry cc} or {@code fc}, in an environment with these settings.
    */
-  Path compile(Path folder, Path source, String... settings) {
+  public Path compile(Path folder, Path source, String... settings) {
     Path program = folder.resolve("program");
     boolean fortran = source.toString().endsWith(".f90");
     Outcome.of(
@@ -44,12 +41,12 @@ enum Target {
     return program;
   }
 
-  Path image(Path source) {
+  public Path image(Path source) {
     return gpu == null ? Checkout.hostImage(source) : gpu.image(source);
   }
 
   /** Returns the command that takes a program next, and runs it here or not at all. */
-  List<Object> launcher(Object... options) {
+  public List<Object> launcher(Object... options) {
     List<Object> words = new ArrayList<>(List.of("env", "OMP_TARGET_OFFLOAD=mandatory"));
     words.addAll(gpu == null ? List.of() : gpu.settings(List.of()));
     words.addAll(List.of(Checkout.GANTRY, "run"));
