@@ -1,8 +1,5 @@
 package dev.gantry.launcher;
 
-import dev.gantry.abi.Upcall;
-import dev.gantry.spi.ffi.NativeFunction;
-import dev.gantry.spi.ffi.NativeMemory;
 import java.util.Map;
 import java.util.function.LongSupplier;
 
@@ -18,8 +15,7 @@ public final class NativeBoot {
    */
   public static long start(long programCall, long prepareToEnd) {
     System.setOut(System.err);
-    // Linking takes about as long as the framework's start, and needs none of it.
-    Thread.ofPlatform().name("gantry-link").daemon().start(NativeBoot::link);
+    Thread.ofPlatform().name("gantry-prepare").daemon().start(new Preparations());
     try {
       return new Platform(
               BundleJars.ofInstallation(),
@@ -35,15 +31,6 @@ public final class NativeBoot {
     } catch (RuntimeException | LinkageError failure) {
       Subcommands.printError(failure);
       return 0;
-    }
-  }
-
-  private static void link() {
-    try {
-      Upcall.address();
-      NativeMemory.getLong(NativeFunction.libc("getpid").address());
-    } catch (LinkageError incomplete) {
-      // The framework meets the same fault, and reports it.
     }
   }
 }
