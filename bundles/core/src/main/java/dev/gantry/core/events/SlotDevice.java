@@ -37,15 +37,21 @@ public final class SlotDevice implements ToolDevice {
     if (into.isReadOnly()) {
       throw new IllegalArgumentException("the segment is read-only");
     }
-    slot.inside(device -> device.copyToHost(into.address(), deviceAddress, into.byteSize()));
-    Reference.reachabilityFence(into);
+    try {
+      slot.inside(device -> device.copyToHost(into.address(), deviceAddress, into.byteSize()));
+    } finally {
+      Reference.reachabilityFence(into);
+    }
   }
 
   @Override
   public void write(long deviceAddress, MemorySegment from) {
     requireNative(from);
-    slot.inside(device -> device.copyToDevice(deviceAddress, from.address(), from.byteSize()));
-    Reference.reachabilityFence(from);
+    try {
+      slot.inside(device -> device.copyToDevice(deviceAddress, from.address(), from.byteSize()));
+    } finally {
+      Reference.reachabilityFence(from);
+    }
   }
 
   private static void requireNative(MemorySegment segment) {

@@ -145,7 +145,8 @@ public final class Journal {
     if (known != null) {
       return known;
     }
-    Storage storage = mapping.view = StorageView.of(mapping, names);
+    Storage storage = StorageView.of(mapping, names);
+    mapping.view = storage;
     if (mapping.is(Mapping.NEW)) {
       steps.add(_ -> allocate(storage, mapping.allocationNanos));
     }

@@ -131,7 +131,7 @@ final class Shadow {
     MemorySegment before = copy(offset, onDevice.byteSize());
     for (long at = 0; at < onDevice.byteSize(); at++) {
       byte value = onDevice.get(ValueLayout.JAVA_BYTE, at);
-      byte poison = (byte) (Memory.POISON >> (offset + at) % Integer.BYTES * Byte.SIZE);
+      byte poison = (byte) (Memory.POISON >> ((offset + at) % Integer.BYTES * Byte.SIZE));
       if (value != before.get(ValueLayout.JAVA_BYTE, at) && value != poison) {
         return true;
       }

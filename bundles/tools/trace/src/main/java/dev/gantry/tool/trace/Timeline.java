@@ -112,7 +112,8 @@ final class Timeline implements Tool {
     try {
       Site site = sites.get(key);
       if (site == null) {
-        sites.put(key, site = new Site(key, processId));
+        site = new Site(key, processId);
+        sites.put(key, site);
       }
       boolean kernel = key.category() == Site.Category.KERNEL;
       long nanos = scope.endNanos() - scope.startNanos();
