@@ -11,6 +11,7 @@
   <modules>
     <module>bundles</module>
     <module>launcher</module>
+    <module>features</module>
     <module>itests</module>
   </modules>
 

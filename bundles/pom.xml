@@ -19,7 +19,11 @@
     <module>api</module>
     <module>rpc</module>
     <module>ompt</module>
+    <module>container</module>
+    <module>console</module>
+    <module>karaf</module>
     <module>tck</module>
+    <module>bom</module>
     <module>drivers/support</module>
     <module>drivers/host</module>
     <module>drivers/amdgpu</module>
@@ -54,6 +58,41 @@
   </dependencies>
 
   <build>
+    <!-- For the bundles that others build against. -->
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.3.1</version>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.11.2</version>
+          <configuration>
+            <doclint>all,-missing</doclint>
+            <quiet>true</quiet>
+            <excludePackageNames>dev.gantry.api.service</excludePackageNames>
+            <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+          </configuration>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+      </plugins>
+    </pluginManagement>
     <plugins>
       <plugin>
         <groupId>biz.aQute.bnd</groupId>

@@ -9,4 +9,15 @@
   <artifactId>gantry-spi</artifactId>
   <name>Gantry SPI</name>
   <description>What drivers and RPC handlers implement</description>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-source-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
+    </plugins>
+  </build>
 </project>

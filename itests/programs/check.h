@@ -24,7 +24,7 @@ static inline void want_equal(const char *text, int line, long got, long want) {
 
 static inline int verdict_of(int ok) {
   ok = ok && !failures;
-  puts(ok ? "PASS" : "FAIL");
+  fputs(ok ? "PASS\n" : "FAIL\n", stdout); // One write, even where MPI has turned buffering off.
   fflush(stdout);
   return !ok;
 }

@@ -64,8 +64,12 @@ library_path() {
 command_env() {
   (($# == 0)) || misuse "env takes no arguments"
   ensure_built
+  choose_jdk_and_cache
   library_path
-  echo "export LD_LIBRARY_PATH='${REPLY//\'/\'\\\'\'}'"
+  local name LD_LIBRARY_PATH=$REPLY
+  for name in LD_LIBRARY_PATH GANTRY_JAVA_HOME GANTRY_AOT_CACHE; do
+    [[ -z ${!name:-} ]] || echo "export $name='${!name//\'/\'\\\'\'}'"
+  done
 }
 
 # The program is executed through a descriptor, so its file is gone before it starts.
@@ -135,6 +139,7 @@ launch() {
   [[ $gantry_verb != trace || -n $gantry_trace ]] || misuse "trace needs -o FILE"
   (($#)) || misuse "$gantry_verb needs a program or a source file"
   ensure_built
+  choose_jdk_and_cache
   library_path
   export LD_LIBRARY_PATH=$REPLY
   case $1 in
@@ -154,13 +159,14 @@ launch() {
 # run_java CLASS ARG...
 run_java() {
   ensure_built
+  choose_jdk_and_cache
   local jdk=${GANTRY_JAVA_HOME:-$gantry_home/jdk} class_path LC_COLLATE=C
   load_prerequisites
   is_jdk_25 "$jdk" || fail "there is no JDK 25 at $jdk; set GANTRY_JAVA_HOME to one, or run 'gantry doctor'"
   class_path=$(printf '%s:' "$gantry_home"/framework/*.jar "$gantry_home"/bundles/*.jar)
   unset LIBOMPTARGET_PROFILE GANTRY_CHECK JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS
   LC_ALL=C.UTF-8 exec "$jdk/bin/java" "-XX:VMOptionsFile=$gantry_home/etc/jvm.options" -Xmx256m \
-    "-XX:AOTCache=$gantry_home/lib/gantry.aot" "-Dgantry.home=$gantry_home" -cp "${class_path%:}" \
+    "-XX:AOTCache=${GANTRY_AOT_CACHE:-$gantry_home/lib/startup/gantry.aot}" "-Dgantry.home=$gantry_home" -cp "${class_path%:}" \
     "dev.gantry.launcher.$1" "${@:2}"
 }
 
@@ -238,6 +244,9 @@ command_doctor() {
     doctor_row pending Gantry "not built, or out of date; any other command builds it"
   elif ((status == 0)); then
     doctor_row ok Gantry "$gantry_home"
+    choose_jdk_and_cache
+    [[ ! -f ${GANTRY_AOT_CACHE%/*}/training.log ]] ||
+      doctor_row optional "start-up cache" "it could not be made: see ${GANTRY_AOT_CACHE%/*}/training.log, and remove that folder to try again"
     echo
     (command_devices "$@") || status=1
   fi

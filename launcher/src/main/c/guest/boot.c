@@ -113,7 +113,8 @@ static JNIEnv *create_jvm(void) {
   if (status == JNI_EVERSION)
     fatal("%s is older than JDK 25; set GANTRY_JAVA_HOME to a JDK 25", installation.jdk);
   if (status == JNI_EEXIST)
-    fatal("this process already has a JVM, and Gantry's C library cannot join it");
+    fatal("this process already has a JVM; in an OSGi container, load the library through the "
+          "OpenMpLibraries service");
   if (status != JNI_OK)
     jvm_failed();
   jvm_created = true;

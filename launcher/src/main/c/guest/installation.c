@@ -106,8 +106,13 @@ void installation_read(struct installation *installation) {
   add(installation, text("-Dgantry.home=%s", home));
   add(installation, text("-XX:VMOptionsFile=%s/etc/jvm.options", home));
   add(installation, text("-Xmx%lum", heap_megabytes()));
-  if (access(text("%s/lib/gantry.aot", home), R_OK) == 0)
-    add(installation, text("-XX:AOTCache=%s/lib/gantry.aot", home));
+  const char *chosen_cache = getenv("GANTRY_AOT_CACHE");
+  char *cache = chosen_cache && *chosen_cache ? text("%s", chosen_cache)
+                                              : text("%s/lib/startup/gantry.aot", home);
+  if (strchr(cache, '/') && access(cache, R_OK) == 0) {
+    require_private(cache);
+    add(installation, text("-XX:AOTCache=%s", cache));
+  }
   char *rest = text("%s", getenv("GANTRY_JVM_OPTIONS") ?: "");
   for (char *option; (option = strsep(&rest, " \t\n"));)
     if (*option)

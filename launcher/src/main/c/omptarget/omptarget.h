@@ -43,6 +43,8 @@ LIBOMP void __kmpc_omp_wait_deps(struct location *, int32_t thread, int32_t coun
 // Not zero while there is something to do before a call: start Java, or tell it of a binary.
 extern atomic_int unsettled;
 bool settle(void);
+// Makes the next call tell Java everything again.
+void forget_runtime(void);
 void read_settings(void);
 // The next call will watch for the exit anew, behind the exit handlers that exist by then.
 void watch_exit_later(void);
@@ -78,6 +80,7 @@ static inline int64_t device_of_construct(int64_t device) {
 
 // registration.c
 void announce_binaries(void);
+void forget_announcements(void);
 void finish_binaries_at_exit(void);
 // Safe in a signal handler.
 const char *kernel_name(const void *host_entry);

@@ -112,6 +112,12 @@ void announce_binaries(void) {
   }
 }
 
+void forget_announcements(void) {
+  for (struct binary *binary = binaries; binary; binary = binary->next)
+    if (change_state(binary, ANNOUNCED, PENDING))
+      unsettled++;
+}
+
 static bool is_of_program(const struct descriptor *descriptor) {
   for (struct binary *binary = binaries; binary; binary = binary->next)
     if (binary->descriptor == descriptor)

@@ -16,7 +16,7 @@ static atomic_llong early_requirements;
 static atomic_llong early_info_flags = -1;
 static THREAD_LOCAL bool parent_holds_data;
 static bool child_holds_data;
-static atomic_bool exit_needs_watching;
+static atomic_bool configured, exit_needs_watching;
 
 static enum policy policy(void) {
   return __kmpc_get_target_offload ? (enum policy)__kmpc_get_target_offload() : POLICY_DEFAULT;
@@ -51,7 +51,6 @@ static void fall_back_in_child(void) {
 
 bool settle(void) {
   static pthread_once_t once = PTHREAD_ONCE_INIT;
-  static atomic_bool configured;
   if (policy() == POLICY_DISABLED)
     return false;
   if (guest_is_forked()) {
@@ -81,6 +80,13 @@ bool settle(void) {
     unsettled--;
   }
   return true;
+}
+
+void forget_runtime(void) {
+  forget_announcements();
+  known_device_count = -1;
+  if (atomic_exchange(&configured, false))
+    unsettled++;
 }
 
 void watch_exit_later(void) {

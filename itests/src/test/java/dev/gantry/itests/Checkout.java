@@ -13,10 +13,15 @@ public final class Checkout {
   public static final Path INSTALLATION = ROOT.resolve("launcher/target/gantry");
   public static final Path PROGRAMS = ROOT.resolve("itests/programs");
 
+  public static final Path PACKAGES = ROOT.resolve("features/target");
+  public static final String VERSION = System.getProperty("gantry.version");
+
   public static final Path KERNELS = ROOT.resolve("itests/kernels/kernels.c");
   public static final Path CALLERS = ROOT.resolve("itests/kernels/callers.c");
   public static final Path GPU_SUBJECTS = ROOT.resolve("itests/gpu");
   public static final Path EXAMPLES = ROOT.resolve("launcher/examples");
+
+  public static final Path NORM = EXAMPLES.resolve("application/norm.c");
 
   private Checkout() {}
 
@@ -41,6 +46,28 @@ public final class Checkout {
       image.toFile().deleteOnExit();
     }
     return image;
+  }
+
+  /** Builds an OpenMP library into a folder, with plain clang. */
+  public static Path openMpLibrary(Path folder, Path source) {
+    Path library = folder.resolve("libnorm.so");
+    Outcome.of(
+            folder,
+            "clang-22",
+            "-g",
+            "-Wall",
+            "-Wextra",
+            "-Werror",
+            "-fopenmp",
+            "-fopenmp-targets=x86_64-pc-linux-gnu",
+            "-shared",
+            "-fPIC",
+            source,
+            "-lm",
+            "-o",
+            library)
+        .ended(0, "");
+    return library;
   }
 
   /** Returns the installation's bundle whose file name starts so. */

@@ -88,7 +88,7 @@ class CommandIT {
   @Test
   void withoutDriverBundlesThereAreNoDevices() throws IOException {
     Path home = copyInstallation("bare");
-    Outcome.of(home, "sh", "-c", "rm bundles/gantry-driver-*").succeeded();
+    Outcome.of(home, "sh", "-c", "rm bundles/gantry-driver-* libexec/training").succeeded();
     Path gantry = home.resolve("bin/gantry");
     assertEquals(
         "No devices.\nNo driver bundle is installed.\n",
@@ -108,6 +108,7 @@ class CommandIT {
         .ended(1, "gantry: error: refusing .*gantry-driver-host.*any user can write.*");
     Files.setPosixFilePermissions(jar, PosixFilePermissions.fromString("rw-r--r--"));
     Files.writeString(jar, "not a jar");
+    Files.delete(home.resolve("libexec/training")); // Or a new cache is made in the background.
     Outcome.of(folder, home.resolve("bin/gantry"), "run", heat)
         .ended(1, "gantry: error: cannot start .*gantry-driver-host.*");
   }

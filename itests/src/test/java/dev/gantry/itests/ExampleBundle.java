@@ -11,7 +11,8 @@ public enum ExampleBundle {
   DRIVER(
       "driver", "scratch-driver.jar", "Tests run: [1-9]\\d+, Failures: 0, Errors: 0, Skipped: 0"),
   HANDLER("handler", "desk-handler.jar", "BUILD SUCCESS"),
-  TOOL("tool", "census-tool.jar", "BUILD SUCCESS");
+  TOOL("tool", "census-tool.jar", "BUILD SUCCESS"),
+  APPLICATION("application", "compute-application.jar", "BUILD SUCCESS");
 
   private static final String BUILD =
       "d=$(mktemp -d) && cp -r \"$0\"/pom.xml \"$0\"/src \"$d\" && cd \"$d\" && mvn -B package \"$1\" && cp target/\"$2\" \"$3\"; s=$?; rm -r \"$d\"; exit $s";

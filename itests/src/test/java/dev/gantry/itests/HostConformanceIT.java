@@ -2,6 +2,7 @@ package dev.gantry.itests;
 
 import dev.gantry.driver.host.HostDriver;
 import dev.gantry.spi.Driver;
+import dev.gantry.spi.Settings;
 import dev.gantry.tck.KernelConformance;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
@@ -14,7 +15,7 @@ class HostConformanceIT extends KernelConformance {
     Object withoutProperties =
         Proxy.newProxyInstance(
             getClass().getClassLoader(), new Class<?>[] {BundleContext.class}, (_, _, _) -> null);
-    return new HostDriver((BundleContext) withoutProperties, Map.of());
+    return new HostDriver((BundleContext) withoutProperties, Settings.of(Map.of()));
   }
 
   @Override

@@ -2,13 +2,12 @@ package dev.gantry.launcher;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.core.BundleJar;
 import java.io.File;
 import java.io.IOException;
 import java.net.JarURLConnection;
 import java.net.URISyntaxException;
 import java.net.URL;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -19,7 +18,7 @@ import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import org.osgi.framework.Constants;
 
-/** Finds bundles, and decides whether they may be loaded. */
+/** Finds bundles. */
 final class BundleJars {
   private static final Set<String> FOR_COMPONENTS =
       Set.of(
@@ -27,9 +26,6 @@ final class BundleJars {
           "org.osgi.service.component",
           "org.osgi.util.function",
           "org.osgi.util.promise");
-
-  private static final int WRITABLE_BY_ALL = 0x2;
-  private static final int STICKY = 0x200;
 
   private BundleJars() {}
 
@@ -68,7 +64,7 @@ final class BundleJars {
   static List<File> onClassPath() {
     return onClassPath(
         headers -> {
-          String name = symbolicName(headers);
+          String name = BundleJar.symbolicName(headers);
           return FOR_COMPONENTS.contains(name)
               || (name.startsWith("dev.gantry.")
                   && !name.equals("dev.gantry.tck")
@@ -94,53 +90,5 @@ final class BundleJars {
           ErrorCode.HOST_IO, "cannot read the class path: " + failure.getMessage(), failure);
     }
     return jars;
-  }
-
-  static String symbolicName(Attributes headers) {
-    return Objects.requireNonNullElse(headers.getValue(Constants.BUNDLE_SYMBOLICNAME), "")
-        .split(";", -1)[0]
-        .strip();
-  }
-
-  /**
-   * Returns the symbolic name of a jar that is a bundle and that others cannot have changed, or
-   * throws.
-   */
-  static String check(Path jar) {
-    requirePrivate(jar);
-    try (JarFile file = new JarFile(jar.toFile())) {
-      String name =
-          file.getManifest() == null ? "" : symbolicName(file.getManifest().getMainAttributes());
-      if (!name.matches("[\\w-]+(\\.[\\w-]+)*")) {
-        throw new OffloadException(
-            ErrorCode.INVALID_ARGUMENT, "it is not a bundle: it has no valid Bundle-SymbolicName");
-      }
-      return name;
-    } catch (IOException failure) {
-      throw new OffloadException(
-          ErrorCode.HOST_IO, "it cannot be read as a jar: " + failure.getMessage(), failure);
-    }
-  }
-
-  /**
-   * In a sticky folder, such as /tmp, others cannot replace a file, so there it only has to be
-   * ours.
-   */
-  static void requirePrivate(Path path) {
-    try {
-      Path real = path.toRealPath();
-      Path folder = Objects.requireNonNullElse(real.getParent(), real);
-      int folderMode = (Integer) Files.getAttribute(folder, "unix:mode");
-      boolean ours = Files.getOwner(real).equals(Files.getOwner(Path.of("/proc/self/status")));
-      if (((Integer) Files.getAttribute(real, "unix:mode") & WRITABLE_BY_ALL) != 0
-          || ((folderMode & WRITABLE_BY_ALL) != 0 && ((folderMode & STICKY) == 0 || !ours))) {
-        throw new OffloadException(
-            ErrorCode.INVALID_ARGUMENT,
-            "other users can write it or its folder, so no code is loaded from it");
-      }
-    } catch (IOException failure) {
-      throw new OffloadException(
-          ErrorCode.HOST_IO, "it does not exist, or cannot be read", failure);
-    }
   }
 }

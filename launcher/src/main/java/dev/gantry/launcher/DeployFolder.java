@@ -1,6 +1,7 @@
 package dev.gantry.launcher;
 
 import dev.gantry.OffloadException;
+import dev.gantry.core.BundleJar;
 import java.io.File;
 import java.nio.file.Path;
 import java.util.Map;
@@ -50,10 +51,10 @@ final class DeployFolder {
   private record Installer(Plugins plugins, Map<File, String> names) implements ArtifactInstaller {
     static void start(Platform platform, Path folder) {
       try {
-        BundleJars.requirePrivate(folder);
+        BundleJar.requirePrivate(folder);
         for (File jar :
             BundleJars.onClassPath(
-                headers -> BundleJars.symbolicName(headers).equals(FILE_INSTALL))) {
+                headers -> BundleJar.symbolicName(headers).equals(FILE_INSTALL))) {
           Bundle bundle = platform.addFromClassPath(jar);
           platform
               .context()

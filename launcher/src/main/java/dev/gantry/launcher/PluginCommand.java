@@ -2,6 +2,7 @@ package dev.gantry.launcher;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.core.BundleJar;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -63,7 +64,7 @@ public final class PluginCommand {
 
   private static String nameOf(Path jar) {
     try {
-      return BundleJars.check(jar);
+      return BundleJar.check(jar);
     } catch (OffloadException failure) {
       throw failure.within("cannot install " + jar);
     }

@@ -43,7 +43,10 @@ public interface Gantry extends AutoCloseable {
         .start();
   }
 
-  /** Returns the devices that have a driver now, in the order of their numbers. */
+  /**
+   * Returns the devices that have a driver now and are not being drained, in the order of their
+   * numbers.
+   */
   List<Device> devices();
 
   /**

@@ -3,6 +3,7 @@ package dev.gantry.core;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
+import java.util.LongSummaryStatistics;
 import org.jspecify.annotations.Nullable;
 
 /** The memory that programs allocate on a device by name, so that misuse of it can be refused. */
@@ -10,8 +11,12 @@ public final class Allocations {
   /** What malloc gives, raised to a cache line so that vector code need not care. */
   private static final long ALIGNMENT = 64;
 
-  /** A live allocation. */
-  public record Allocation(long address, long sizeBytes, MemoryKind kind) {}
+  /**
+   * A live allocation.
+   *
+   * @param inLedger whether a bundle is charged for it
+   */
+  public record Allocation(long address, long sizeBytes, MemoryKind kind, boolean inLedger) {}
 
   private final OpenDevice owner;
 
@@ -25,6 +30,10 @@ public final class Allocations {
   }
 
   public long allocate(MemoryKind kind, long sizeBytes) {
+    return allocate(kind, sizeBytes, false);
+  }
+
+  public long allocate(MemoryKind kind, long sizeBytes, boolean inLedger) {
     if (sizeBytes <= 0 || sizeBytes > SizeClasses.MAX_BYTES) {
       throw new OffloadException(
           ErrorCode.INVALID_SIZE,
@@ -38,7 +47,7 @@ public final class Allocations {
     }
     lock.lock();
     try {
-      live.add(address, new Allocation(address, sizeBytes, kind));
+      live.add(address, new Allocation(address, sizeBytes, kind, inLedger));
     } finally {
       lock.unlock();
     }
@@ -81,6 +90,19 @@ public final class Allocations {
     lock.lock();
     try {
       return live.values().stream().anyMatch(allocation -> allocation.kind() != MemoryKind.DEVICE);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Sums up the sizes of the device's memory that no bundle is charged for. */
+  public LongSummaryStatistics outsideLedger() {
+    lock.lock();
+    try {
+      return live.values().stream()
+          .filter(each -> !each.inLedger() && each.kind() != MemoryKind.PINNED)
+          .mapToLong(Allocation::sizeBytes)
+          .summaryStatistics();
     } finally {
       lock.unlock();
     }

@@ -59,7 +59,8 @@ final class Coalescer {
   }
 
   private void submitAndWait(OpenDevice device, long staging, @Nullable Command last) {
-    Commands commands = device.begin();
+    Commands queue = device.begin();
+    Commands commands = device.metered(queue);
     try {
       long host = staging;
       for (int run = 0; run < runCount; run++) {
@@ -76,7 +77,7 @@ final class Coalescer {
         last.submitTo(commands);
       }
     } finally {
-      device.finish(commands);
+      device.finish(queue);
     }
   }
 

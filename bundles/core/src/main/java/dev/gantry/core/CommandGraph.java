@@ -80,7 +80,11 @@ public final class CommandGraph {
       for (GraphPlan.Batch awaited : batch.awaited) {
         lane.waitFor(lane(awaited.lane, queue), awaited.position);
       }
-      Consumer<Queue> submission = target -> device.batches().submit(batch, target);
+      Consumer<Queue> submission =
+          target -> {
+            device.batches().submit(batch, target);
+            lane.count(batch.commands);
+          };
       if (batch.callers.isEmpty()) {
         lane.withQueue(submission);
       } else {

@@ -39,15 +39,15 @@ record DebugFilter(int brief, int detailed, List<String> unknown) {
   }
 
   String complaint() {
+    return SETTING + ": ignoring " + unknown + "; write " + form();
+  }
+
+  static String form() {
     StringJoiner types = new StringJoiner(", ");
     for (Topic topic : Topic.values()) {
       types.add(topic.label);
     }
-    return SETTING
-        + ": ignoring "
-        + unknown
-        + "; write Type or Type:level, with All or one of "
-        + types;
+    return "Type or Type:level, with All or one of " + types;
   }
 
   /** Returns -1 for what is not a level. */

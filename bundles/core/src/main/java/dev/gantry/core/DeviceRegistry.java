@@ -20,7 +20,7 @@ import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 
 /** Finds the drivers and gives each of their devices a slot. */
-@Component(service = DeviceRegistry.class, immediate = true, configurationPid = "dev.gantry")
+@Component(service = DeviceRegistry.class, immediate = true)
 public final class DeviceRegistry {
   private static final String POOL_LIMIT = "GANTRY_POOL_LIMIT";
   private static final int DEFAULT_POOL_SHARE = 16;
@@ -30,6 +30,7 @@ public final class DeviceRegistry {
 
   private final Settings settings;
   private final Log log;
+  private final Ledger ledger;
   private final PendingWork pendingWork = new PendingWork();
   private final CallServing callServing = new CallServing();
   private final Events events = new Events();
@@ -38,11 +39,23 @@ public final class DeviceRegistry {
   // Guarded by this, which is not held while a slot drains.
   private final List<DriverMember> members = new ArrayList<>();
   private final List<DeviceSlot> slots = new ArrayList<>();
+  private boolean metered;
 
   @Activate
-  public DeviceRegistry(Map<String, Object> configuration) {
-    settings = Settings.of(configuration);
-    log = new Log(settings);
+  public DeviceRegistry(@Reference RuntimeSettings configuration) {
+    settings = configuration.settings();
+    log = configuration.log();
+    ledger = new Ledger(settings);
+  }
+
+  public Ledger ledger() {
+    return ledger;
+  }
+
+  /** Starts or stops counting the work of every device, those still to come included. */
+  public synchronized void setMetered(boolean wanted) {
+    metered = wanted;
+    slots.forEach(slot -> slot.setMetered(wanted));
   }
 
   public Settings settings() {
@@ -169,6 +182,7 @@ public final class DeviceRegistry {
       if (slot == null) {
         long limit = poolLimit >= 0 ? poolLimit : info.memoryBytes() / DEFAULT_POOL_SHARE;
         slot = new DeviceSlot(slots.size(), member.name, member.driver, info, limit, this);
+        slot.setMetered(metered);
         slots.add(slot);
       } else if (slot.isVacant()) {
         slot.refill(member.driver);

@@ -3,6 +3,7 @@ package dev.gantry.core;
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.core.events.Events;
 import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Driver;
@@ -33,11 +34,14 @@ public final class DeviceSlot {
   private final Log log;
   private final PendingWork pendingWork;
   private final CallServing callServing;
+  private final Events events;
   private final Gate gate = new Gate();
   private volatile State state = State.ACTIVE;
   private volatile @Nullable Driver driver;
   private volatile @Nullable OpenDevice open;
   private volatile @Nullable Thread drainer;
+  private volatile @Nullable Meter meter;
+  private volatile boolean withheld;
 
   DeviceSlot(
       int number,
@@ -54,6 +58,7 @@ public final class DeviceSlot {
     log = registry.log();
     pendingWork = registry.pendingWork();
     callServing = registry.callServing();
+    events = registry.events();
   }
 
   public int number() {
@@ -66,6 +71,42 @@ public final class DeviceSlot {
 
   public DeviceInfo info() {
     return info;
+  }
+
+  public Events events() {
+    return events;
+  }
+
+  /** Returns null unless the device is being watched. */
+  public @Nullable Meter meter() {
+    return meter;
+  }
+
+  void setMetered(boolean wanted) {
+    meter = wanted ? new Meter() : null;
+  }
+
+  /** Counts a failure, and returns it. */
+  OffloadException counting(OffloadException failure) {
+    Meter current = meter;
+    if (current != null) {
+      current.failed(failure.code());
+    }
+    return failure;
+  }
+
+  /** Tells whether an operator wants nothing new made on it. What it has goes on working. */
+  public boolean isWithheld() {
+    return withheld;
+  }
+
+  public void setWithheld(boolean wanted) {
+    withheld = wanted;
+  }
+
+  /** Tells whether its driver was stopped without asking, and none has taken its place. */
+  public boolean isLost() {
+    return state == State.LOST;
   }
 
   PendingWork pendingWork() {
@@ -198,7 +239,8 @@ public final class DeviceSlot {
     }
   }
 
-  String holdings() {
+  /** Lists what programs hold here, such as "2 buffers"; empty if nothing would be lost. */
+  public String holdings() {
     OpenDevice device = open;
     return device == null ? "" : device.holdings();
   }

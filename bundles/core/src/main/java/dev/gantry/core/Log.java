@@ -9,6 +9,7 @@ import java.io.OutputStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.charset.StandardCharsets;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,13 +20,26 @@ import org.jspecify.annotations.Nullable;
 public final class Log {
   private static final OutputStream STDERR = new FileOutputStream(FileDescriptor.err);
 
-  private int debugBrief;
-  private int debugDetailed;
-  private @Nullable LogFile file;
+  /** How grave a message is. */
+  public enum Level {
+    ERROR,
+    WARNING,
+    INFO
+  }
+
+  private volatile int debugBrief;
+  private volatile int debugDetailed;
+  private volatile @Nullable LogFile file;
+  private volatile @Nullable BiConsumer<Level, String> service;
   private volatile int shown;
 
-  /** A bad logging setting is reported and costs only the logging that it asked for. */
   Log(Settings settings) {
+    configure(settings);
+  }
+
+  /** A bad logging setting is reported and costs only the logging that it asked for. */
+  void configure(Settings settings) {
+    close();
     DebugFilter filter = DebugFilter.read(settings);
     debugBrief = filter.brief();
     debugDetailed = filter.detailed();
@@ -39,6 +53,22 @@ public final class Log {
     } catch (OffloadException badSetting) {
       warning(badSetting.getMessage());
     }
+  }
+
+  void close() {
+    LogFile old = file;
+    file = null;
+    if (old != null) {
+      old.close();
+    }
+  }
+
+  /**
+   * Gives a container's log what would go to stderr. An error may end the process, so it goes to
+   * both.
+   */
+  public void redirect(@Nullable BiConsumer<Level, String> receiver) {
+    service = receiver;
   }
 
   public static String hex(long address) {
@@ -67,26 +97,27 @@ public final class Log {
     byte[] line = line(topic.label, message);
     LogFile destination = file;
     if (destination == null || !destination.append(line)) {
-      writeToStderr(line);
+      write(Level.INFO, line);
     }
   }
 
   /** Writes what the program asked for by a call. */
   public void report(String message) {
-    announce(line("info", message));
+    announce(Level.INFO, line("info", message));
   }
 
   /** Writes one line for a tool. */
   public void forTool(String toolName, String message) {
-    announce(line(oneLine(toolName), oneLine(message)));
+    announce(Level.INFO, line(oneLine(toolName), oneLine(message)));
   }
 
   public void warning(String message) {
-    announce(line("warning", message));
+    announce(Level.WARNING, line("warning", message));
   }
 
   public void error(OffloadException failure) {
-    announce(line("error", failure.getMessage() + " [OL_ERRC_" + failure.code() + "]"));
+    announce(
+        Level.ERROR, line("error", failure.getMessage() + " [OL_ERRC_" + failure.code() + "]"));
     if (shows(Topic.ERROR)) {
       StringWriter stack = new StringWriter();
       failure.printStackTrace(new PrintWriter(stack));
@@ -94,8 +125,18 @@ public final class Log {
     }
   }
 
-  private void announce(byte[] line) {
-    writeToStderr(line);
+  private void write(Level level, byte[] line) {
+    BiConsumer<Level, String> receiver = service;
+    if (receiver != null) {
+      receiver.accept(level, new String(line, 0, line.length - 1, StandardCharsets.UTF_8));
+    }
+    if (receiver == null || level == Level.ERROR) {
+      writeToStderr(line);
+    }
+  }
+
+  private void announce(Level level, byte[] line) {
+    write(level, line);
     LogFile destination = file;
     if (destination != null) {
       destination.append(line);

@@ -61,4 +61,12 @@ final class LogFile {
       return false;
     }
   }
+
+  synchronized void close() {
+    try {
+      stream.close();
+    } catch (IOException nothingIsBuffered) {
+      // Every line has been written already.
+    }
+  }
 }

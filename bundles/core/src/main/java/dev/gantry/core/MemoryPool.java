@@ -47,6 +47,7 @@ public final class MemoryPool {
   private final @Nullable FreeBlocks[] free = new FreeBlocks[SizeClasses.COUNT];
   private final AddressIndex<Extent> extents = new AddressIndex<>();
   private long idleLargeBytes;
+  private long reservedBytes;
 
   MemoryPool(OpenDevice owner, MemoryKind kind, long idleLimitBytes) {
     this.owner = owner;
@@ -85,6 +86,24 @@ public final class MemoryPool {
       } else {
         giveBack(block, blockBytes);
       }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** What it has of the driver's memory: in blocks that are in use, and kept for reuse. */
+  public record Use(long usedBytes, long idleBytes) {}
+
+  public Use use() {
+    lock.lock();
+    try {
+      long idleBytes = 0;
+      for (FreeBlocks blocks : free) {
+        if (blocks != null) {
+          idleBytes += blocks.count * blocks.blockBytes + blocks.untouchedEnd - blocks.untouched;
+        }
+      }
+      return new Use(reservedBytes - idleBytes, idleBytes);
     } finally {
       lock.unlock();
     }
@@ -139,16 +158,26 @@ public final class MemoryPool {
       address = owner.driverDevice().allocate(kind, sizeBytes, alignment);
     } catch (OffloadException failure) {
       if (failure.code() != ErrorCode.OUT_OF_RESOURCES) {
-        throw failure;
+        throw owner.counting(failure);
       }
-      trim();
-      address = owner.driverDevice().allocate(kind, sizeBytes, alignment);
+      address = obtainAfterTrim(sizeBytes, alignment);
     }
+    reservedBytes += sizeBytes;
     extents.add(address, new Extent(address, sizeBytes, blockBytes));
     return address;
   }
 
+  private long obtainAfterTrim(long sizeBytes, long alignment) {
+    trim();
+    try {
+      return owner.driverDevice().allocate(kind, sizeBytes, alignment);
+    } catch (OffloadException failure) {
+      throw owner.counting(failure);
+    }
+  }
+
   private void giveBack(long address, long sizeBytes) {
+    reservedBytes -= sizeBytes;
     extents.remove(address);
     owner.driverDevice().free(kind, address, sizeBytes);
   }

@@ -25,6 +25,7 @@ import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntSupplier;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -98,6 +99,11 @@ public final class OpenDevice {
 
   public Pins pins() {
     return pins;
+  }
+
+  /** Returns how many commands its programs' queues have not finished, while it has a meter. */
+  public long queueDepth() {
+    return workQueues.stream().mapToLong(WorkQueue::depth).sum();
   }
 
   public @Nullable Interop interop() {
@@ -233,7 +239,32 @@ public final class OpenDevice {
 
   void finish(Commands commands) {
     if (!isImmediate()) {
-      queues.finishAndReturn((Queue) commands);
+      try {
+        queues.finishAndReturn((Queue) commands);
+      } catch (OffloadException failure) {
+        throw counting(failure);
+      }
+    }
+  }
+
+  /**
+   * Returns what counts commands on their way to a target, which is the target if nobody watches.
+   */
+  Commands metered(Commands target) {
+    Meter meter = slot.meter();
+    return meter == null ? target : new MeteredCommands(meter, this, target);
+  }
+
+  OffloadException counting(OffloadException failure) {
+    return slot.counting(failure);
+  }
+
+  void stamp(Queue queue, LongConsumer receiver) {
+    Timing timing = timing();
+    if (timing != null) {
+      timing.stamp(queue, receiver);
+    } else {
+      queue.callHost(() -> receiver.accept(System.nanoTime()));
     }
   }
 
@@ -257,7 +288,6 @@ public final class OpenDevice {
     return workQueues;
   }
 
-  /** Lists what programs hold here, such as "2 buffers"; empty if nothing would be lost. */
   String holdings() {
     StringJoiner held = new StringJoiner(", ");
     count(held, mappingCounts.stream().mapToInt(IntSupplier::getAsInt).sum(), "mapping");
@@ -321,7 +351,7 @@ public final class OpenDevice {
     }
     Commands commands = begin();
     try {
-      command.submitTo(commands);
+      command.submitTo(metered(commands));
     } finally {
       finish(commands);
     }
@@ -331,8 +361,16 @@ public final class OpenDevice {
     Timing timing = isImmediate() ? null : timing();
     watch.start();
     try {
-      submitAndWait(
-          timing == null ? command : queue -> watch.submit(command, (Queue) queue, timing), null);
+      if (timing == null) {
+        submitAndWait(command, null);
+      } else {
+        Queue queue = queues.borrow();
+        try {
+          watch.submit(target -> command.submitTo(metered(target)), queue, timing);
+        } finally {
+          finish(queue);
+        }
+      }
     } finally {
       watch.stop();
     }

@@ -96,7 +96,7 @@ public final class Transfers {
   private void runWith(OpenDevice device, @Nullable Command last) {
     try {
       if (device.isImmediate()) {
-        Commands commands = device.begin();
+        Commands commands = device.metered(device.begin());
         for (int copy = 0; copy < count; copy++) {
           submit(commands, deviceAddress(copy), hostAddress(copy), sizeBytes(copy));
         }

@@ -5,7 +5,6 @@ import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.Priority;
 import dev.gantry.spi.Queue;
-import dev.gantry.spi.Timing;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
@@ -46,6 +45,7 @@ public final class WorkQueue {
 
   private final ConcurrentLinkedQueue<Retirement> retirements = new ConcurrentLinkedQueue<>();
   private final ArrayDeque<Long> windows = new ArrayDeque<>();
+  private final QueueDepth depth = new QueueDepth(this::mark, this::isOver);
   private int commandsInWindow;
   private boolean closed;
 
@@ -80,12 +80,12 @@ public final class WorkQueue {
   public void submit(Command command) {
     LoadedKernel caller = KernelLaunch.callerIn(command);
     if (caller != null) {
-      submitServing(List.of(caller), command::submitTo);
+      submitServing(List.of(caller), target -> issue(command, target));
       return;
     }
     Queue target = begin();
     try {
-      command.submitTo(target);
+      issue(command, target);
     } finally {
       endSubmission(target);
     }
@@ -147,15 +147,7 @@ public final class WorkQueue {
 
   /** Tells a receiver when the queue got here, by the time that a later position is reached. */
   public void stamp(LongConsumer receiver) {
-    withQueue(
-        target -> {
-          Timing timing = device.timing();
-          if (timing != null) {
-            timing.stamp(target, receiver);
-          } else {
-            target.callHost(() -> receiver.accept(System.nanoTime()));
-          }
-        });
+    withQueue(target -> device.stamp(target, receiver));
   }
 
   /** Holds back later work until another queue has reached a position. */
@@ -255,25 +247,32 @@ public final class WorkQueue {
   }
 
   /** Runs an action once the work so far is over: now, or on whichever thread notices. */
-  void afterwards(Runnable action) {
+  public void afterwards(Runnable action) {
     AtomicBoolean deferred = new AtomicBoolean();
-    slot.ifStillOpen(
-        device,
-        () -> {
-          lock.lock();
-          try {
-            if (!finished) {
-              deferred.set(retirements.add(new Retirement(base + driverQueue().mark(), action)));
-            }
-          } finally {
-            lock.unlock();
-          }
-        });
+    whileLive(() -> deferred.set(retirements.add(new Retirement(mark(), action))));
     if (deferred.get()) {
       retire();
     } else {
       action.run();
     }
+  }
+
+  /**
+   * Counts commands that a graph has submitted in its own way. The caller is in {@link #withQueue}.
+   */
+  void count(List<Command> commands) {
+    Meter meter = slot.meter();
+    if (meter != null) {
+      MeteredCommands counter = new MeteredCommands(meter, device, null);
+      commands.forEach(command -> command.submitTo(counter));
+      depth.add(commands.size());
+    }
+  }
+
+  long depth() {
+    AtomicLong commands = new AtomicLong();
+    whileLive(() -> commands.set(depth.read()));
+    return commands.get();
   }
 
   /** Runs the actions whose work is over. */
@@ -311,6 +310,33 @@ public final class WorkQueue {
   /** Lets go of the queue of a driver that has gone. */
   void disown() {
     queue = null;
+  }
+
+  /** Runs an action inside the gate and under the lock, unless the queue or its device has gone. */
+  private void whileLive(Runnable action) {
+    slot.ifStillOpen(
+        device,
+        () -> {
+          lock.lock();
+          try {
+            if (!finished) {
+              action.run();
+            }
+          } finally {
+            lock.unlock();
+          }
+        });
+  }
+
+  private long mark() {
+    return base + driverQueue().mark();
+  }
+
+  private void issue(Command command, Queue target) {
+    command.submitTo(device.metered(target));
+    if (slot.meter() != null) {
+      depth.add(1);
+    }
   }
 
   private void release() {
@@ -355,7 +381,7 @@ public final class WorkQueue {
     try {
       return target.await(position - base, timeoutNanos);
     } catch (OffloadException cause) {
-      failure = cause;
+      failure = failed == null ? slot.counting(cause) : cause;
       device.checkForFault();
       throw cause;
     }

@@ -22,6 +22,7 @@ final class AttachedTool implements Listener {
   private final Log log;
   private final Gate gate = new Gate();
   private final long marginBytes;
+  private final boolean watchesJava;
 
   /** Null once it has thrown or finished, so that a running construct does not keep its classes. */
   private final AtomicReference<@Nullable Tool> tool;
@@ -34,6 +35,9 @@ final class AttachedTool implements Listener {
     long[] asked = {0};
     call((asking, result) -> result[0] = asking.marginBytes(), asked);
     marginBytes = Math.max(asked[0], 0);
+    boolean[] watching = {false};
+    call((asking, result) -> result[0] = asking.watchesJava(), watching);
+    watchesJava = watching[0];
   }
 
   @Override
@@ -50,6 +54,11 @@ final class AttachedTool implements Listener {
   @Override
   public long marginBytes() {
     return marginBytes;
+  }
+
+  @Override
+  public boolean watchesJava() {
+    return watchesJava;
   }
 
   @Override

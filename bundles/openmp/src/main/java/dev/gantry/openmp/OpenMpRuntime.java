@@ -5,11 +5,17 @@ import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.CallServing;
 import dev.gantry.core.DeviceRegistry;
+import dev.gantry.core.Ledger;
 import dev.gantry.core.Log;
+import dev.gantry.core.OpenDevice;
 import dev.gantry.openmp.binary.Binaries;
 import dev.gantry.openmp.binary.Binary;
 import dev.gantry.openmp.mapping.SourceText;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.LongSummaryStatistics;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -135,9 +141,30 @@ public final class OpenMpRuntime {
   }
 
   public void dumpMappingTables() {
+    mappingTables().forEach(log()::report);
+  }
+
+  /** Returns what clauses and routines have allocated on each device, under an owner's name. */
+  public List<Ledger.Holding> holdings(String owner) {
+    List<Ledger.Holding> holdings = new ArrayList<>();
     for (TargetDevice device : devicesSoFar()) {
-      log().report(device.data.describe());
+      OpenDevice open = device.slot.peek();
+      LongSummaryStatistics sizes = device.data.storage();
+      if (open != null) {
+        sizes.combine(open.allocations().outsideLedger());
+      }
+      if (sizes.getCount() > 0) {
+        holdings.add(
+            new Ledger.Holding(
+                owner, device.slot, sizes.getCount(), sizes.getSum(), Long.MAX_VALUE));
+      }
     }
+    return holdings;
+  }
+
+  /** Describes the mappings of each device that OpenMP has numbered. */
+  public List<String> mappingTables() {
+    return Stream.of(devicesSoFar()).map(device -> device.data.describe()).toList();
   }
 
   TargetDevice device(long number) {

@@ -14,6 +14,9 @@ import org.jspecify.annotations.Nullable;
  * Reads settings by their environment names, such as {@code GANTRY_HOST_DEVICES}. Case and
  * surrounding spaces do not matter, and an empty value means the default. A bad value throws an
  * {@link OffloadException} that names the setting.
+ *
+ * <p>The runtime offers its own as a service, which always gives the current values. The service's
+ * properties change when they do.
  */
 public final class Settings {
   private static final String SIZE_UNITS = "kmgt";

@@ -3,6 +3,7 @@ package dev.gantry.itests.gpu;
 import dev.gantry.driver.amdgpu.AmdgpuDriver;
 import dev.gantry.itests.Gpu;
 import dev.gantry.spi.Driver;
+import dev.gantry.spi.Settings;
 import dev.gantry.tck.KernelConformance;
 import java.nio.file.Path;
 import java.util.Map;
@@ -11,7 +12,7 @@ class AmdgpuConformanceIT extends KernelConformance {
   @Override
   protected Driver newDriver() {
     Gpu.AMDGPU.loadDouble();
-    return new AmdgpuDriver(Map.of());
+    return new AmdgpuDriver(Settings.of(Map.of()));
   }
 
   @Override

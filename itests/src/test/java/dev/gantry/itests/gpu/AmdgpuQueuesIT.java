@@ -16,6 +16,7 @@ import dev.gantry.spi.Launch;
 import dev.gantry.spi.Priorities;
 import dev.gantry.spi.Program;
 import dev.gantry.spi.Queue;
+import dev.gantry.spi.Settings;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -167,7 +168,7 @@ class AmdgpuQueuesIT {
     Gpu.AMDGPU.loadDouble();
     byte[] image = Files.readAllBytes(Gpu.AMDGPU.image(Checkout.KERNELS));
     Gpu.setHere("GPU_DOUBLE_TRACE", folder.resolve("trace").toString());
-    Driver driver = new AmdgpuDriver(settings);
+    Driver driver = new AmdgpuDriver(Settings.of(settings));
     device = driver.open(driver.devices().getFirst());
     program =
         device.load(

@@ -3,6 +3,7 @@ package dev.gantry.itests.gpu;
 import dev.gantry.driver.cuda.CudaDriver;
 import dev.gantry.itests.Gpu;
 import dev.gantry.spi.Driver;
+import dev.gantry.spi.Settings;
 import dev.gantry.tck.KernelConformance;
 import java.nio.file.Path;
 import java.util.Map;
@@ -11,7 +12,7 @@ class CudaConformanceIT extends KernelConformance {
   @Override
   protected Driver newDriver() {
     Gpu.CUDA.loadDouble();
-    return new CudaDriver(Map.of());
+    return new CudaDriver(Settings.of(Map.of()));
   }
 
   @Override

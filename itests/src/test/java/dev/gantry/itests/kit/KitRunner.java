@@ -9,6 +9,7 @@ import dev.gantry.itests.Gpu;
 import dev.gantry.itests.Outcome;
 import dev.gantry.itests.TestProgram;
 import dev.gantry.spi.Driver;
+import dev.gantry.spi.Settings;
 import dev.gantry.tck.KernelConformance;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -78,8 +79,8 @@ public final class KitRunner {
 
   private static Driver driverOf(Gpu gpu) {
     return switch (gpu) {
-      case AMDGPU -> new AmdgpuDriver(Map.of());
-      case CUDA -> new CudaDriver(Map.of());
+      case AMDGPU -> new AmdgpuDriver(Settings.of(Map.of()));
+      case CUDA -> new CudaDriver(Settings.of(Map.of()));
     };
   }
 

@@ -1,6 +1,7 @@
 package dev.gantry.itests.mapping;
 
 import dev.gantry.core.DeviceRegistry;
+import dev.gantry.core.RuntimeSettings;
 import dev.gantry.itests.doubles.DriverDouble;
 import dev.gantry.openmp.OpenMpRuntime;
 import dev.gantry.spi.tool.Target;
@@ -19,7 +20,7 @@ final class Bench implements AutoCloseable {
   }
 
   final DriverDouble driver = new DriverDouble();
-  final DeviceRegistry registry = new DeviceRegistry(Map.of());
+  final DeviceRegistry registry = new DeviceRegistry(new RuntimeSettings(Map.of()));
   final OpenMpRuntime runtime;
   private final Arena arena = Arena.ofConfined();
 

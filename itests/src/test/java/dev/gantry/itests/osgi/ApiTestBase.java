@@ -15,6 +15,8 @@ import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.DriverChanges;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Gpu;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
@@ -23,8 +25,11 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.jar.JarOutputStream;
+import java.util.jar.Manifest;
 import java.util.stream.Stream;
 import javax.inject.Inject;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.function.Executable;
 import org.osgi.framework.Bundle;
@@ -33,8 +38,9 @@ import org.osgi.framework.BundleException;
 import org.osgi.framework.wiring.BundleWiring;
 import org.osgi.framework.wiring.FrameworkWiring;
 
-/** The {@link Gantry} service in a real Felix, and helpers for tests of it. */
-@ExtendWith(InFelix.class)
+/** The {@link Gantry} service in a real framework, and helpers for tests of it. */
+@Tag("osgi")
+@ExtendWith(InFramework.class)
 public abstract class ApiTestBase {
   @Inject protected BundleContext context;
   @Inject protected Gantry gantry;
@@ -97,6 +103,26 @@ public abstract class ApiTestBase {
     Bundle bundle = context.installBundle("test:" + System.nanoTime(), Files.newInputStream(jar));
     bundle.start();
     return bundle;
+  }
+
+  /** Starts an empty bundle, through whose context a test can act as a client. */
+  protected Bundle client(String name) throws IOException, BundleException {
+    Manifest manifest = new Manifest();
+    manifest.getMainAttributes().putValue("Manifest-Version", "1.0");
+    manifest.getMainAttributes().putValue("Bundle-ManifestVersion", "2");
+    manifest.getMainAttributes().putValue("Bundle-SymbolicName", name);
+    manifest.getMainAttributes().putValue("Import-Package", "dev.gantry.api");
+    ByteArrayOutputStream jar = new ByteArrayOutputStream();
+    new JarOutputStream(jar, manifest).close();
+    Bundle bundle =
+        context.installBundle("test:" + name, new ByteArrayInputStream(jar.toByteArray()));
+    bundle.start();
+    return bundle;
+  }
+
+  protected static <T> T service(Bundle user, Class<T> type) {
+    BundleContext own = user.getBundleContext();
+    return own.getService(own.getServiceReference(type));
   }
 
   protected WeakReference<ClassLoader> uninstall(Bundle bundle) throws BundleException {

@@ -31,7 +31,7 @@ import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.ServiceRegistration;
 
 /** Drivers as services in a real Felix. */
-@ExtendWith(InFelix.class)
+@ExtendWith(InFramework.class)
 public class DriverLifecycleIT {
   @Inject BundleContext context;
 

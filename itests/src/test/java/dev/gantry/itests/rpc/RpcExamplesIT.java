@@ -112,6 +112,8 @@ class RpcExamplesIT {
   void withoutTheServerOnlyImagesThatCallAreRefused() throws IOException {
     Outcome.of(folder, "cp", "-a", Checkout.INSTALLATION, "copy").succeeded();
     Files.delete(Checkout.bundle(folder.resolve("copy"), "gantry-rpc"));
+    Files.delete(
+        folder.resolve("copy/libexec/training")); // Or a new cache is made in the background.
     Outcome.of(folder, "copy/bin/gantry", "run", Target.HOST.compile(folder, DESK))
         .ended(1, "gantry: error: .*the image calls the host.*the rpc bundle is not running .*");
     Path heat = Target.HOST.compile(folder, Checkout.EXAMPLES.resolve("heat.c"));

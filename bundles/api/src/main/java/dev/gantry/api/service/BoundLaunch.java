@@ -11,6 +11,8 @@ import dev.gantry.core.DeviceSlot;
 import dev.gantry.core.KernelLaunch;
 import dev.gantry.core.LaunchBlock;
 import dev.gantry.core.LoadedKernel;
+import dev.gantry.core.events.JavaWork;
+import dev.gantry.core.events.Span;
 import dev.gantry.spi.Commands;
 import dev.gantry.spi.ParameterType;
 import java.lang.foreign.Arena;
@@ -30,6 +32,7 @@ final class BoundLaunch implements Launch, KernelLaunch {
   final Lifetime[] uses;
 
   private final LoadedKernel kernel;
+  private final int groups;
   private final LaunchBlock block = new LaunchBlock();
   private final MemorySegment packed;
   private final Runnable runInsideGate = this::runNow;
@@ -38,6 +41,9 @@ final class BoundLaunch implements Launch, KernelLaunch {
     this.program = program;
     this.kernel = kernel;
     program.lifetime.requireOpen();
+    groups =
+        (int)
+            Math.min((double) grid.groupsX() * grid.groupsY() * grid.groupsZ(), Integer.MAX_VALUE);
     block.setAxis(0, grid.groupsX(), grid.threadsX());
     block.setAxis(1, grid.groupsY(), grid.threadsY());
     block.setAxis(2, grid.groupsZ(), grid.threadsZ());
@@ -90,11 +96,20 @@ final class BoundLaunch implements Launch, KernelLaunch {
     }
   }
 
+  @Nullable Span spanIn(JavaWork watched) {
+    return watched.kernel(kernel.name(), groups);
+  }
+
   private void runNow() {
     DeviceSlot slot = program.device().slot;
     slot.enter(program.opened);
     try {
-      program.opened.run(this);
+      Span span = spanIn(program.device().watched);
+      if (span == null) {
+        program.opened.run(this);
+      } else {
+        span.around(program.opened, this);
+      }
     } finally {
       slot.leave();
     }

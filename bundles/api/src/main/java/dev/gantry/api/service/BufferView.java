@@ -6,9 +6,12 @@ import dev.gantry.OffloadException;
 import dev.gantry.api.Buffer;
 import dev.gantry.core.Copy;
 import dev.gantry.core.DeviceSlot;
+import dev.gantry.core.Meter;
 import dev.gantry.core.OpenDevice;
+import dev.gantry.core.events.Span;
 import dev.gantry.spi.Global;
 import dev.gantry.spi.ffi.NativeMemory;
+import dev.gantry.spi.tool.DataOperation;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
@@ -64,11 +67,21 @@ final class BufferView implements Buffer {
   }
 
   static BufferView ofAllocation(
-      DeviceView view, OpenDevice device, MemoryKind kind, long address, long sizeBytes) {
+      DeviceView view,
+      OpenDevice device,
+      MemoryKind kind,
+      long address,
+      long sizeBytes,
+      Runnable refund) {
     Storage storage = new Storage(view, device, kind);
     return new BufferView(
         storage,
-        view.lifetime.own("the buffer", () -> storage.free(address)),
+        view.lifetime.own(
+            "the buffer",
+            () -> {
+              refund.run();
+              storage.free(address);
+            }),
         address,
         sizeBytes,
         true);
@@ -178,19 +191,39 @@ final class BufferView implements Buffer {
         () -> {
           slot.enter(storage.device);
           try {
-            if (slot.hasHostMemory() || kind() != MemoryKind.DEVICE) {
-              MemorySegment memory = NativeMemory.segment(address, host.byteSize());
-              copy(toDevice ? memory : host, toDevice ? host : memory);
+            Span span =
+                device()
+                    .watched
+                    .operation(
+                        toDevice ? DataOperation.Kind.TO_DEVICE : DataOperation.Kind.FROM_DEVICE,
+                        address,
+                        host.byteSize());
+            if (span == null) {
+              move(host, toDevice);
             } else {
-              storage.device.inChunks(
-                  host.byteSize(),
-                  (staging, offset, part) ->
-                      stage(host.asSlice(offset, part), staging, address + offset, toDevice));
+              span.around(() -> move(host, toDevice));
             }
           } finally {
             slot.leave();
           }
         });
+  }
+
+  private void move(MemorySegment host, boolean toDevice) {
+    DeviceSlot slot = device().slot;
+    if (!slot.hasHostMemory() && kind() == MemoryKind.DEVICE) {
+      storage.device.inChunks(
+          host.byteSize(),
+          (staging, offset, part) ->
+              stage(host.asSlice(offset, part), staging, address + offset, toDevice));
+      return;
+    }
+    MemorySegment memory = NativeMemory.segment(address, host.byteSize());
+    copy(toDevice ? memory : host, toDevice ? host : memory);
+    Meter meter = slot.meter();
+    if (meter != null) {
+      meter.copied(toDevice ? Meter.Way.TO_DEVICE : Meter.Way.TO_HOST, host.byteSize());
+    }
   }
 
   private void stage(MemorySegment host, long staging, long deviceAddress, boolean toDevice) {

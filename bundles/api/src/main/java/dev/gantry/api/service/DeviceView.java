@@ -12,6 +12,7 @@ import dev.gantry.api.Program;
 import dev.gantry.api.Queue;
 import dev.gantry.core.DeviceSlot;
 import dev.gantry.core.OpenDevice;
+import dev.gantry.core.events.JavaWork;
 import dev.gantry.image.Images;
 import dev.gantry.spi.DeviceImage;
 import java.io.IOException;
@@ -26,11 +27,15 @@ import java.util.function.Function;
 final class DeviceView implements Device {
   final DeviceSlot slot;
   final Lifetime lifetime;
+  final JavaWork watched;
+  private final Owner owner;
   private final MappedSegments mapped = new MappedSegments(this);
 
-  DeviceView(DeviceSlot slot, Lifetime owner) {
+  DeviceView(DeviceSlot slot, Owner owner, Lifetime whole) {
     this.slot = slot;
-    lifetime = owner.own("the device", () -> {});
+    this.owner = owner;
+    watched = JavaWork.ofCallers(slot);
+    lifetime = whole.own("the device", () -> {});
   }
 
   @Override
@@ -50,14 +55,19 @@ final class DeviceView implements Device {
 
   @Override
   public BufferView allocate(MemoryKind kind, long sizeBytes) {
-    lifetime.requireOpen();
+    requireRoomForNew();
     OpenDevice device = slot.enter();
     try {
-      long address =
-          device
-              .allocations()
-              .allocate(Lifetime.cast(MemoryKind.class, kind, "the kind"), sizeBytes);
-      return BufferView.ofAllocation(this, device, kind, address, sizeBytes);
+      Runnable refund =
+          owner.charge(slot, Lifetime.cast(MemoryKind.class, kind, "the kind"), sizeBytes);
+      long address;
+      try {
+        address = device.allocations().allocate(kind, sizeBytes, true);
+      } catch (RuntimeException failure) {
+        refund.run();
+        throw failure;
+      }
+      return BufferView.ofAllocation(this, device, kind, address, sizeBytes, refund);
     } finally {
       slot.leave();
     }
@@ -70,7 +80,7 @@ final class DeviceView implements Device {
 
   @Override
   public Program load(MemorySegment image) {
-    lifetime.requireOpen();
+    requireRoomForNew();
     return withImage(
         image,
         checked -> {
@@ -109,18 +119,19 @@ final class DeviceView implements Device {
 
   @Override
   public Queue newQueue(Priority priority) {
-    lifetime.requireOpen();
+    requireRoomForNew();
     return new QueueView(this, Objects.requireNonNull(priority));
   }
 
   @Override
   public Graph newGraph() {
+    requireRoomForNew();
     return new GraphView(this);
   }
 
   @Override
   public Mapping map(MemorySegment segment, Mapping.Type type) {
-    lifetime.requireOpen();
+    requireRoomForNew();
     return mapped.map(segment, type);
   }
 
@@ -138,6 +149,14 @@ final class DeviceView implements Device {
     if (!other.slot.equals(slot)) {
       throw new OffloadException(
           ErrorCode.INVALID_DEVICE, what + " is of " + other + ", not of " + this);
+    }
+  }
+
+  private void requireRoomForNew() {
+    lifetime.requireOpen();
+    if (slot.isWithheld()) {
+      throw new OffloadException(
+          ErrorCode.INVALID_DEVICE, this + " is being drained, and takes nothing new");
     }
   }
 }

@@ -11,8 +11,11 @@ import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
+import org.osgi.framework.Bundle;
+import org.osgi.service.component.ComponentContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -23,12 +26,21 @@ import org.osgi.service.component.annotations.ServiceScope;
 @Component(scope = ServiceScope.PROTOTYPE)
 public final class GantryService implements Gantry {
   private final DeviceRegistry registry;
+  private final Owner owner;
   private final Lifetime lifetime = new Lifetime("this Gantry", null, () -> {});
   private final Map<DeviceSlot, DeviceView> views = new HashMap<>();
 
   @Activate
-  public GantryService(@Reference DeviceRegistry registry) {
+  public GantryService(ComponentContext context, @Reference DeviceRegistry registry) {
     this.registry = registry;
+    Bundle user = context.getUsingBundle();
+    owner =
+        new Owner(
+            registry.ledger(),
+            user.getBundleId(),
+            user.getBundleId() == 0
+                ? "application"
+                : Objects.requireNonNullElse(user.getSymbolicName(), user.getLocation()));
   }
 
   @Override
@@ -36,8 +48,9 @@ public final class GantryService implements Gantry {
     lifetime.requireOpen();
     views.values().removeIf(view -> !view.lifetime.isOpen());
     return registry.slots().stream()
-        .filter(slot -> !slot.isVacant())
-        .<Device>map(slot -> views.computeIfAbsent(slot, _ -> new DeviceView(slot, lifetime)))
+        .filter(slot -> !slot.isVacant() && !slot.isWithheld())
+        .<Device>map(
+            slot -> views.computeIfAbsent(slot, _ -> new DeviceView(slot, owner, lifetime)))
         .toList();
   }
 

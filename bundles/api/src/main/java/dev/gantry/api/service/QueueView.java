@@ -10,13 +10,18 @@ import dev.gantry.api.Queue;
 import dev.gantry.core.Copy;
 import dev.gantry.core.Marker;
 import dev.gantry.core.WorkQueue;
+import dev.gantry.core.events.JavaWork;
+import dev.gantry.core.events.Span;
+import dev.gantry.spi.tool.DataOperation;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Checks submissions, and keeps what they use open until they are in the queue. */
 final class QueueView implements Queue {
   private final DeviceView view;
   private final WorkQueue queue;
   private final Lifetime lifetime;
+  private final JavaWork watched;
 
   /** Waits for the events that have futures, in order, on at most one thread. */
   private final java.util.concurrent.Executor completer =
@@ -32,6 +37,7 @@ final class QueueView implements Queue {
     this.view = view;
     WorkQueue opened = new WorkQueue(view.slot, priority);
     queue = opened;
+    watched = JavaWork.ofQueue(view.slot);
     lifetime = view.lifetime.own("the queue", opened::close);
   }
 
@@ -45,7 +51,7 @@ final class QueueView implements Queue {
     BufferView to = BufferView.of(destination);
     BufferView from = BufferView.of(source);
     Copy copy = to.copyOf(from);
-    Lifetime.using(new Lifetime[] {to.lifetime, from.lifetime}, () -> queue.copy(copy));
+    submit(watched.copy(copy), new Lifetime[] {to.lifetime, from.lifetime}, () -> queue.copy(copy));
     return this;
   }
 
@@ -53,15 +59,17 @@ final class QueueView implements Queue {
   public Queue fill(Buffer destination, byte... pattern) {
     BufferView to = BufferView.of(destination);
     view.requireOwn(to.device(), "the buffer");
-    Lifetime.using(
-        new Lifetime[] {to.lifetime}, () -> queue.fill(to.address, pattern, to.sizeBytes()));
+    submit(
+        watched.operation(DataOperation.Kind.FILL, to.address, to.sizeBytes()),
+        new Lifetime[] {to.lifetime},
+        () -> queue.fill(to.address, pattern, to.sizeBytes()));
     return this;
   }
 
   @Override
   public Queue launch(Launch launch) {
     BoundLaunch bound = BoundLaunch.on(view, launch);
-    Lifetime.using(bound.uses, () -> queue.submit(bound));
+    submit(bound.spanIn(watched), bound.uses, () -> queue.submit(bound));
     return this;
   }
 
@@ -73,7 +81,8 @@ final class QueueView implements Queue {
 
   @Override
   public Queue replay(Graph graph) {
-    Lifetime.cast(GraphView.class, graph, "the graph").replay(view, queue);
+    GraphView replayed = Lifetime.cast(GraphView.class, graph, "the graph");
+    watched.submit(watched.kernel("graph", 0), queue, () -> replayed.replay(view, queue));
     return this;
   }
 
@@ -103,5 +112,9 @@ final class QueueView implements Queue {
   public void close() {
     queue.close();
     lifetime.close();
+  }
+
+  private void submit(@Nullable Span span, Lifetime[] uses, Runnable submission) {
+    Lifetime.using(uses, () -> watched.submit(span, queue, submission));
   }
 }

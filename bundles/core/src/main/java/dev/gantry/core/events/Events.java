@@ -1,11 +1,14 @@
 package dev.gantry.core.events;
 
+import dev.gantry.core.DeviceSlot;
 import dev.gantry.spi.tool.Ending;
 import dev.gantry.spi.tool.Image;
 import dev.gantry.spi.tool.Tool;
 import dev.gantry.spi.tool.ToolDevice;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
@@ -24,17 +27,34 @@ public final class Events {
   private final List<Listener> listeners = new ArrayList<>();
   private final List<ToolDevice> devices = new ArrayList<>();
   private final List<Image> images = new ArrayList<>();
+  private final Map<DeviceSlot, ToolDevice> javaDevices = new ConcurrentHashMap<>();
+
   private volatile @Nullable Audience audience;
+  private volatile @Nullable Audience javaAudience;
 
   /** Returns null if no tool is attached. */
   public @Nullable Audience audience() {
     return audience;
   }
 
+  /** Returns null if no tool watches the Java API. */
+  @Nullable Origin javaOrigin(DeviceSlot slot, int queue) {
+    Audience watching = javaAudience;
+    if (watching == null) {
+      return null;
+    }
+    return new Origin(watching, javaDevice(slot), queue);
+  }
+
+  ToolDevice javaDevice(DeviceSlot slot) {
+    ToolDevice known = javaDevices.get(slot);
+    return known != null ? known : initializeForJava(slot);
+  }
+
   public void attach(Listener listener) {
     lock.lock();
     try {
-      for (ToolDevice device : List.copyOf(devices)) {
+      for (ToolDevice device : devicesOf(listener)) {
         listener.tell(Tool::deviceInitialize, device);
       }
       // An image that the tool's own callbacks load joins the list meanwhile.
@@ -134,13 +154,42 @@ public final class Events {
     listener.dismiss(
         tool -> {
           List.copyOf(images).reversed().forEach(tool::deviceUnload);
-          devices.forEach(tool::deviceFinalize);
+          devicesOf(listener).forEach(tool::deviceFinalize);
           tool.finish(ending);
         });
   }
 
   private void publish() {
     audience = listeners.isEmpty() ? null : new Audience(listeners);
+    List<Listener> watching = listeners.stream().filter(Listener::watchesJava).toList();
+    javaAudience = watching.isEmpty() ? null : new Audience(watching);
+  }
+
+  private List<ToolDevice> devicesOf(Listener listener) {
+    List<ToolDevice> all = new ArrayList<>(devices);
+    if (listener.watchesJava()) {
+      all.addAll(javaDevices.values());
+    }
+    return all;
+  }
+
+  private ToolDevice initializeForJava(DeviceSlot slot) {
+    lock.lock();
+    try {
+      ToolDevice device = javaDevices.get(slot);
+      if (device == null) {
+        device = new SlotDevice(slot.number(), slot);
+        for (Listener listener : List.copyOf(listeners)) {
+          if (listener.watchesJava()) {
+            listener.tell(Tool::deviceInitialize, device);
+          }
+        }
+        javaDevices.put(slot, device);
+      }
+      return device;
+    } finally {
+      unlock();
+    }
   }
 
   private void soon(Runnable change) {

@@ -10,6 +10,8 @@ public interface Listener {
 
   long marginBytes();
 
+  boolean watchesJava();
+
   /** Waits for the callbacks that are running, and makes the last ones. */
   void dismiss(Consumer<Tool> lastWords);
 }

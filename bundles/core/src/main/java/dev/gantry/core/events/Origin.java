@@ -15,6 +15,8 @@ public final class Origin {
     long lastId = (long) number << SCOPE_BITS;
   }
 
+  static final int THREADS_OWN = -1;
+
   private static final ThreadLocal<Lane> LANE = ThreadLocal.withInitial(Lane::new);
 
   final Listener[] listeners;
@@ -22,6 +24,7 @@ public final class Origin {
   final SourcePosition position;
   final long returnAddress;
   private final Lane lane = LANE.get();
+  private int queue = THREADS_OWN;
 
   /** Which of the listeners is being told. */
   int told;
@@ -33,8 +36,17 @@ public final class Origin {
     this.returnAddress = returnAddress;
   }
 
+  Origin(Audience audience, ToolDevice device, int queue) {
+    this(audience, device, SourcePosition.UNKNOWN, 0);
+    this.queue = queue;
+  }
+
+  static int newQueueNumber() {
+    return Lane.LANES.getAndIncrement();
+  }
+
   int queue() {
-    return lane.number;
+    return queue == THREADS_OWN ? lane.number : queue;
   }
 
   long nextId() {

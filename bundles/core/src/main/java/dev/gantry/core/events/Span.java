@@ -112,6 +112,13 @@ public abstract class Span implements Scope {
     data[origin.told] = value;
   }
 
+  final void tellOfPast(long start, long end) {
+    startNanos = start;
+    endNanos = end;
+    begin();
+    end();
+  }
+
   final void start() {
     endNanos = startNanos = System.nanoTime();
   }

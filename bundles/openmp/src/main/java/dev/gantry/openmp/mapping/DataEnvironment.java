@@ -8,6 +8,7 @@ import dev.gantry.core.OpenDevice;
 import dev.gantry.core.SpinLock;
 import dev.gantry.core.Transfers;
 import dev.gantry.spi.tool.Maps;
+import java.util.LongSummaryStatistics;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -179,6 +180,19 @@ public final class DataEnvironment {
   /** May be out of date by the time it returns, as it takes no lock. */
   public int mappingCount() {
     return table.size();
+  }
+
+  /** Sums up the sizes of the mappings that have storage of their own. */
+  public LongSummaryStatistics storage() {
+    lock.lock();
+    try {
+      return table.all().stream()
+          .filter(mapping -> mapping.blockBytes > 0)
+          .mapToLong(mapping -> mapping.hostEnd - mapping.hostBegin)
+          .summaryStatistics();
+    } finally {
+      lock.unlock();
+    }
   }
 
   /** Lists the mappings for people. */

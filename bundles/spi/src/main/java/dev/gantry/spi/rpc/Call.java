@@ -1,6 +1,7 @@
 package dev.gantry.spi.rpc;
 
 import dev.gantry.DeviceInfo;
+import dev.gantry.OffloadException;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.concurrent.ConcurrentMap;

@@ -58,4 +58,14 @@ public interface Tool {
   default long marginBytes() {
     return 0;
   }
+
+  /**
+   * Tells whether it also wants the kernels, copies and fills of the Java API. It is asked once.
+   * Their devices are other objects than OpenMP's, with that API's numbers, and they come with no
+   * image, position or host address. Queued work is told of when it is found to be over, its begin
+   * and end together.
+   */
+  default boolean watchesJava() {
+    return false;
+  }
 }

@@ -12,17 +12,15 @@ import dev.gantry.spi.Settings;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.IntStream;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
 
 /**
  * Offers AMD's GPUs, if ROCr is there. It is never shut down, as memory may outlive this bundle.
  */
-@Component(
-    property = {Driver.NAME + "=amdgpu", Driver.TARGETS + "=" + AmdgpuDriver.TRIPLE},
-    configurationPid = "dev.gantry")
+@Component(property = {Driver.NAME + "=amdgpu", Driver.TARGETS + "=" + AmdgpuDriver.TRIPLE})
 public final class AmdgpuDriver implements Driver {
   static final String TRIPLE = "amdgcn";
 
@@ -30,8 +28,8 @@ public final class AmdgpuDriver implements Driver {
   private volatile List<Agent> agents = List.of();
 
   @Activate
-  public AmdgpuDriver(Map<String, Object> configuration) {
-    settings = Settings.of(configuration);
+  public AmdgpuDriver(@Reference Settings settings) {
+    this.settings = settings;
   }
 
   @Override

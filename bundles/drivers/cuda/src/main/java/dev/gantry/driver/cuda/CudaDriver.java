@@ -24,11 +24,10 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
 
 /** Offers NVIDIA's GPUs, if libcuda.so.1 is there. */
-@Component(
-    property = {Driver.NAME + "=cuda", Driver.TARGETS + "=" + CudaDriver.TRIPLE},
-    configurationPid = "dev.gantry")
+@Component(property = {Driver.NAME + "=cuda", Driver.TARGETS + "=" + CudaDriver.TRIPLE})
 public final class CudaDriver implements Driver {
   static final String TRIPLE = "nvptx64";
 
@@ -43,8 +42,8 @@ public final class CudaDriver implements Driver {
   private final Settings settings;
 
   @Activate
-  public CudaDriver(Map<String, Object> configuration) {
-    settings = Settings.of(configuration);
+  public CudaDriver(@Reference Settings settings) {
+    this.settings = settings;
   }
 
   @Override

@@ -16,11 +16,10 @@ import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
+import org.osgi.service.component.annotations.Reference;
 
 /** Offers the machine's own processors as devices, each with its own memory, as a GPU has. */
-@Component(
-    property = {Driver.NAME + "=host", Driver.TARGETS + "=" + HostDriver.TARGET},
-    configurationPid = "dev.gantry")
+@Component(property = {Driver.NAME + "=host", Driver.TARGETS + "=" + HostDriver.TARGET})
 public final class HostDriver implements Driver {
   /**
    * A framework property that an embedding C library sets: the address of a function that runs code
@@ -42,8 +41,8 @@ public final class HostDriver implements Driver {
   private final Crew crew = new Crew();
 
   @Activate
-  public HostDriver(BundleContext context, Map<String, Object> configuration) {
-    settings = Settings.of(configuration);
+  public HostDriver(BundleContext context, @Reference Settings settings) {
+    this.settings = settings;
     String address = context.getProperty(PROGRAM_CALL);
     programCall = address == null ? 0 : Long.parseLong(address);
   }

@@ -59,6 +59,11 @@ final class FlightEvents implements Tool {
   }
 
   @Override
+  public boolean watchesJava() {
+    return true;
+  }
+
+  @Override
   public void targetEnd(Target target) {
     commit(target);
   }

@@ -47,6 +47,8 @@ final class Site {
   long count;
   long nanos;
   long bytes;
+  long lastTrackKey;
+  int lastTrack;
 
   Site(Key key, long processId) {
     this.key = key;

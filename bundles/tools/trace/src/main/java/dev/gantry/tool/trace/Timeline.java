@@ -8,7 +8,6 @@ import dev.gantry.spi.tool.Submit;
 import dev.gantry.spi.tool.Target;
 import dev.gantry.spi.tool.Tool;
 import java.io.IOException;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,19 +31,19 @@ final class Timeline implements Tool {
   private final long processId = ProcessHandle.current().pid();
   private final long originNanos = System.nanoTime();
 
-  /**
-   * A thread's tracks: its own, and then its queue on each device. 0 is one that it has not used.
-   */
-  private final ThreadLocal<int[]> tracks = ThreadLocal.withInitial(() -> new int[0]);
-
   // Guarded by the file's lock.
   private final Map<Site.Key, Site> sites = new HashMap<>();
-  private int trackCount;
+  private final Map<Long, Integer> tracks = new HashMap<>();
   private boolean closed;
 
   Timeline(TraceFile file, Reports reports) {
     this.file = file;
     this.reports = reports;
+  }
+
+  @Override
+  public boolean watchesJava() {
+    return true;
   }
 
   @Override
@@ -97,13 +96,21 @@ final class Timeline implements Tool {
     } finally {
       file.lock.unlock();
     }
-    IOException failure = file.close();
+    String outcome = outcome();
     Summary.print(all, reports);
-    reports.print(
-        Tracing.NAME,
-        failure == null
-            ? "wrote " + file.path
-            : "cannot write all of " + file.path + ": " + failure.getMessage());
+    reports.print(Tracing.NAME, outcome);
+  }
+
+  String path() {
+    return file.path;
+  }
+
+  /** Ends the file if that has not been done, and says how it went. */
+  String outcome() {
+    IOException failure = file.close();
+    return failure == null
+        ? "wrote " + file.path
+        : "cannot write all of " + file.path + ": " + failure.getMessage();
   }
 
   /** The amount is a kernel's teams, or else bytes. */
@@ -120,7 +127,7 @@ final class Timeline implements Tool {
       site.count++;
       site.nanos += nanos;
       site.bytes += kernel ? 0 : amount;
-      int track = track(scope.queue(), device);
+      int track = track(site, scope.queue(), device);
       Chunk record = file.roomFor(site.opening.length + MAX_NUMBERS_BYTES).add(site.opening);
       if (amount > 0) {
         record.add(kernel ? TEAMS : BYTES).add(amount);
@@ -141,26 +148,35 @@ final class Timeline implements Tool {
     }
   }
 
-  private int track(int queue, int device) {
-    int[] own = tracks.get();
-    if (own.length <= device + 1) {
-      own = Arrays.copyOf(own, device + 2);
-      tracks.set(own);
+  /** A site mostly stays on one track, so it remembers the last. */
+  private int track(Site site, int queue, int device) {
+    long key = (long) queue << Integer.SIZE | Integer.toUnsignedLong(device);
+    if (site.lastTrack == 0 || site.lastTrackKey != key) {
+      site.lastTrackKey = key;
+      site.lastTrack =
+          tracks.computeIfAbsent(
+              key,
+              _ ->
+                  addTrack(
+                      device == THREAD
+                          ? "thread " + queue
+                          : "device " + device + ", queue " + queue));
     }
-    if (own[device + 1] == 0) {
-      own[device + 1] = ++trackCount;
-      String name = device == THREAD ? "thread " + queue : "device " + device + ", queue " + queue;
-      byte[] record =
-          Chunk.text(
-              ",\n{\"ph\":\"M\",\"pid\":"
-                  + processId
-                  + ",\"tid\":"
-                  + trackCount
-                  + ",\"name\":\"thread_name\",\"args\":{\"name\":\""
-                  + name
-                  + "\"}}");
-      file.roomFor(record.length).add(record);
-    }
-    return own[device + 1];
+    return site.lastTrack;
+  }
+
+  private int addTrack(String name) {
+    int track = tracks.size() + 1;
+    byte[] record =
+        Chunk.text(
+            ",\n{\"ph\":\"M\",\"pid\":"
+                + processId
+                + ",\"tid\":"
+                + track
+                + ",\"name\":\"thread_name\",\"args\":{\"name\":\""
+                + name
+                + "\"}}");
+    file.roomFor(record.length).add(record);
+    return track;
   }
 }

@@ -23,10 +23,11 @@ import org.ops4j.pax.exam.spi.PaxExamRuntime;
 import org.osgi.framework.Constants;
 
 /**
- * Runs each test method through Pax Exam, inside a fresh Felix in which every bundle of the
- * installation has its own class loader. Pax Exam has no extension of its own for JUnit 5.
+ * Runs each test method through Pax Exam, inside a fresh Felix or Equinox, whichever is on the
+ * class path, in which every bundle of the installation has its own class loader. Pax Exam has no
+ * extension of its own for JUnit 5.
  */
-public final class InFelix implements InvocationInterceptor {
+public final class InFramework implements InvocationInterceptor {
   @Override
   public void interceptTestMethod(
       Invocation<Void> invocation,
@@ -34,9 +35,7 @@ public final class InFelix implements InvocationInterceptor {
       ExtensionContext context)
       throws Throwable {
     invocation.skip();
-    ExamSystem system =
-        PaxExamRuntime.createTestSystem(
-            options(NeedsGpuDrivers.class.isAssignableFrom(test.getTargetClass())));
+    ExamSystem system = PaxExamRuntime.createTestSystem(options(test.getTargetClass()));
     TestProbeBuilder probe = system.createProbe();
     TestAddress address = probe.addTest(test.getTargetClass(), test.getExecutable().getName());
     TestContainer container = PaxExamRuntime.createContainer(system).start();
@@ -55,7 +54,8 @@ public final class InFelix implements InvocationInterceptor {
     }
   }
 
-  private static Option[] options(boolean withGpus) throws IOException {
+  private static Option[] options(Class<?> test) throws IOException {
+    boolean withGpus = NeedsGpuDrivers.class.isAssignableFrom(test);
     List<Option> options =
         new ArrayList<>(
             List.of(
@@ -69,6 +69,26 @@ public final class InFelix implements InvocationInterceptor {
           .sorted()
           .forEach(jar -> options.add(bundle(jar.toUri().toString())));
     }
+    if (NeedsContainer.class.isAssignableFrom(test)) {
+      for (String folder :
+          List.of("itests/target/container-bundles", "features/target/repository")) {
+        try (Stream<Path> jars = Files.walk(Checkout.ROOT.resolve(folder))) {
+          jars.filter(InFramework::isForContainer)
+              .sorted()
+              .forEach(jar -> options.add(bundle(jar.toUri().toString())));
+        }
+      }
+    }
     return options.toArray(new Option[0]);
+  }
+
+  /** Equinox has a Log Service of its own. */
+  private static boolean isForContainer(Path jar) {
+    String name = jar.getFileName().toString();
+    return jar.getParent().endsWith("container-bundles")
+        ? !name.contains("felix.log")
+            || InFramework.class.getResource("/org/eclipse/osgi/launch/Equinox.class") == null
+        : name.matches(
+            "(gantry-container|gantry-console|prometheus|jsr305|javax.servlet|.*healthcheck.api).*jar");
   }
 }

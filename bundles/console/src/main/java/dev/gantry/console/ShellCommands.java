@@ -1,0 +1,158 @@
+package dev.gantry.console;
+
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.core.BundleChanges;
+import dev.gantry.core.BundleJar;
+import dev.gantry.core.DeviceRegistry;
+import dev.gantry.core.DeviceSlot;
+import dev.gantry.core.Ledger;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleException;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
+
+/** The commands of the scope {@code gantry}, for Gogo and for Karaf's shell. */
+@Component(
+    service = ShellCommands.class,
+    property = {
+      "osgi.command.scope=gantry",
+      "osgi.command.function=devices",
+      "osgi.command.function=drivers",
+      "osgi.command.function=memory",
+      "osgi.command.function=kernels",
+      "osgi.command.function=mappings",
+      "osgi.command.function=handlers",
+      "osgi.command.function=tools",
+      "osgi.command.function=drain",
+      "osgi.command.function=resume",
+      "osgi.command.function=replace"
+    })
+public final class ShellCommands {
+  private static final int DRAIN_SECONDS = 30;
+  private static final int POLL_MILLIS = 20;
+
+  private final BundleContext context;
+  private final DeviceRegistry registry;
+  private final Inventory inventory;
+
+  @Activate
+  public ShellCommands(
+      BundleContext context, @Reference DeviceRegistry registry, @Reference Inventory inventory) {
+    this.context = context;
+    this.registry = registry;
+    this.inventory = inventory;
+  }
+
+  public String devices() {
+    return inventory.devices().toString();
+  }
+
+  public String drivers() {
+    return inventory.drivers().toString();
+  }
+
+  public String memory() {
+    return inventory.memory().toString();
+  }
+
+  public String kernels() {
+    return inventory.kernels().toString();
+  }
+
+  public String mappings() {
+    return inventory.mappings();
+  }
+
+  public String handlers() {
+    return inventory.handlers().toString();
+  }
+
+  public String tools() {
+    return inventory.tools().toString();
+  }
+
+  public String drain(String target) throws InterruptedException {
+    return drain(target, DRAIN_SECONDS);
+  }
+
+  /** Lets a device, or all of a driver's, take nothing new, and waits until they hold nothing. */
+  public String drain(String target, int seconds) throws InterruptedException {
+    List<DeviceSlot> slots = slotsOf(target);
+    slots.forEach(slot -> slot.setWithheld(true));
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
+    while (slots.stream().anyMatch(slot -> !slot.holdings().isEmpty())
+        && System.nanoTime() - deadline < 0) {
+      Thread.sleep(POLL_MILLIS);
+    }
+    return slots.stream().map(this::drainedOrHeld).collect(Collectors.joining("\n"));
+  }
+
+  public String resume(String target) {
+    List<DeviceSlot> slots = slotsOf(target);
+    slots.forEach(slot -> slot.setWithheld(false));
+    return slots.stream()
+        .map(slot -> slot.info().uid() + " takes work")
+        .collect(Collectors.joining("\n"));
+  }
+
+  /** Updates the plugin that has a jar's symbolic name, while its devices stay in use. */
+  public synchronized String replace(String path) throws BundleException {
+    Path jar = Path.of(path);
+    String name = BundleJar.check(jar);
+    Bundle bundle =
+        Stream.of(context.getBundles())
+            .filter(each -> name.equals(each.getSymbolicName()) && each.getState() == Bundle.ACTIVE)
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new OffloadException(
+                        ErrorCode.NOT_FOUND, "no running bundle is called " + name));
+    try {
+      new BundleChanges(context, registry.changes()).update(bundle, Files.readAllBytes(jar));
+    } catch (IOException failure) {
+      throw new OffloadException(ErrorCode.HOST_IO, "cannot read " + jar, failure);
+    }
+    return "updated " + name + " to " + bundle.getVersion();
+  }
+
+  private String drainedOrHeld(DeviceSlot slot) {
+    String held = slot.holdings();
+    String owners =
+        inventory.holdings().stream()
+            .filter(holding -> holding.slot().equals(slot))
+            .map(Ledger.Holding::owner)
+            .collect(Collectors.joining(", "));
+    return Table.printable(
+        slot.info().uid()
+            + (held.isEmpty() ? " is drained" : " takes nothing new, and still holds " + held)
+            + (owners.isEmpty() ? "" : "; its memory is held by " + owners));
+  }
+
+  private List<DeviceSlot> slotsOf(String target) {
+    List<DeviceSlot> slots =
+        registry.slots().stream()
+            .filter(
+                slot ->
+                    List.of(Integer.toString(slot.number()), slot.info().uid(), slot.driverName())
+                        .contains(target))
+            .toList();
+    if (slots.isEmpty()) {
+      throw new OffloadException(
+          ErrorCode.NOT_FOUND,
+          "no device has the number, name or driver '"
+              + Table.printable(target)
+              + "'; see gantry:devices");
+    }
+    return slots;
+  }
+}

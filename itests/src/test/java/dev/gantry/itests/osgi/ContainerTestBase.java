@@ -1,0 +1,65 @@
+package dev.gantry.itests.osgi;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.gantry.spi.Settings;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.service.cm.ConfigurationAdmin;
+
+/** What an operator does: configures, types commands, and waits for effects. */
+public abstract class ContainerTestBase extends ApiTestBase implements NeedsContainer {
+  /** Returns once the runtime has taken the configuration. */
+  protected void configure(Map<String, ?> values) throws Exception {
+    Object before = context.getServiceReference(Settings.class).getProperty("revision");
+    service(context.getBundle(), ConfigurationAdmin.class)
+        .getConfiguration("dev.gantry", "?")
+        .update(FrameworkUtil.asDictionary(values));
+    await(
+        () ->
+            !Objects.equals(
+                before, context.getServiceReference(Settings.class).getProperty("revision")));
+  }
+
+  /** Runs a line in Gogo, whose API is not on the tests' class path. */
+  protected String shell(String line) throws Exception {
+    Class<?> processor =
+        bundle("org.apache.felix.gogo.runtime")
+            .loadClass("org.apache.felix.service.command.CommandProcessor");
+    Method create =
+        processor.getMethod(
+            "createSession", InputStream.class, OutputStream.class, OutputStream.class);
+    try (AutoCloseable session =
+        (AutoCloseable)
+            create.invoke(
+                service(context.getBundle(), processor),
+                InputStream.nullInputStream(),
+                OutputStream.nullOutputStream(),
+                OutputStream.nullOutputStream())) {
+      return String.valueOf(
+          create.getReturnType().getMethod("execute", CharSequence.class).invoke(session, line));
+    } catch (InvocationTargetException failure) {
+      return "failed: " + failure.getCause().getMessage();
+    }
+  }
+
+  protected static void assertFinds(String pattern, String text) {
+    assertTrue(
+        Pattern.compile(pattern, Pattern.MULTILINE).matcher(text).find(),
+        pattern + " is not in:\n" + text);
+  }
+
+  protected static void await(BooleanSupplier condition) throws InterruptedException {
+    for (int tries = 0; tries < 1500 && !condition.getAsBoolean(); tries++) {
+      Thread.sleep(20);
+    }
+    assertTrue(condition.getAsBoolean());
+  }
+}

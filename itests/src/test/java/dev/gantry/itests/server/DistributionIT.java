@@ -1,0 +1,174 @@
+package dev.gantry.itests.server;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.gantry.itests.Checkout;
+import dev.gantry.itests.ExampleBundle;
+import dev.gantry.itests.Outcome;
+import java.net.URLEncoder;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The ready-to-run Karaf, from outside. */
+class DistributionIT {
+  private static final String SITE = "http://127.0.0.1:8181";
+  private static final String PAGE = SITE + "/system/console/gantry";
+  private static final String PASSWORD = "a long $word";
+  private static final String ODD_NAME = "<img/src=x/onerror=document.title='lost'>";
+
+  @TempDir Path folder;
+
+  @Test
+  void itStartsLockedOnLoopbackAndShowsItsWork() throws Exception {
+    Path home = Karaf.unpack(folder, "gantry-karaf-" + Checkout.VERSION);
+    Files.writeString(
+        home.resolve("etc/users.properties"),
+        "guest = guest-password,viewer,ssh\n",
+        StandardOpenOption.APPEND);
+    Files.copy(ExampleBundle.APPLICATION.jar(), home.resolve("deploy/application.jar"));
+    try (Karaf karaf = new Karaf(home)) {
+      karaf.await(
+          "example:begin " + Checkout.hostImage(Checkout.EXAMPLES.resolve("saxpy/saxpy.c")),
+          "working on host-0");
+      karaf.await("hc:exec -v gantry", "host-0 is active");
+      assertEquals("401", awaitStatus(karaf, "401", PAGE));
+      listensOnlyOnLoopback(karaf);
+      for (String login :
+          List.of(
+              "admin:admin", "karaf:karaf", "admin:", "admin:locked", "admin:{sha-256}locked")) {
+        assertEquals("401", status(karaf, "-u", login, PAGE + "/data.json"), login);
+      }
+      onlyAnAdministratorChangesThings(karaf);
+      assertEquals("200", awaitStatus(karaf, "200", SITE + "/system/health?tags=gantry"));
+
+      addOddNames(karaf);
+      givesMetrics(karaf);
+      Outcome.of(home, "sh", "-c", "echo \"$0\" | bin/web-password operator", PASSWORD)
+          .ended(0, "");
+      assertEquals("200", awaitStatus(karaf, "200", "-u", "operator:" + PASSWORD, PAGE));
+      showsThePage(karaf);
+    }
+  }
+
+  private void listensOnlyOnLoopback(Karaf karaf) {
+    List<String> addresses =
+        Outcome.of(folder, karaf.inItsNetwork(), "ss", "-Hltun")
+            .succeeded()
+            .out()
+            .lines()
+            .map(line -> line.split(" +")[4])
+            .toList();
+    assertTrue(
+        addresses.size() >= 2
+            && addresses.stream().allMatch(address -> address.matches(".*127\\.0\\.0\\.1]?:\\d+")),
+        addresses::toString);
+  }
+
+  private void onlyAnAdministratorChangesThings(Karaf karaf) throws Exception {
+    assertTrue(
+        overSsh(karaf, "guest", "guest-password", "gantry:devices").out().contains("host-3"));
+    overSsh(karaf, "guest", "guest-password", "gantry:drain host-3 0");
+    assertNotEquals(0, overSsh(karaf, "karaf", "karaf", "gantry:devices").status());
+    karaf.expect("gantry:devices", "host-3 .* active");
+  }
+
+  private Outcome overSsh(Karaf karaf, String user, String password, String line) {
+    return Outcome.of(
+        folder,
+        karaf.inItsNetwork(),
+        "env",
+        "JAVA_HOME=" + System.getProperty("java.home"),
+        karaf.home.resolve("bin/client"),
+        "-u",
+        user,
+        "-p",
+        password,
+        line);
+  }
+
+  private void givesMetrics(Karaf karaf) {
+    String metrics = curl(karaf, SITE + "/gantry/metrics");
+    for (String line :
+        List.of(
+            "gantry_launches_total\\{device=\"host-0\",kernel=\"saxpy\"} [1-9]",
+            "gantry_copied_bytes_total\\{device=\"host-0\",direction=\"to_host\"} [1-9]",
+            "gantry_memory_bytes\\{device=\"host-0\",state=\"used\"} 32768.0",
+            "gantry_owner_memory_bytes\\{device=\"host-0\",owner=\"compute-application\"} 32768.0",
+            "gantry_queue_depth\\{device=\"host-1\"} 0.0",
+            "gantry_kernel_seconds_count\\{device=\"host-0\"} [1-9]")) {
+      assertTrue(
+          metrics.lines().anyMatch(each -> each.matches(line + ".*")),
+          line + " is not in:\n" + metrics);
+    }
+  }
+
+  /** The screenshot is left in itests/target. */
+  private void showsThePage(Karaf karaf) throws Exception {
+    try (Browser browser = new Browser(folder, karaf.inItsNetwork())) {
+      browser.open(
+          PAGE.replace(
+              "//",
+              "//operator:"
+                  + URLEncoder.encode(PASSWORD, StandardCharsets.UTF_8).replace("+", "%20")
+                  + "@"));
+      browser.await("document.querySelector('#gantry polyline').points.length >= 6");
+      String text = browser.evaluate("document.getElementById('gantry').innerText");
+      for (String wanted :
+          List.of(
+              "host-3",
+              "compute-application",
+              "saxpy",
+              "dev.gantry.driver.host",
+              "launches/s",
+              ODD_NAME)) {
+        assertTrue(text.contains(wanted), wanted + " is not in:\n" + text);
+      }
+      assertEquals("0", browser.evaluate("document.querySelectorAll('#gantry img').length"));
+      browser.saveScreenshot(Checkout.ROOT.resolve("itests/target/web-console.png"));
+    }
+  }
+
+  /** A kernel is named after its function's symbol, which a label can make anything. */
+  private void addOddNames(Karaf karaf) throws Exception {
+    Path source = folder.resolve("odd.c");
+    Files.writeString(
+        source,
+        """
+        void odd(void) __asm__("%s");
+        void odd(void) {
+        #pragma omp target
+          for (volatile int count = 0; count < 1000000; count++) {}
+        }
+        double norm(void) { return odd(), 1; }
+        """
+            .formatted(ODD_NAME));
+    karaf.expect("example:norm " + Checkout.openMpLibrary(folder, source), "is 1.0$");
+  }
+
+  private String awaitStatus(Karaf karaf, String wanted, Object... request)
+      throws InterruptedException {
+    for (int tries = 0; tries < 200 && !status(karaf, request).equals(wanted); tries++) {
+      Thread.sleep(300);
+    }
+    return status(karaf, request);
+  }
+
+  private String status(Karaf karaf, Object... request) {
+    List<Object> words = new ArrayList<>(List.of("-o", "/dev/null", "-w", "%{http_code}"));
+    words.addAll(List.of(request));
+    return curl(karaf, words.toArray());
+  }
+
+  private String curl(Karaf karaf, Object... words) {
+    return Outcome.of(folder, karaf.inItsNetwork(), "curl", "-s", "--noproxy", "*", List.of(words))
+        .out();
+  }
+}

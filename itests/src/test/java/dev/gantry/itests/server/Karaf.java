@@ -1,0 +1,138 @@
+package dev.gantry.itests.server;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.gantry.itests.Checkout;
+import dev.gantry.itests.Outcome;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import java.util.regex.Pattern;
+
+/** A Karaf in a network of its own, which has only loopback, driven through its console. */
+final class Karaf implements AutoCloseable {
+  private static final int LIMIT_SECONDS = 180;
+
+  final Path home;
+  private final Path console;
+  private final Process process;
+  private int commands;
+
+  Karaf(Path home) throws IOException {
+    this.home = home;
+    console = home.resolve("console.txt");
+    ProcessBuilder builder =
+        new ProcessBuilder("unshare", "-rn", "sh", "-c", "ip link set lo up && exec bin/karaf")
+            .directory(home.toFile())
+            .redirectErrorStream(true)
+            .redirectOutput(console.toFile());
+    builder
+        .environment()
+        .putAll(
+            Map.of(
+                "JAVA_HOME",
+                System.getProperty("java.home"),
+                "KARAF_EXEC",
+                "exec",
+                "TERM",
+                "dumb",
+                "EXTRA_JAVA_OPTS",
+                "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.home=" + home));
+    Outcome.GPU_FILTERS.forEach(name -> builder.environment().put(name, ""));
+    process = builder.start();
+  }
+
+  /** Unpacks an archive that has one folder, and returns that. */
+  static Path unpack(Path folder, String archive) throws IOException {
+    Path home = Files.createDirectory(folder.resolve(archive));
+    Outcome.of(
+            home,
+            "tar",
+            "--strip-components=1",
+            "-xf",
+            Checkout.PACKAGES.resolve(archive + ".tar.gz"))
+        .ended(0, "");
+    return home;
+  }
+
+  /** Types a line, and returns what it printed. */
+  String type(String line) throws IOException, InterruptedException {
+    int from = screen().length();
+    String end = "end" + ++commands + "of";
+    process.outputWriter().append(line + "\necho " + end + "\"\"command\n").flush();
+    waitUntil(() -> screen().indexOf(end + "command", from) >= 0, line);
+    return screen().substring(from).replaceAll("\u001b\\[[0-9;?]*[A-Za-z]|\r", "");
+  }
+
+  /** Types a line until what it prints has a pattern, for what comes about in its own time. */
+  void await(String line, String pattern) throws IOException, InterruptedException {
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(LIMIT_SECONDS);
+    while (!has(pattern, type(line))) {
+      assertTrue(
+          System.nanoTime() - deadline < 0,
+          () -> line + " never gave " + pattern + ":\n" + story());
+      Thread.sleep(500);
+    }
+  }
+
+  void expect(String line, String pattern) throws IOException, InterruptedException {
+    assertTrue(has(pattern, type(line)), () -> line + " did not give " + pattern + ":\n" + story());
+  }
+
+  /** Returns the command that takes another next, and runs it in this Karaf's network. */
+  List<String> inItsNetwork() {
+    return List.of(
+        "nsenter", "--preserve-credentials", "-U", "-n", "-t", Long.toString(process.pid()));
+  }
+
+  String log() {
+    return Outcome.of(home, "cat", "data/log/karaf.log").out();
+  }
+
+  @Override
+  public void close() throws IOException {
+    try {
+      process.outputWriter().append("system:shutdown -f\n").flush();
+      process.onExit().completeOnTimeout(process, 60, TimeUnit.SECONDS).join();
+      assertFalse(process.isAlive(), this::story);
+      assertEquals(0, process.exitValue(), this::story);
+    } finally {
+      process.descendants().forEach(ProcessHandle::destroyForcibly);
+      process.destroyForcibly();
+    }
+  }
+
+  private static boolean has(String pattern, String text) {
+    return Pattern.compile(pattern, Pattern.MULTILINE).matcher(text).find();
+  }
+
+  private void waitUntil(BooleanSupplier done, String line) throws InterruptedException {
+    long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(LIMIT_SECONDS);
+    while (!done.getAsBoolean()) {
+      assertTrue(
+          process.isAlive() && System.nanoTime() - deadline < 0,
+          () -> line + " did not end:\n" + story());
+      Thread.sleep(50);
+    }
+  }
+
+  private String screen() {
+    try {
+      return Files.readString(console, StandardCharsets.ISO_8859_1);
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
+  }
+
+  private String story() {
+    return Outcome.of(home, "tail", "-n", "40", console, "data/log/karaf.log").out();
+  }
+}

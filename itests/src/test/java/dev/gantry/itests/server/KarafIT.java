@@ -1,0 +1,65 @@
+package dev.gantry.itests.server;
+
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.gantry.itests.Checkout;
+import dev.gantry.itests.ExampleBundle;
+import dev.gantry.itests.Outcome;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/**
+ * Apache's own Karaf, to which an operator adds the .kar. It has no network and no Maven
+ * repository.
+ */
+class KarafIT {
+  @TempDir Path folder;
+
+  @Test
+  void theFeatureInstallsServesAnApplicationThroughAnUpdateAndGoes() throws Exception {
+    Path home = Karaf.unpack(folder, "apache-karaf");
+    Path setup = Karaf.unpack(folder, "gantry-karaf-setup-" + Checkout.VERSION);
+    for (int time = 0; time < 2; time++) {
+      Outcome.of(folder, setup.resolve("prepare-karaf"), home).ended(0, "");
+    }
+    Path image = Checkout.hostImage(Checkout.EXAMPLES.resolve("saxpy/saxpy.c"));
+    Path library = Checkout.openMpLibrary(folder, Checkout.NORM);
+    try (Karaf karaf = new Karaf(home)) {
+      karaf.await("kar:list", "KAR Name");
+      karaf.type(
+          "kar:install --no-start file:"
+              + Checkout.PACKAGES.resolve("gantry-" + Checkout.VERSION + ".kar"));
+      karaf.type("feature:install gantry");
+      karaf.await("gantry:devices", "^3 +host-3 .* active");
+      karaf.type("bundle:install -s file:" + ExampleBundle.APPLICATION.jar());
+      karaf.await("example:begin " + image, "working on host-0");
+      for (int update = 0; update < 3; update++) {
+        karaf.expect(
+            "gantry:replace " + Checkout.bundle("gantry-driver-host"),
+            "^updated dev.gantry.driver.host");
+      }
+      karaf.expect("gantry:memory", "^compute-application +host-0 +2 +32.0 KiB +none");
+      karaf.expect("example:end", "^[1-9]\\d+ rounds, 0 wrong");
+      karaf.expect("example:norm " + library, "is 13.0$");
+
+      Files.writeString(
+          home.resolve("etc/dev.gantry.cfg"), "gantry.bundle.quota = 1K\ngantry.check = maybe\n");
+      karaf.await("example:begin " + image, "compute-application cannot have 16384 more bytes");
+      assertTrue(karaf.log().matches("(?s).*WARN [^\n]*GANTRY_CHECK is 'maybe'.*"), karaf::log);
+      Files.delete(home.resolve("etc/dev.gantry.cfg"));
+      karaf.await("example:begin " + image, "working on host-0");
+
+      karaf.type("bundle:stop compute-application");
+      karaf.expect("gantry:drain host", "host-0 is drained");
+      karaf.type("feature:uninstall gantry");
+      karaf.expect("bundle:list -s | grep -c dev.gantry", "^ *0$");
+
+      // The C library is still in the process, and has to take to the new runtime.
+      karaf.type("feature:install gantry-driver-host");
+      karaf.type("bundle:start compute-application");
+      karaf.await("example:norm " + library, "is 13.0$");
+    }
+  }
+}

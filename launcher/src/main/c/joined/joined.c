@@ -1,0 +1,73 @@
+// Stands in for guest/ where the process is a container's JVM. Java loads this library and hands it
+// the upcall. Signals and stacks are the JVM's own business.
+#include "../guest/internal.h"
+#include "../omptarget/omptarget.h"
+#include <dlfcn.h>
+
+_Atomic upcall_fn upcall;
+JavaVM *java_vm;
+static pthread_key_t detach_key;
+static THREAD_LOCAL bool attached;
+static THREAD_LOCAL struct guest_activity activity;
+
+// At exit libomp waits for its threads, and one that detached then would wait for the stopped JVM.
+// That is why attaching is not left to the upcall's stub.
+static void detach(void *unused) {
+  (void)unused;
+  attached = false;
+  if (guest_is_running())
+    (*java_vm)->DetachCurrentThread(java_vm);
+}
+
+static void attach(void) {
+  void *environment;
+  if (!upcall)
+    fatal("this copy of libomptarget works only through the OpenMpLibraries service");
+  if ((*java_vm)->GetEnv(java_vm, &environment, JNI_VERSION_21) == JNI_EDETACHED) {
+    if ((*java_vm)->AttachCurrentThreadAsDaemon(java_vm, &environment, NULL) != JNI_OK)
+      fatal("the JVM has no room for another thread");
+    pthread_setspecific(detach_key, java_vm);
+  }
+  attached = true;
+}
+
+// A runtime with another number than the last knows nothing of what that one was told.
+// Returns false if the JVM cannot be found.
+EXPORT int64_t gantry_join(upcall_fn entry, int64_t runtime) {
+  static int64_t last_runtime;
+  if (!upcall) {
+    jint (*find)(JavaVM **, jsize, jsize *) =
+        (typeof(find))dlsym(RTLD_DEFAULT, "JNI_GetCreatedJavaVMs");
+    if (!find || find(&java_vm, 1, NULL) != JNI_OK || pthread_key_create(&detach_key, detach) != 0)
+      return false;
+    lifetime_watch();
+  } else if (runtime != last_runtime) {
+    forget_runtime();
+  }
+  last_runtime = runtime;
+  upcall = entry;
+  return true;
+}
+
+int64_t guest_call(int64_t operation, int64_t a, int64_t b, int64_t c, int64_t d, int64_t e) {
+  if (UNLIKELY(!attached))
+    attach();
+  int64_t result = upcall(operation, a, b, c, d, e);
+  return result == RESULT_STOPPED && operation == OP_UNREGISTER ? 0 : result;
+}
+
+void guest_call_as_program(void (*work)(void *), void *argument) { work(argument); }
+
+// The JVM calls exit() once it has stopped Java for good.
+bool guest_is_running(void) { return upcall && !guest_is_forked() && !guest_is_exiting(); }
+
+bool guest_is_interrupted(void) { return false; }
+bool guest_is_in_java(void) { return false; }
+struct guest_activity *guest_activity(void) { return &activity; }
+
+// So no exit handler could reach Java, and none is needed, held back or waited for.
+bool guest_defers_exit_handlers(void) { return true; }
+void guest_defer_exit_handlers(void) {}
+void guest_run_deferred_exit_handlers(void) {}
+void boot_wait_briefly(void) {}
+void boot_forget_in_child(void) {}
