@@ -110,6 +110,13 @@
             <configuration>
               <featuresFile>${features.folder}/features.xml</featuresFile>
               <finalName>gantry-${project.version}</finalName>
+              <ignoreDependencyFlag>true</ignoreDependencyFlag>
+              <!-- The operator chooses which features to install. -->
+              <archive>
+                <manifestEntries>
+                  <Karaf-Feature-Start>false</Karaf-Feature-Start>
+                </manifestEntries>
+              </archive>
             </configuration>
           </execution>
           <execution>

@@ -45,6 +45,7 @@ has_package() {
     libomp-22-dev) [[ -f $(clang-22 -print-file-name=include/omp.h) ]] ;;
     libflang-22-dev) [[ -n $(find -L "$(flang-22 -print-resource-dir)/lib" -name 'libflang_rt*') ]] ;;
     iproute2) command -v ip ;;
+    openssh-client) command -v ssh ;;
     chromium-driver) command -v chromedriver ;;
     lib* | mpich | openmpi-bin | intel-opencl-icd | spirv-tools) [[ $(dpkg-query -W -f '${db:Status-Status}' "$1") == installed ]] ;;
     *) command -v "$1" ;;

@@ -21,7 +21,10 @@ import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 
-/** The commands of the scope {@code gantry}, for Gogo and for Karaf's shell. */
+/**
+ * The commands of the scope {@code gantry}, for Gogo and for Karaf's shell. They print to the
+ * output that the shell has put in place, since Karaf drops a result that a remote command returns.
+ */
 @Component(
     service = ShellCommands.class,
     property = {
@@ -53,40 +56,40 @@ public final class ShellCommands {
     this.inventory = inventory;
   }
 
-  public String devices() {
-    return inventory.devices().toString();
+  public void devices() {
+    System.out.println(inventory.devices());
   }
 
-  public String drivers() {
-    return inventory.drivers().toString();
+  public void drivers() {
+    System.out.println(inventory.drivers());
   }
 
-  public String memory() {
-    return inventory.memory().toString();
+  public void memory() {
+    System.out.println(inventory.memory());
   }
 
-  public String kernels() {
-    return inventory.kernels().toString();
+  public void kernels() {
+    System.out.println(inventory.kernels());
   }
 
-  public String mappings() {
-    return inventory.mappings();
+  public void mappings() {
+    System.out.println(inventory.mappings());
   }
 
-  public String handlers() {
-    return inventory.handlers().toString();
+  public void handlers() {
+    System.out.println(inventory.handlers());
   }
 
-  public String tools() {
-    return inventory.tools().toString();
+  public void tools() {
+    System.out.println(inventory.tools());
   }
 
-  public String drain(String target) throws InterruptedException {
-    return drain(target, DRAIN_SECONDS);
+  public void drain(String target) throws InterruptedException {
+    drain(target, DRAIN_SECONDS);
   }
 
   /** Lets a device, or all of a driver's, take nothing new, and waits until they hold nothing. */
-  public String drain(String target, int seconds) throws InterruptedException {
+  public void drain(String target, int seconds) throws InterruptedException {
     List<DeviceSlot> slots = slotsOf(target);
     slots.forEach(slot -> slot.setWithheld(true));
     long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
@@ -94,19 +97,20 @@ public final class ShellCommands {
         && System.nanoTime() - deadline < 0) {
       Thread.sleep(POLL_MILLIS);
     }
-    return slots.stream().map(this::drainedOrHeld).collect(Collectors.joining("\n"));
+    System.out.println(slots.stream().map(this::drainedOrHeld).collect(Collectors.joining("\n")));
   }
 
-  public String resume(String target) {
+  public void resume(String target) {
     List<DeviceSlot> slots = slotsOf(target);
     slots.forEach(slot -> slot.setWithheld(false));
-    return slots.stream()
-        .map(slot -> slot.info().uid() + " takes work")
-        .collect(Collectors.joining("\n"));
+    System.out.println(
+        slots.stream()
+            .map(slot -> slot.info().uid() + " takes work")
+            .collect(Collectors.joining("\n")));
   }
 
   /** Updates the plugin that has a jar's symbolic name, while its devices stay in use. */
-  public synchronized String replace(String path) throws BundleException {
+  public synchronized void replace(String path) throws BundleException {
     Path jar = Path.of(path);
     String name = BundleJar.check(jar);
     Bundle bundle =
@@ -122,7 +126,7 @@ public final class ShellCommands {
     } catch (IOException failure) {
       throw new OffloadException(ErrorCode.HOST_IO, "cannot read " + jar, failure);
     }
-    return "updated " + name + " to " + bundle.getVersion();
+    System.out.println("updated " + name + " to " + bundle.getVersion());
   }
 
   private String drainedOrHeld(DeviceSlot slot) {

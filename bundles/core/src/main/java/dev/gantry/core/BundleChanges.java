@@ -67,11 +67,19 @@ public final class BundleChanges {
    */
   public void update(Bundle bundle, byte[] jar) throws BundleException {
     requirePlugin(bundle.getSymbolicName());
-    Bundle standIn = installBeside(bundle, jar);
-    takeOver(standIn, bundle);
-    bundle.update(new ByteArrayInputStream(jar));
-    handOver(standIn, bundle);
-    uninstall(standIn);
+    ServiceRegistration<CollisionHook> allowance = allowTwins();
+    try {
+      Bundle standIn =
+          context.installBundle(
+              "stand-in:" + bundle.getSymbolicName() + "/" + System.nanoTime(),
+              new ByteArrayInputStream(jar));
+      takeOver(standIn, bundle);
+      bundle.update(new ByteArrayInputStream(jar));
+      handOver(standIn, bundle);
+      uninstall(standIn);
+    } finally {
+      allowance.unregister();
+    }
   }
 
   /**
@@ -89,22 +97,13 @@ public final class BundleChanges {
     }
   }
 
-  private Bundle installBeside(Bundle bundle, byte[] jar) throws BundleException {
+  /** Lets this thread alone give two bundles one name and version. */
+  private ServiceRegistration<CollisionHook> allowTwins() {
     Thread installer = Thread.currentThread();
-    ServiceRegistration<CollisionHook> allowance =
-        context.registerService(
-            CollisionHook.class,
-            (_, _, collisions) ->
-                collisions.removeIf(
-                    other -> other.equals(bundle) && Thread.currentThread().equals(installer)),
-            null);
-    try {
-      return context.installBundle(
-          "stand-in:" + bundle.getSymbolicName() + "/" + System.nanoTime(),
-          new ByteArrayInputStream(jar));
-    } finally {
-      allowance.unregister();
-    }
+    return context.registerService(
+        CollisionHook.class,
+        (_, _, collisions) -> collisions.removeIf(_ -> Thread.currentThread().equals(installer)),
+        null);
   }
 
   private void handOver(@Nullable Bundle old, Bundle successor) {

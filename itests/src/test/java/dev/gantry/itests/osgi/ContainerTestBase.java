@@ -3,10 +3,12 @@ package dev.gantry.itests.osgi;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.spi.Settings;
+import java.io.ByteArrayOutputStream;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
+import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Objects;
 import java.util.function.BooleanSupplier;
@@ -36,15 +38,16 @@ public abstract class ContainerTestBase extends ApiTestBase implements NeedsCont
     Method create =
         processor.getMethod(
             "createSession", InputStream.class, OutputStream.class, OutputStream.class);
+    ByteArrayOutputStream printed = new ByteArrayOutputStream();
     try (AutoCloseable session =
         (AutoCloseable)
             create.invoke(
                 service(context.getBundle(), processor),
                 InputStream.nullInputStream(),
-                OutputStream.nullOutputStream(),
+                printed,
                 OutputStream.nullOutputStream())) {
-      return String.valueOf(
-          create.getReturnType().getMethod("execute", CharSequence.class).invoke(session, line));
+      create.getReturnType().getMethod("execute", CharSequence.class).invoke(session, line);
+      return printed.toString(StandardCharsets.UTF_8).strip();
     } catch (InvocationTargetException failure) {
       return "failed: " + failure.getCause().getMessage();
     }

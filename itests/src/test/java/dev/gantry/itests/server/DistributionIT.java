@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.ExampleBundle;
 import dev.gantry.itests.Outcome;
+import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -31,7 +32,7 @@ class DistributionIT {
     Path home = Karaf.unpack(folder, "gantry-karaf-" + Checkout.VERSION);
     Files.writeString(
         home.resolve("etc/users.properties"),
-        "guest = guest-password,viewer,ssh\n",
+        "guest = guest-password,viewer,ssh\nboss = boss-password,admin,ssh\n",
         StandardOpenOption.APPEND);
     Files.copy(ExampleBundle.APPLICATION.jar(), home.resolve("deploy/application.jar"));
     try (Karaf karaf = new Karaf(home)) {
@@ -75,22 +76,28 @@ class DistributionIT {
   private void onlyAnAdministratorChangesThings(Karaf karaf) throws Exception {
     assertTrue(
         overSsh(karaf, "guest", "guest-password", "gantry:devices").out().contains("host-3"));
-    overSsh(karaf, "guest", "guest-password", "gantry:drain host-3 0");
+    overSsh(karaf, "guest", "guest-password", "gantry:drain host-3 0").ended(1, "(?s).*");
+    assertEquals(
+        "host-2 is drained",
+        overSsh(karaf, "boss", "boss-password", "gantry:drain host-2").out().strip());
     assertNotEquals(0, overSsh(karaf, "karaf", "karaf", "gantry:devices").status());
     karaf.expect("gantry:devices", "host-3 .* active");
   }
 
-  private Outcome overSsh(Karaf karaf, String user, String password, String line) {
+  private Outcome overSsh(Karaf karaf, String user, String password, String line)
+      throws IOException {
+    Path prompt = Files.writeString(folder.resolve("password"), "#!/bin/sh\necho " + password);
+    assertTrue(prompt.toFile().setExecutable(true));
     return Outcome.of(
         folder,
         karaf.inItsNetwork(),
-        "env",
-        "JAVA_HOME=" + System.getProperty("java.home"),
-        karaf.home.resolve("bin/client"),
-        "-u",
-        user,
-        "-p",
-        password,
+        List.of(
+            "env", "SSH_ASKPASS=" + prompt, "SSH_ASKPASS_REQUIRE=force", "ssh", "-Fnone", "-p8101"),
+        List.of(
+            "-oStrictHostKeyChecking=no",
+            "-oUserKnownHostsFile=/dev/null",
+            "-oPubkeyAuthentication=no"),
+        user + "@127.0.0.1",
         line);
   }
 

@@ -19,7 +19,7 @@ import java.util.regex.Pattern;
 
 /** A Karaf in a network of its own, which has only loopback, driven through its console. */
 final class Karaf implements AutoCloseable {
-  private static final int LIMIT_SECONDS = 180;
+  private static final int LIMIT_SECONDS = Integer.getInteger("limit.seconds", 180);
 
   final Path home;
   private final Path console;
@@ -133,6 +133,11 @@ final class Karaf implements AutoCloseable {
   }
 
   private String story() {
-    return Outcome.of(home, "tail", "-n", "40", console, "data/log/karaf.log").out();
+    return Outcome.of(
+            home,
+            "sh",
+            "-c",
+            "grep -v @root console.txt | tail -n 30; tail -n 30 data/log/karaf.log")
+        .out();
   }
 }

@@ -29,8 +29,7 @@ class KarafIT {
     try (Karaf karaf = new Karaf(home)) {
       karaf.await("kar:list", "KAR Name");
       karaf.type(
-          "kar:install --no-start file:"
-              + Checkout.PACKAGES.resolve("gantry-" + Checkout.VERSION + ".kar"));
+          "kar:install file:" + Checkout.PACKAGES.resolve("gantry-" + Checkout.VERSION + ".kar"));
       karaf.type("feature:install gantry");
       karaf.await("gantry:devices", "^3 +host-3 .* active");
       karaf.type("bundle:install -s file:" + ExampleBundle.APPLICATION.jar());

@@ -69,6 +69,10 @@ public final class Compute {
   }
 
   @Deactivate
+  void stop() {
+    end();
+  }
+
   public synchronized String end() {
     ending = true;
     return work.exceptionally(Throwable::toString).join();

@@ -45,14 +45,15 @@ public final class Tracing {
   }
 
   /** Takes {@code start FILE} or {@code stop}. */
-  public synchronized String trace(String... words) throws IOException {
+  public synchronized void trace(String... words) throws IOException {
     Running current = running;
     if (words.length == 2 && words[0].equals("start")) {
       if (current != null) {
         throw new IllegalStateException(
             "a trace is being written to " + current.timeline().path() + " already");
       }
-      return "tracing to " + start(words[1]).path();
+      System.out.println("tracing to " + start(words[1]).path());
+      return;
     }
     if (words.length != 1 || !words[0].equals("stop")) {
       throw new IllegalArgumentException("usage: gantry:trace start FILE | stop");
@@ -61,7 +62,7 @@ public final class Tracing {
       throw new IllegalStateException("no trace is being written");
     }
     stop();
-    return current.timeline().outcome();
+    System.out.println(current.timeline().outcome());
   }
 
   @Reference(updated = "follow")
