@@ -3,6 +3,9 @@
 #include "../guest/internal.h"
 #include "../omptarget/omptarget.h"
 #include <dlfcn.h>
+#include <stdlib.h>
+
+LIBOMP void kmp_set_defaults(const char *settings);
 
 _Atomic upcall_fn upcall;
 JavaVM *java_vm;
@@ -41,6 +44,10 @@ EXPORT int64_t gantry_join(upcall_fn entry, int64_t runtime) {
     if (!find || find(&java_vm, 1, NULL) != JNI_OK || pthread_key_create(&detach_key, detach) != 0)
       return false;
     lifetime_watch();
+    // libomp ends its helper threads when any thread that has used it ends, and crashes at the next
+    // nowait region. A container's threads come and go.
+    if (kmp_set_defaults && !getenv("LIBOMP_USE_HIDDEN_HELPER_TASK"))
+      kmp_set_defaults("LIBOMP_USE_HIDDEN_HELPER_TASK=0");
   } else if (runtime != last_runtime) {
     forget_runtime();
   }

@@ -143,7 +143,10 @@ class DistributionIT {
     }
   }
 
-  /** A kernel is named after its function's symbol, which a label can make anything. */
+  /**
+   * A kernel is named after its function's symbol, which a label can make anything. One of libomp's
+   * own threads launches it too, and must not keep the JVM from exiting.
+   */
   private void addOddNames(Karaf karaf) throws Exception {
     Path source = folder.resolve("odd.c");
     Files.writeString(
@@ -151,6 +154,7 @@ class DistributionIT {
         """
         void odd(void) __asm__("%s");
         void odd(void) {
+        #pragma omp parallel num_threads(2)
         #pragma omp target
           for (volatile int count = 0; count < 1000000; count++) {}
         }
