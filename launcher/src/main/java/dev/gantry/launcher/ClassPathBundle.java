@@ -5,9 +5,12 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.Enumeration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.jar.JarFile;
+import java.util.jar.Manifest;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 import org.osgi.framework.connect.ConnectContent;
@@ -19,10 +22,10 @@ import org.osgi.framework.connect.ConnectModule;
  * start-up cache holds only classes of the class path, and this way it holds the bundles' too.
  */
 final class ClassPathBundle implements ConnectModule, ConnectContent {
-  private final ZipFile jar;
+  private final JarFile jar;
 
   ClassPathBundle(File file) throws IOException {
-    jar = new ZipFile(file);
+    jar = new JarFile(file, false);
   }
 
   @Override
@@ -30,9 +33,22 @@ final class ClassPathBundle implements ConnectModule, ConnectContent {
     return this;
   }
 
+  /** The framework would otherwise read the manifest twice. */
   @Override
   public Optional<Map<String, String>> getHeaders() {
-    return Optional.empty();
+    try {
+      Manifest manifest = jar.getManifest();
+      if (manifest == null) {
+        return Optional.empty();
+      }
+      Map<String, String> headers = new HashMap<>();
+      for (Map.Entry<Object, Object> header : manifest.getMainAttributes().entrySet()) {
+        headers.put(header.getKey().toString(), header.getValue().toString());
+      }
+      return Optional.of(headers);
+    } catch (IOException damaged) {
+      return Optional.empty(); // The framework meets the same fault, and reports it.
+    }
   }
 
   @Override

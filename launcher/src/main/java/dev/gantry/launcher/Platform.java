@@ -20,6 +20,7 @@ import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
 import org.osgi.framework.ServiceReference;
 import org.osgi.framework.launch.Framework;
+import org.osgi.framework.wiring.FrameworkWiring;
 
 /** A running Felix with Gantry's bundles started. */
 final class Platform {
@@ -123,6 +124,8 @@ final class Platform {
         current = jar;
         bundles.put(jar, context.installBundle(ClassPathConnector.locationOf(jar)));
       }
+      // Together they resolve sooner. One that cannot says why when it is started.
+      context.getBundle().adapt(FrameworkWiring.class).resolveBundles(null);
       for (Map.Entry<File, Bundle> bundle : bundles.entrySet()) {
         current = bundle.getKey();
         bundle.getValue().start(Bundle.START_TRANSIENT);
