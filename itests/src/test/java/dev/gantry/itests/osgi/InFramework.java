@@ -73,7 +73,7 @@ public final class InFramework implements InvocationInterceptor {
       for (String folder :
           List.of("itests/target/container-bundles", "features/target/repository")) {
         try (Stream<Path> jars = Files.walk(Checkout.ROOT.resolve(folder))) {
-          jars.filter(InFramework::isForContainer)
+          jars.filter(jar -> isForContainer(jar, test))
               .sorted()
               .forEach(jar -> options.add(bundle(jar.toUri().toString())));
         }
@@ -82,12 +82,16 @@ public final class InFramework implements InvocationInterceptor {
     return options.toArray(new Option[0]);
   }
 
-  /** Equinox has a Log Service of its own. */
-  private static boolean isForContainer(Path jar) {
+  /**
+   * Equinox has a Log Service of its own. Felix's never lets go of a bundle, which would spoil the
+   * soak.
+   */
+  private static boolean isForContainer(Path jar, Class<?> test) {
     String name = jar.getFileName().toString();
     return jar.getParent().endsWith("container-bundles")
         ? !name.contains("felix.log")
-            || InFramework.class.getResource("/org/eclipse/osgi/launch/Equinox.class") == null
+            || (test != Soak.class
+                && InFramework.class.getResource("/org/eclipse/osgi/launch/Equinox.class") == null)
         : name.matches(
             "(gantry-container|gantry-console|prometheus|jsr305|javax.servlet|.*healthcheck.api).*jar");
   }

@@ -14,10 +14,12 @@ import dev.gantry.itests.Checkout;
 import dev.gantry.itests.ExampleBundle;
 import java.io.File;
 import java.io.IOException;
+import java.lang.reflect.Field;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -60,6 +62,7 @@ public class Soak extends ContainerTestBase {
           changePlugins();
           launches += rounds.stream().mapToLong(CompletableFuture::join).sum();
         }
+        clearFelixsOwnLeak();
         uses.add(measure());
         System.out.println(launches + " launches: " + uses.getLast());
       }
@@ -103,6 +106,23 @@ public class Soak extends ContainerTestBase {
       assertEquals(LAUNCHES_PER_CLIENT_AND_CHANGE, word(count));
       return word(count);
     }
+  }
+
+  /**
+   * Felix 7.0.5 keeps an uninstalled bundle for as long as a service that it once used is there.
+   */
+  private void clearFelixsOwnLeak() throws ReflectiveOperationException {
+    Bundle framework = context.getBundle(0);
+    if (framework.getSymbolicName().equals("org.apache.felix.framework")) {
+      Map<?, ?> usesByBundle = (Map<?, ?>) field(field(framework, "m_registry"), "m_inUseMap");
+      usesByBundle.keySet().removeIf(user -> ((Bundle) user).getState() == Bundle.UNINSTALLED);
+    }
+  }
+
+  private static Object field(Object owner, String name) throws ReflectiveOperationException {
+    Field field = owner.getClass().getDeclaredField(name);
+    field.setAccessible(true);
+    return field.get(owner);
   }
 
   /** The script fixes the heap's size and touches all of it, so what else is resident is native. */
