@@ -88,10 +88,10 @@ public class ConfigurationIT extends ContainerTestBase {
     assertFinds("devcies is rejected: there is no such setting$", all);
     assertFinds("GANTRY_HOST_DEVICES is '65', but must be a whole number from 0 to 64$", all);
     fails(ErrorCode.OUT_OF_RESOURCES, () -> device(0).allocate(65_537));
-    assertFinds("dev.gantry.tool.check", shell("gantry:tools"));
+    await(() -> shell("gantry:tools").contains("dev.gantry.tool.check"));
     configure(Map.of(QUOTA, ""));
     device(0).allocate(65_537);
-    assertEquals(1, shell("gantry:tools").lines().count());
+    await(() -> shell("gantry:tools").lines().count() == 1);
   }
 
   @Test

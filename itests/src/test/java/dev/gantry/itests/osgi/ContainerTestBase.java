@@ -11,14 +11,14 @@ import java.lang.reflect.Method;
 import java.nio.charset.StandardCharsets;
 import java.util.Map;
 import java.util.Objects;
-import java.util.function.BooleanSupplier;
+import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.service.cm.ConfigurationAdmin;
 
 /** What an operator does: configures, types commands, and waits for effects. */
 public abstract class ContainerTestBase extends ApiTestBase implements NeedsContainer {
-  /** Returns once the runtime has taken the configuration. */
+  /** Returns once the runtime has taken the configuration. Tools follow it a moment later. */
   protected void configure(Map<String, ?> values) throws Exception {
     Object before = context.getServiceReference(Settings.class).getProperty("revision");
     service(context.getBundle(), ConfigurationAdmin.class)
@@ -59,10 +59,10 @@ public abstract class ContainerTestBase extends ApiTestBase implements NeedsCont
         pattern + " is not in:\n" + text);
   }
 
-  protected static void await(BooleanSupplier condition) throws InterruptedException {
-    for (int tries = 0; tries < 1500 && !condition.getAsBoolean(); tries++) {
+  protected static void await(Callable<Boolean> condition) throws Exception {
+    for (int tries = 0; tries < 1500 && !condition.call(); tries++) {
       Thread.sleep(20);
     }
-    assertTrue(condition.getAsBoolean());
+    assertTrue(condition.call());
   }
 }

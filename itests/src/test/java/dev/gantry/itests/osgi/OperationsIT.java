@@ -119,6 +119,11 @@ public class OperationsIT extends ContainerTestBase {
     launch.run();
     assertEquals(7, word(count));
     assertEquals(List.of(before, bundles), List.of(driver("host"), context.getBundles().length));
+    assertEquals(
+        1,
+        Files.readAllLines(Path.of("/proc/self/maps")).stream()
+            .filter(line -> line.matches(".* r-xp .*libgantry-host.so.*"))
+            .count());
     assertFinds(
         "part of the runtime", shell("gantry:replace '" + Checkout.bundle("gantry-core") + "'"));
     assertFinds("cannot be read as a jar", shell("gantry:replace '" + Checkout.KERNELS + "'"));

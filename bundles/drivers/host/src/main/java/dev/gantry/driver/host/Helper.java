@@ -12,7 +12,7 @@ final class Helper {
   private static final int CONSTANT_BYTES = 8;
   private static final NativeFunction DLSYM = NativeFunction.libc("dlsym");
   private static final VendorLibrary LIBRARY =
-      VendorLibrary.inBundle(Helper.class, "libgantry-host.so");
+      VendorLibrary.statelessInBundle(Helper.class, "libgantry-host.so");
 
   static final NativeFunction LAUNCH = LIBRARY.function("gantry_host_launch");
   static final NativeFunction LAUNCH_EACH = LIBRARY.function("gantry_host_launch_each");

@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.Arena;
 import java.lang.foreign.ValueLayout;
+import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 
 /** A vendor's shared library. It is never unloaded, since it has threads and exit handlers. */
@@ -37,14 +38,39 @@ public final class VendorLibrary {
 
   /** Opens a library of our own, which stands beside a class in its bundle. */
   public static VendorLibrary inBundle(Class<?> owner, String name) {
-    try (InputStream resource = owner.getResourceAsStream(name);
-        MemoryFile file = new MemoryFile(name);
-        Arena arena = Arena.ofConfined()) {
-      file.write(arena.allocateFrom(ValueLayout.JAVA_BYTE, resource.readAllBytes()), 0);
-      return new VendorLibrary(file.uniquePath(), name + ", which needs /proc and memfd_create,");
+    return fromBytes(name, contentOf(owner, name));
+  }
+
+  /**
+   * Likewise for one without state, of which a process needs only one copy however often its bundle
+   * is updated. The loader knows that by its path, which a system property carries between
+   * versions.
+   */
+  public static VendorLibrary statelessInBundle(Class<?> owner, String name) {
+    byte[] content = contentOf(owner, name);
+    CRC32 sum = new CRC32();
+    sum.update(content);
+    String key = "dev.gantry.loaded." + name + "." + content.length + "." + sum.getValue();
+    String path = System.getProperty(key);
+    VendorLibrary library = path == null ? fromBytes(name, content) : new VendorLibrary(path, name);
+    System.setProperty(key, library.name);
+    return library;
+  }
+
+  private static byte[] contentOf(Class<?> owner, String name) {
+    try (InputStream resource = owner.getResourceAsStream(name)) {
+      return resource.readAllBytes();
     } catch (IOException failure) {
       throw new OffloadException(
           ErrorCode.HOST_IO, "cannot read " + name + " from its bundle", failure);
+    }
+  }
+
+  private static VendorLibrary fromBytes(String name, byte[] content) {
+    try (MemoryFile file = new MemoryFile(name);
+        Arena arena = Arena.ofConfined()) {
+      file.write(arena.allocateFrom(ValueLayout.JAVA_BYTE, content), 0);
+      return new VendorLibrary(file.uniquePath(), name + ", which needs /proc and memfd_create,");
     }
   }
 
