@@ -44,6 +44,8 @@ final class Platform {
       configuration.put("felix.resolver.parallelism", "1");
       configuration.put("felix.log.level", "0");
       configuration.put("ds.log.enabled", "false");
+      // Nothing here reads the count, whose timer would wake a thread in the middle of the program.
+      configuration.put("ds.service.changecount.timeout", Integer.toString(Integer.MAX_VALUE));
       DeployFolder.configure(configuration);
       Framework framework =
           new FrameworkFactory().newFramework(configuration, new ClassPathConnector());
