@@ -24,11 +24,13 @@
     <module>karaf</module>
     <module>tck</module>
     <module>bom</module>
+    <module>mpi</module>
     <module>drivers/support</module>
     <module>drivers/host</module>
     <module>drivers/amdgpu</module>
     <module>drivers/cuda</module>
     <module>drivers/levelzero</module>
+    <module>drivers/remote</module>
     <module>handlers/libc</module>
     <module>handlers/fortran</module>
     <module>handlers/mpi</module>
@@ -102,7 +104,7 @@
           <bnd><![CDATA[
             Bundle-SymbolicName: dev.$[replacestring;${project.artifactId};-;.]
             Import-Package: !org.jspecify.*, *
-            -conditionalpackage: dev.gantry.driver.support
+            -conditionalpackage: dev.gantry.driver.support, dev.gantry.mpi
             -noimportjava: true
             -noextraheaders: true
           ]]></bnd>

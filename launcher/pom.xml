@@ -68,6 +68,12 @@
     </dependency>
     <dependency>
       <groupId>dev.gantry</groupId>
+      <artifactId>gantry-driver-remote</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.gantry</groupId>
       <artifactId>gantry-rpc</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>

@@ -25,8 +25,8 @@ build_checkout() (
   jdk=$(require_jdk) && require_packages "${build_packages[@]}" || exit 1
   echo "gantry: building with $jdk; the first time, Maven also downloads what it needs"
   set -o pipefail
-  # Each driver holds a copy of these classes, which would hide newer ones from the compiler.
-  rm -rf "$root"/bundles/drivers/*/target/classes/dev/gantry/driver/support
+  # Several bundles hold copies of these classes, which would hide newer ones from the compiler.
+  rm -rf "$root"/bundles/{drivers,handlers}/*/target/classes/dev/gantry/{driver/support,mpi}
   run_maven "$jdk" "$root" package -pl launcher -am -Dmaven.test.skip 2>&1 9>&- | tee "$log" | show_build_progress && return
   grep -E '^\[ERROR\]|error' "$log" | head -20
   fail "the build failed; all of its output is in $log"

@@ -17,6 +17,10 @@ and transfers on stderr. In FILE, %p stands for the process id." ;;
 
 Does what 'gantry run' does, and reports mapping bugs and wasted transfers on stderr.
 The status is 1 if it found a bug, and otherwise the program's. Compile with -g for names and lines." ;;
+    serve) echo "usage: mpiexec -n 1 gantry run PROGRAM : -n COUNT gantry serve [--bundle JAR]...
+
+Lends this node's devices to the program of the same MPI job, and ends when that does.
+Each rank has one host device, unless GANTRY_HOST_DEVICES says otherwise." ;;
     env) echo "usage: eval \"\$(gantry env)\"
 
 Prints the export lines with which a shell runs OpenMP programs on Gantry." ;;
@@ -41,6 +45,7 @@ Says what is installed, what is missing and how to get it. It changes nothing." 
   run PROGRAM|SOURCE [ARG]...  execute an OpenMP program on Gantry
   trace -o FILE PROGRAM ...    likewise, and write a timeline for Perfetto
   check PROGRAM ...            likewise, and report mapping bugs and wasted transfers
+  serve                        lend this node's devices to a program, under mpiexec
   env                          print the export lines that do the same for a shell
   cc|c++|fc ARG...             clang, clang++ and flang with OpenMP offloading
   devices [--json]             list the devices
@@ -79,7 +84,7 @@ run_source() {
   [[ -f $source ]] || fail "cannot read $source"
   [[ $source != -* ]] || source=./$source
   folder=$(mktemp -d) || fail "cannot make a temporary folder for $source"
-  trap 'rm -rf "$folder"' EXIT
+  trap 'abort_job $?; rm -rf "$folder"' EXIT
   local name=${source##*/}
   name=${name%.*}
   [[ $compiler != fc ]] || extra=(-module-dir "$folder")
@@ -110,10 +115,42 @@ command_check() {
   launch check "$@"
 }
 
+add_bundle() {
+  [[ -f $1 && $1 != *:* ]] || misuse "--bundle needs a jar, with no ':' in its path"
+  GANTRY_BUNDLES=${GANTRY_BUNDLES:+$GANTRY_BUNDLES:}$(readlink -f -- "$1")
+  export GANTRY_BUNDLES
+}
+
+# MPICH's mpiexec waits for good for a rank that exits before it has spoken.
+abort_job() {
+  [[ ! ${PMI_FD:-} =~ ^[0-9]+$ ]] || echo "cmd=abort exitcode=$1" 2>/dev/null 1>&"$PMI_FD"
+}
+
+# Marks this process, and not its children, as the one that serving ranks wait for, if there can be any.
+mark_rank() {
+  [[ ${PMI_SIZE:-${OMPI_COMM_WORLD_SIZE:-1}} != 1 && ${OMPI_NUM_APP_CTX:-} != 1 && -z ${GANTRY_RANK_PROCESS:-} ]] || return 0
+  [[ ! ${GANTRY_REMOTE:-} =~ ^\ *(0|[oO][fF][fF]|[nN][oO]|[fF][aA][lL][sS][eE])\ *$ ]] || return 0
+  export GANTRY_RANK_PROCESS=$$
+  trap 'abort_job $?' EXIT
+}
+
+command_serve() {
+  trap 'abort_job $?' EXIT
+  while [[ ${1:-} == --bundle ]]; do add_bundle "${2:-}" && shift 2; done
+  (($# == 0)) || misuse "serve takes only --bundle JAR"
+  [[ -n ${PMI_RANK:-}${OMPI_COMM_WORLD_RANK:-}${PMIX_RANK:-} ]] || misuse "serve has to be started by mpiexec, beside a program"
+  ensure_built
+  choose_jdk_and_cache
+  library_path
+  unset LIBOMPTARGET_PROFILE GANTRY_CHECK GANTRY_DEPLOY
+  LD_LIBRARY_PATH=$REPLY GANTRY_HOST_DEVICES=${GANTRY_HOST_DEVICES:-1} GANTRY_REMOTE=off GANTRY_CONTROL=off exec "$gantry_home/libexec/serve"
+}
+
 # launch VERB ARG...
 launch() {
   local gantry_verb=$1 gantry_trace=''
   shift
+  mark_rank
   while [[ ${1:-} == -* ]]; do
     case $1 in
       --) shift && break ;;
@@ -122,11 +159,7 @@ launch() {
         [[ -n ${2:-} ]] || misuse "-o needs a file"
         gantry_trace=$2
         ;;
-      --bundle)
-        [[ -f ${2:-} && $2 != *:* ]] || misuse "--bundle needs a jar, with no ':' in its path"
-        GANTRY_BUNDLES=${GANTRY_BUNDLES:+$GANTRY_BUNDLES:}$(readlink -f -- "$2")
-        export GANTRY_BUNDLES
-        ;;
+      --bundle) add_bundle "${2:-}" ;;
       --deploy)
         [[ -d ${2:-} ]] || misuse "--deploy needs a folder"
         GANTRY_DEPLOY=$(readlink -f -- "$2")
@@ -172,6 +205,7 @@ run_java() {
 
 command_devices() {
   [[ $* == "" || $* == --json ]] || misuse "devices takes only --json"
+  mark_rank
   run_java DevicesCommand "$@"
 }
 

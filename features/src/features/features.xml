@@ -42,6 +42,11 @@
     <bundle>mvn:dev.gantry/gantry-driver-levelzero/${project.version}</bundle>
   </feature>
 
+  <feature name="gantry-driver-remote" version="${project.version}" description="Other nodes' devices, over MPI">
+    <feature version="${project.version}">gantry-runtime</feature>
+    <bundle>mvn:dev.gantry/gantry-driver-remote/${project.version}</bundle>
+  </feature>
+
   <feature name="gantry-handler-libc" version="${project.version}" description="The C library for kernels">
     <feature version="${project.version}">gantry-runtime</feature>
     <bundle>mvn:dev.gantry/gantry-handler-libc/${project.version}</bundle>
@@ -83,6 +88,7 @@
     <feature version="${project.version}">gantry-driver-cuda</feature>
     <feature version="${project.version}">gantry-driver-amdgpu</feature>
     <feature version="${project.version}">gantry-driver-levelzero</feature>
+    <feature version="${project.version}">gantry-driver-remote</feature>
     <feature version="${project.version}">gantry-handler-libc</feature>
     <feature version="${project.version}">gantry-handler-fortran</feature>
     <feature version="${project.version}">gantry-handler-mpi</feature>

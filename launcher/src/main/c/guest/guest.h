@@ -60,6 +60,9 @@ const struct guest_activity *guest_own_activity(void);
 // program.
 void report_fatal_fault(int signal, const siginfo_t *info, bool in_java);
 
+// libomp detects a second copy of itself by a file, which only its exit handler removes.
+void remove_libomp_registration(void);
+
 // Each writes one line to stderr. fatal() then flushes the program's output and ends it with
 // status 1.
 void print_warning(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -43,14 +43,17 @@ void fatal(const char *format, ...) {
 // flang's runtime, if the program has it.
 __attribute__((weak, visibility("default"))) void _FortranAFlush(int unit);
 
+void remove_libomp_registration(void) {
+  char path[80];
+  snprintf(path, sizeof path, "/dev/shm/__KMP_REGISTERED_LIB_%d_%d", (int)getpid(), (int)getuid());
+  unlink(path);
+}
+
 // Exit handlers are skipped: they may offload again, and libomp's waits for the very threads that
-// can be here. Its one duty, removing the file by which it detects a second copy, is done instead.
+// can be here.
 static void stand_in_for_exit_handlers(void) {
   enum { ALL_UNITS = -1 };
-  char registration[80];
-  snprintf(registration, sizeof registration, "/dev/shm/__KMP_REGISTERED_LIB_%d_%d", (int)getpid(),
-           (int)getuid());
-  unlink(registration);
+  remove_libomp_registration();
   alarm(5); // Another thread may hold a stream for good, blocked in a read.
   fflush(stdout);
   if (_FortranAFlush)

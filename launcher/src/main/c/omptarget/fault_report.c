@@ -69,7 +69,11 @@ static void report_for_worker(int signal, const siginfo_t *info) {
 
 void report_fatal_fault(int signal, const siginfo_t *info, bool in_java) {
   const struct guest_activity *own = guest_own_activity();
-  if (in_java && !guest_is_running()) {
+  const char *served = serving_process ? serving_process->latest_kernel : NULL;
+  if (served && is_in_device_code()) {
+    print_error("SIG%s (address %p) in a kernel; the latest to start is %s", sigabbrev_np(signal),
+                info->si_code > 0 ? info->si_addr : NULL, served);
+  } else if (in_java && !guest_is_running()) {
     print_error("the JVM failed while starting, most likely for lack of memory; check ulimit -v");
   } else if (in_java && info->si_code > 0) {
     char position[512];

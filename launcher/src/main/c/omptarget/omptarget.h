@@ -88,6 +88,12 @@ const char *kernel_name(const void *host_entry);
 // rpc_callbacks.c
 void announce_rpc_callbacks(void);
 
+// serving.c
+// Null unless this process is a server.
+extern const struct serving_process *serving_process;
+void join_job_if_rank(void);
+bool has_joined_job(void);
+
 // callers.c
 
 // Where this thread's latest call into the runtime returns to, with NOWAIT if it said so.

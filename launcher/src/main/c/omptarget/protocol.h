@@ -22,21 +22,24 @@ enum operation {
   OP_ADD_RPC_CALLBACK = 15,
   OP_CONNECT_TOOL = 16,
   OP_END = 17,
-  OP_ALLOCATE = 18,
-  OP_FREE = 19,
-  OP_COPY = 20,
-  OP_CHECK_RANGE = 21,
-  OP_FILL = 22,
-  OP_MAPPED_ADDRESS = 23,
-  OP_IS_ACCESSIBLE = 24,
-  OP_ASSOCIATE = 25,
-  OP_DISASSOCIATE = 26,
-  OP_PIN = 27,
-  OP_UNPIN = 28,
-  OP_DEVICE_UID = 29,
-  OP_DEVICE_DESCRIPTION = 30,
-  OP_LAUNCH_GRID = 31,
-  OP_OFFLOAD = 32,
+  OP_START_DRIVERS = 18,
+  OP_END_DRIVERS = 19,
+  OP_SERVE = 20,
+  OP_ALLOCATE = 21,
+  OP_FREE = 22,
+  OP_COPY = 23,
+  OP_CHECK_RANGE = 24,
+  OP_FILL = 25,
+  OP_MAPPED_ADDRESS = 26,
+  OP_IS_ACCESSIBLE = 27,
+  OP_ASSOCIATE = 28,
+  OP_DISASSOCIATE = 29,
+  OP_PIN = 30,
+  OP_UNPIN = 31,
+  OP_DEVICE_UID = 32,
+  OP_DEVICE_DESCRIPTION = 33,
+  OP_LAUNCH_GRID = 34,
+  OP_OFFLOAD = 35,
 };
 
 #define RESULT_FAILED INT64_C(-1)  // The routine failed, and Java has said why.
@@ -115,6 +118,14 @@ struct tool_event {
       };
     } scope;
   };
+};
+
+// What the serving program shares with dev.gantry.driver.remote.server.ServingProcess.
+struct serving_process {
+  _Atomic uint64_t output_bytes;
+  const char *_Atomic latest_kernel;
+  // Moves kernels' output, or unless `all` only whole lines of it, and returns how much.
+  uint64_t (*take_output)(char *into, uint64_t room, uint64_t all);
 };
 
 struct grid_shape {

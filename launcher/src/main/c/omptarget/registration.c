@@ -64,6 +64,7 @@ EXPORT void __tgt_register_lib(const struct descriptor *descriptor) {
   binary->state = PENDING;
   // If libomp has a tool, it asks for the devices now, and so starts Java with this binary known.
   read_settings();
+  join_job_if_rank();
   connect_tool();
 }
 
@@ -127,8 +128,9 @@ static bool is_of_program(const struct descriptor *descriptor) {
 
 // At exit the code stays loaded: other threads and later exit handlers may still be running it.
 EXPORT void __tgt_unregister_lib(const struct descriptor *descriptor) {
-  // With a tool, Java started before this exit handler was registered, and has not seen the exit.
-  if ((guest_is_exiting() || has_native_tool()) && is_of_program(descriptor)) {
+  // With a tool or servers, Java started before this exit handler was registered, and has not seen
+  // the exit.
+  if ((guest_is_exiting() || has_native_tool() || has_joined_job()) && is_of_program(descriptor)) {
     finish_binaries();
     guest_run_deferred_exit_handlers();
     return;

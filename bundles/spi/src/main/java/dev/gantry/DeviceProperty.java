@@ -25,5 +25,9 @@ public enum DeviceProperty {
   /** The rate of the steady clock that kernels read. */
   TIMER_HERTZ,
   /** 1 if OpenMP should use the host's storage instead of making copies, as on an APU. */
-  MAPS_IN_PLACE
+  MAPS_IN_PLACE,
+  /**
+   * 1 if it is another process's. Its kernels reach no pinned memory, and it has no shared memory.
+   */
+  REMOTE
 }

@@ -25,7 +25,7 @@ class AbiIT {
   @TempDir Path folder;
 
   @Test
-  void exportsWhatLlvm22DoesAndOnlyInterposersAndRpcBesides() throws IOException {
+  void exportsWhatLlvm22DoesAndOnlyInterposersRpcAndTheServerBesides() throws IOException {
     List<String> wanted =
         new ArrayList<>(
             List.of(
@@ -38,13 +38,14 @@ class AbiIT {
                 "pthread_sigmask"));
     List<String> llvm = Files.readAllLines(Checkout.PROGRAMS.resolve("libomptarget-22.symbols"));
     assertEquals(81, llvm.size());
-    wanted.add("__tgt_register_rpc_callback@@VERS1.0");
+    wanted.addAll(
+        List.of("__tgt_register_rpc_callback@@VERS1.0", "__gantry_serve@@GANTRY_PRIVATE"));
     llvm.forEach(name -> wanted.add(name + "@@VERS1.0"));
     Set<String> exported =
         Outcome.of(folder, "nm", "-D", "--defined-only", "-j", LIBRARY)
             .out()
             .lines()
-            .filter(name -> !name.matches("VERS.*|ol[A-Z].*"))
+            .filter(name -> !name.matches("VERS.*|GANTRY_PRIVATE.*|ol[A-Z].*"))
             .collect(Collectors.toCollection(TreeSet::new));
     assertEquals(new TreeSet<>(wanted), exported);
   }

@@ -30,23 +30,37 @@ final class BundleJars {
   private BundleJars() {}
 
   static List<File> ofInstallation() {
-    return withoutIdleTools(in(new File(System.getProperty("gantry.home"), "bundles")));
-  }
-
-  /** Our tools do nothing unless a setting asks for them, so starting them would only cost time. */
-  private static List<File> withoutIdleTools(List<File> jars) {
-    boolean traces =
-        System.getenv("LIBOMPTARGET_PROFILE") != null
-            || String.valueOf(System.getenv("GANTRY_JVM_OPTIONS")).contains("FlightRecord");
-    boolean checks = System.getenv("GANTRY_CHECK") != null;
     List<File> wanted = new ArrayList<>();
-    for (File jar : jars) {
-      if ((traces || !jar.getName().startsWith("gantry-tool-trace"))
-          && (checks || !jar.getName().startsWith("gantry-tool-check"))) {
-        wanted.add(jar);
+    for (File jar : in(new File(System.getProperty("gantry.home"), "bundles"))) {
+      try (JarFile file = new JarFile(jar, false)) {
+        if (file.getManifest() != null && isIdle(file.getManifest().getMainAttributes())) {
+          continue;
+        }
+      } catch (IOException damaged) {
+        // The framework meets the same fault, and reports it.
       }
+      wanted.add(jar);
     }
     return wanted;
+  }
+
+  /**
+   * A bundle that does nothing unless a variable asks for it would only cost time. Its header lists
+   * NAME, for one that is set, and NAME=TEXT, for one that has that text in it.
+   */
+  private static boolean isIdle(Attributes headers) {
+    String conditions = headers.getValue("Gantry-Start-If");
+    if (conditions == null) {
+      return false;
+    }
+    for (String condition : conditions.split(",", -1)) {
+      String[] parts = condition.strip().split("=", 2);
+      String value = System.getenv(parts[0]);
+      if (value != null && (parts.length == 1 || value.contains(parts[1]))) {
+        return false;
+      }
+    }
+    return true;
   }
 
   static List<File> in(File folder) {
@@ -65,10 +79,11 @@ final class BundleJars {
     return onClassPath(
         headers -> {
           String name = BundleJar.symbolicName(headers);
+          if (isIdle(headers)) {
+            return false;
+          }
           return FOR_COMPONENTS.contains(name)
-              || (name.startsWith("dev.gantry.")
-                  && !name.equals("dev.gantry.tck")
-                  && !name.startsWith("dev.gantry.tool."))
+              || (name.startsWith("dev.gantry.") && !name.equals("dev.gantry.tck"))
               || (headers.getValue("Service-Component") != null
                   && String.valueOf(headers.getValue(Constants.IMPORT_PACKAGE))
                       .contains("dev.gantry.spi"));

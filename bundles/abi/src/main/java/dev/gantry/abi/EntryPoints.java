@@ -1,11 +1,16 @@
 package dev.gantry.abi;
 
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.abi.offload.OffloadCalls;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.events.NativeTools;
 import dev.gantry.openmp.OpenMpRuntime;
+import java.util.function.LongConsumer;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.ServiceReference;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -19,6 +24,7 @@ import org.osgi.service.component.annotations.ReferenceCardinality;
 @Component(immediate = true)
 public final class EntryPoints implements LongSupplier {
   final OpenMpCalls openMp;
+  private final BundleContext context;
   private final DeviceRegistry registry;
   private volatile @Nullable OffloadCalls offload;
 
@@ -26,8 +32,10 @@ public final class EntryPoints implements LongSupplier {
   volatile @Nullable NativeTools nativeTools;
 
   @Activate
-  public EntryPoints(@Reference OpenMpRuntime runtime, @Reference DeviceRegistry registry) {
-    openMp = new OpenMpCalls(runtime, this::connectTool);
+  public EntryPoints(
+      BundleContext context, @Reference OpenMpRuntime runtime, @Reference DeviceRegistry registry) {
+    this.context = context;
+    openMp = new OpenMpCalls(runtime, this::connectTool, this::serve);
     this.registry = registry;
   }
 
@@ -57,6 +65,16 @@ public final class EntryPoints implements LongSupplier {
     } else {
       bridge.connect(deliver);
     }
+  }
+
+  private void serve(long process) {
+    ServiceReference<LongConsumer> server = context.getServiceReference(LongConsumer.class);
+    if (server == null) {
+      throw new OffloadException(
+          ErrorCode.UNINITIALIZED,
+          "serving needs the remote driver's bundle, which is not running");
+    }
+    context.getService(server).accept(process);
   }
 
   private synchronized OffloadCalls makeOffload() {

@@ -30,11 +30,13 @@ final class OpenMpCalls {
   private final Constructs constructs;
   private final MemoryRoutines memory;
   private final LongConsumer connectTool;
+  private final LongConsumer serve;
   private final Map<String, Long> cStrings = new ConcurrentHashMap<>();
   private boolean reportedFatal;
 
-  OpenMpCalls(OpenMpRuntime runtime, LongConsumer connectTool) {
+  OpenMpCalls(OpenMpRuntime runtime, LongConsumer connectTool, LongConsumer serve) {
     this.connectTool = connectTool;
+    this.serve = serve;
     this.runtime = runtime;
     constructs = runtime.constructs();
     memory = runtime.memory();
@@ -83,6 +85,7 @@ final class OpenMpCalls {
       reportedFatal = true;
       runtime.log().error(failure);
       runtime.end();
+      runtime.endDrivers();
     }
     return Upcall.FATAL;
   }
@@ -112,6 +115,9 @@ final class OpenMpCalls {
       case Operation.END -> {
         return runtime.end() ? 1 : 0;
       }
+      case Operation.START_DRIVERS -> runtime.startDrivers();
+      case Operation.END_DRIVERS -> runtime.endDrivers();
+      case Operation.SERVE -> serve.accept(a);
       case Operation.SET_INFO_FLAGS -> runtime.log().setInfoFlags((int) a);
       case Operation.DUMP_TABLES -> runtime.dumpMappingTables();
       case Operation.INTEROP_FINISH -> runtime.interop().finish(a, b != 0);

@@ -22,25 +22,28 @@ final class Operation {
   static final int ADD_RPC_CALLBACK = 15;
   static final int CONNECT_TOOL = 16;
   static final int END = 17;
+  static final int START_DRIVERS = 18;
+  static final int END_DRIVERS = 19;
+  static final int SERVE = 20;
 
   // From here on, a failure goes back to the program as a return code.
-  static final int ALLOCATE = 18;
-  static final int FREE = 19;
-  static final int COPY = 20;
-  static final int CHECK_RANGE = 21;
-  static final int FILL = 22;
-  static final int MAPPED_ADDRESS = 23;
-  static final int IS_ACCESSIBLE = 24;
-  static final int ASSOCIATE = 25;
-  static final int DISASSOCIATE = 26;
-  static final int PIN = 27;
-  static final int UNPIN = 28;
-  static final int DEVICE_UID = 29;
-  static final int DEVICE_DESCRIPTION = 30;
-  static final int LAUNCH_GRID = 31;
+  static final int ALLOCATE = 21;
+  static final int FREE = 22;
+  static final int COPY = 23;
+  static final int CHECK_RANGE = 24;
+  static final int FILL = 25;
+  static final int MAPPED_ADDRESS = 26;
+  static final int IS_ACCESSIBLE = 27;
+  static final int ASSOCIATE = 28;
+  static final int DISASSOCIATE = 29;
+  static final int PIN = 30;
+  static final int UNPIN = 31;
+  static final int DEVICE_UID = 32;
+  static final int DEVICE_DESCRIPTION = 33;
+  static final int LAUNCH_GRID = 34;
 
   /** Any function of liboffload's: its number, and the address of its arguments. */
-  static final int OFFLOAD = 32;
+  static final int OFFLOAD = 35;
 
   /** The routine failed, and the message has been written. */
   static final long FAILED = -1;

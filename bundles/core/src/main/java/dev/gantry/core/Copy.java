@@ -1,5 +1,6 @@
 package dev.gantry.core;
 
+import dev.gantry.DeviceInfo;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -24,9 +25,13 @@ public record Copy(
     if (fromOwn && isHostMemory(toSlot)) {
       return commands -> commands.copyToHost(toAddress, fromAddress, sizeBytes);
     }
-    DeviceSlot peer = toOwn ? fromSlot : fromOwn ? toSlot : null;
-    if (peer != null && slot.reaches(peer)) {
-      return commands -> commands.copyOnDevice(toAddress, fromAddress, sizeBytes);
+    if (toSlot != null
+        && fromSlot != null
+        && (toOwn || fromOwn)
+        && slot.reaches(toOwn ? fromSlot : toSlot)) {
+      DeviceInfo to = toSlot.info();
+      DeviceInfo from = fromSlot.info();
+      return commands -> commands.copyBetween(to, toAddress, from, fromAddress, sizeBytes);
     }
     return null;
   }

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.ComponentServiceObjects;
 import org.osgi.service.component.annotations.Activate;
@@ -36,8 +37,11 @@ public final class DeviceRegistry {
   private final Events events = new Events();
   private final DriverChanges changes = new DriverChanges(this);
 
+  /** By falling ranking, which is the order of their devices. Changed under this. */
+  private final List<DriverMember> members = new CopyOnWriteArrayList<>();
+
   // Guarded by this, which is not held while a slot drains.
-  private final List<DriverMember> members = new ArrayList<>();
+
   private final List<DeviceSlot> slots = new ArrayList<>();
   private boolean metered;
 
@@ -105,9 +109,27 @@ public final class DeviceRegistry {
     return drivers;
   }
 
+  /** Tells the drivers that a native program ends. It takes no lock, as any thread may hold one. */
+  public void endProgram() {
+    for (DriverMember member : members) {
+      try {
+        member.driver.programEnds();
+      } catch (RuntimeException | LinkageError failure) {
+        log.error(OffloadException.from(failure).within("the " + member.name + " driver"));
+      }
+    }
+  }
+
   @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
   public synchronized void addDriver(Driver driver, Map<String, Object> properties) {
-    members.add(new DriverMember(driver, properties));
+    DriverMember added = new DriverMember(driver, properties);
+    int place = members.size();
+    while (place > 0
+        && members.get(place - 1).ranking < added.ranking
+        && !members.get(place - 1).name.equals(added.name)) {
+      place--;
+    }
+    members.add(place, added);
     refillVacantSlots();
   }
 

@@ -1,6 +1,7 @@
 package dev.gantry.core;
 
 import dev.gantry.DeviceInfo;
+import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.events.Events;
@@ -120,6 +121,10 @@ public final class DeviceSlot {
   /** Tells whether its memory is the host's ordinary memory. */
   public boolean hasHostMemory() {
     return info.kind() == DeviceInfo.Kind.CPU && info.sharesHostMemory();
+  }
+
+  public boolean isRemote() {
+    return info.property(DeviceProperty.REMOTE) != 0;
   }
 
   /** Tells whether it has no driver now. */

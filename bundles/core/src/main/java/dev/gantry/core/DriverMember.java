@@ -17,6 +17,7 @@ import org.osgi.framework.Constants;
 final class DriverMember {
   final String name;
   final long bundleId;
+  final int ranking;
   private final String targets;
   final Driver driver;
   final List<DeviceSlot> slots = new ArrayList<>();
@@ -30,6 +31,7 @@ final class DriverMember {
     this.driver = driver;
     name = properties.getOrDefault(Driver.NAME, driver.getClass().getName()).toString();
     bundleId = (Long) properties.getOrDefault(Constants.SERVICE_BUNDLEID, -1L);
+    ranking = properties.get(Constants.SERVICE_RANKING) instanceof Integer given ? given : 0;
     targets = properties.getOrDefault(Driver.TARGETS, "").toString();
   }
 

@@ -1,5 +1,6 @@
 package dev.gantry.core;
 
+import dev.gantry.DeviceInfo;
 import dev.gantry.spi.Commands;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.Launch;
@@ -34,6 +35,15 @@ record MeteredCommands(Meter meter, OpenDevice device, @Nullable Commands target
   public void copyOnDevice(long toAddress, long fromAddress, long sizeBytes) {
     if (target != null) {
       target.copyOnDevice(toAddress, fromAddress, sizeBytes);
+    }
+    meter.copied(Meter.Way.ON_DEVICE, sizeBytes);
+  }
+
+  @Override
+  public void copyBetween(
+      DeviceInfo to, long toAddress, DeviceInfo from, long fromAddress, long sizeBytes) {
+    if (target != null) {
+      target.copyBetween(to, toAddress, from, fromAddress, sizeBytes);
     }
     meter.copied(Meter.Way.ON_DEVICE, sizeBytes);
   }

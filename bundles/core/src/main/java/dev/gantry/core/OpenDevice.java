@@ -17,9 +17,11 @@ import dev.gantry.spi.Pinning;
 import dev.gantry.spi.Priorities;
 import dev.gantry.spi.Program;
 import dev.gantry.spi.Queue;
+import dev.gantry.spi.RemoteAccess;
 import dev.gantry.spi.Timing;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.ConcurrentHashMap;
@@ -52,6 +54,7 @@ public final class OpenDevice {
       @Nullable Priorities priorities,
       @Nullable Interop interop,
       @Nullable Handover handover,
+      @Nullable RemoteAccess remote,
       NativeBatches batches) {
     Binding(Device device) {
       this(
@@ -63,6 +66,7 @@ public final class OpenDevice {
           device.extension(Priorities.class).orElse(null),
           device.extension(Interop.class).orElse(null),
           device.extension(Handover.class).orElse(null),
+          device.extension(RemoteAccess.class).orElse(null),
           new NativeBatches(device.extension(Batching.class).orElse(null)));
     }
   }
@@ -108,6 +112,11 @@ public final class OpenDevice {
 
   public @Nullable Interop interop() {
     return driver().interop();
+  }
+
+  /** Returns null for a device of this process. */
+  public @Nullable RemoteAccess remote() {
+    return driver().remote();
   }
 
   /** Tells whether commands run on the calling thread, so that a small one costs nanoseconds. */
@@ -215,6 +224,14 @@ public final class OpenDevice {
       // A copy, since the stack trace of the driver's own would keep its classes loaded.
       OffloadException cause = current.device().fault().orElse(null);
       fault = cause == null ? null : new OffloadException(cause.code(), cause.getMessage());
+    }
+  }
+
+  void post(long deviceAddress, long hostAddress, long sizeBytes) {
+    Objects.requireNonNull(remote()).post(deviceAddress, hostAddress, sizeBytes);
+    Meter meter = slot.meter();
+    if (meter != null) {
+      meter.copied(Meter.Way.TO_DEVICE, sizeBytes);
     }
   }
 

@@ -80,6 +80,24 @@ public final class Transfers {
     }
   }
 
+  /** Sends the planned copies ahead of a remote device's next command, and forgets them. */
+  public void post(OpenDevice device) {
+    try {
+      for (int copy = 0; copy < count; copy++) {
+        device.post(deviceAddress(copy), hostAddress(copy), sizeBytes(copy));
+      }
+    } finally {
+      clear();
+    }
+  }
+
+  /** Submits the planned copies as they are. */
+  public void submitAll(Commands commands) {
+    for (int copy = 0; copy < count; copy++) {
+      submit(commands, deviceAddress(copy), hostAddress(copy), sizeBytes(copy));
+    }
+  }
+
   /**
    * Returns the copies that have been planned from one on, as a command that works until they are
    * forgotten.
@@ -97,9 +115,7 @@ public final class Transfers {
     try {
       if (device.isImmediate()) {
         Commands commands = device.metered(device.begin());
-        for (int copy = 0; copy < count; copy++) {
-          submit(commands, deviceAddress(copy), hostAddress(copy), sizeBytes(copy));
-        }
+        submitAll(commands);
         if (last != null) {
           last.submitTo(commands);
         }
@@ -131,7 +147,7 @@ public final class Transfers {
     }
   }
 
-  boolean isToDevice() {
+  public boolean isToDevice() {
     return toDevice;
   }
 

@@ -424,6 +424,7 @@ public final class WorkQueue {
   private void endSubmission(Queue target) {
     Long oldest = null;
     try {
+      target.flush();
       if (++commandsInWindow == COMMANDS_PER_WINDOW) {
         commandsInWindow = 0;
         windows.add(base + target.mark());

@@ -6,6 +6,7 @@ import dev.gantry.core.Log;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.openmp.binary.RegionKernel;
 import dev.gantry.openmp.mapping.Construct;
+import dev.gantry.openmp.mapping.MapList;
 import dev.gantry.spi.tool.Target;
 import org.jspecify.annotations.Nullable;
 
@@ -60,7 +61,7 @@ public final class Constructs {
           runtime.watching.construct(target, Target.Kind.REGION, location, kernel);
       frame.call.readHeader(arguments);
       frame.construct.readEntries(arguments, components);
-      target.data.enter(frame.construct, device);
+      target.data.enterRegion(frame.construct, device);
       try {
         frame.call.run(frame.construct, target, device, kernel, runtime.log());
         target.data.leave(frame.construct, device, true);

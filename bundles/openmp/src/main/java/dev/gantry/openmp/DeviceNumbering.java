@@ -16,7 +16,8 @@ import java.util.TreeSet;
 
 /**
  * The devices of this program. OpenMP gives the host the number after the last device, so the
- * choice is made once: those that can run some image that is registered by then, GPUs first.
+ * choice is made once: those that can run some image that is registered by then, GPUs first, and
+ * other ranks' after all of its own.
  */
 final class DeviceNumbering {
   private static final String ATTACH_ALWAYS = "LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS";
@@ -29,13 +30,16 @@ final class DeviceNumbering {
 
   DeviceNumbering(DeviceRegistry registry, Binaries binaries) {
     List<DeviceSlot> chosen = new ArrayList<>();
-    List<DeviceSlot> processors = new ArrayList<>();
+
     for (DeviceSlot slot : candidates(registry, binaries)) {
       if (suits(slot, binaries)) {
-        (slot.info().kind() == DeviceInfo.Kind.GPU ? chosen : processors).add(slot);
+        int place = chosen.size();
+        while (place > 0 && groupOf(chosen.get(place - 1)) > groupOf(slot)) {
+          place--;
+        }
+        chosen.add(place, slot);
       }
     }
-    chosen.addAll(processors);
     boolean attachesAlways = registry.settings().flag(ATTACH_ALWAYS, false);
     devices = new TargetDevice[chosen.size()];
     for (int number = 0; number < devices.length; number++) {
@@ -62,6 +66,10 @@ final class DeviceNumbering {
               + binary.targets()
               + ", and this machine is x86_64");
     }
+  }
+
+  private static int groupOf(DeviceSlot slot) {
+    return (slot.isRemote() ? 2 : 0) + (slot.info().kind() == DeviceInfo.Kind.GPU ? 0 : 1);
   }
 
   private static List<DeviceSlot> candidates(DeviceRegistry registry, Binaries binaries) {

@@ -11,6 +11,7 @@ import dev.gantry.core.MemoryPool;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.core.SizeClasses;
 import dev.gantry.core.Topic;
+import dev.gantry.core.Transfers;
 import dev.gantry.core.events.Origin;
 import dev.gantry.core.events.SubmitSpan;
 import dev.gantry.core.events.TargetSpan;
@@ -38,6 +39,7 @@ final class KernelCall implements KernelLaunch {
 
   private static final int TRIP_COUNT = 56;
   private static final int SHAPE = 72;
+  private static final int SHAPE_BYTES = 28;
 
   /** What LLVM passes to a GPU kernel that needs no launch environment. */
   private static final long NO_ENVIRONMENT = -1;
@@ -51,6 +53,7 @@ final class KernelCall implements KernelLaunch {
   private int version;
   private long arguments;
   private @Nullable LoadedKernel running;
+  private @Nullable Transfers afterwards;
 
   void readHeader(long kernelArguments) {
     arguments = kernelArguments;
@@ -73,6 +76,7 @@ final class KernelCall implements KernelLaunch {
         trace(construct, target, kernel, log);
       }
       running = kernel.loaded();
+      afterwards = construct.readAhead;
       if (construct.journal == null) {
         construct.toDevice.runBefore(device, this);
       } else {
@@ -100,6 +104,7 @@ final class KernelCall implements KernelLaunch {
     launch.setArguments(parameters, parameterBytes);
     readShape(shape);
     running = kernel.loaded();
+    afterwards = null;
     if (watched == null) {
       device.run(this);
     } else {
@@ -116,6 +121,9 @@ final class KernelCall implements KernelLaunch {
   @Override
   public void submitTo(Commands commands) {
     commands.launch(kernel().current(), launch);
+    if (afterwards != null) {
+      afterwards.submitAll(commands);
+    }
   }
 
   private void submitForTools(
@@ -134,10 +142,11 @@ final class KernelCall implements KernelLaunch {
     long next = first;
     boolean processor = target.slot.info().kind() == DeviceInfo.Kind.CPU;
     if (version == ENVIRONMENT_FIRST) {
-      // On a processor, the launch environment is the clauses' numbers of teams and threads.
       NativeMemory.putLong(
           next,
-          processor ? arguments + SHAPE : environmentFor(kernel.environment(), construct, device));
+          processor
+              ? shapeFor(kernel, construct, device)
+              : environmentFor(kernel.environment(), construct, device));
       next += Long.BYTES;
     }
     for (int position = 0; position < entries.ownCount(); position++) {
@@ -151,14 +160,36 @@ final class KernelCall implements KernelLaunch {
     }
 
     if (processor && version == POINTER_ARRAY) {
-      long pointers = construct.scratch.take(next - first);
-      for (long offset = 0; offset < next - first; offset += Long.BYTES) {
-        NativeMemory.putLong(pointers + offset, first + offset);
-      }
-      launch.setArguments(construct.scratch.word(pointers), Long.BYTES);
+      launch.setArguments(
+          construct.scratch.word(pointersTo(first, next - first, construct, device)), Long.BYTES);
     } else {
       launch.setArguments(first, (int) (next - first));
     }
+  }
+
+  /** On a processor, the launch environment is the clauses' numbers of teams and threads. */
+  private long shapeFor(RegionKernel kernel, Construct construct, OpenDevice device) {
+    if (device.remote() == null) {
+      return arguments + SHAPE;
+    }
+    return kernel.isInGpuStyle() ? postCopy(arguments + SHAPE, SHAPE_BYTES, device) : 0;
+  }
+
+  /** Returns the kernel's address of an array that points to each of some words. */
+  private long pointersTo(long words, long sizeBytes, Construct construct, OpenDevice device) {
+    boolean remote = device.remote() != null && sizeBytes > 0;
+    long first = remote ? postCopy(words, sizeBytes, device) : words;
+    long pointers = construct.scratch.take(sizeBytes);
+    for (long offset = 0; offset < sizeBytes; offset += Long.BYTES) {
+      NativeMemory.putLong(pointers + offset, first + offset);
+    }
+    return remote ? postCopy(pointers, sizeBytes, device) : pointers;
+  }
+
+  private long postCopy(long hostAddress, long sizeBytes, OpenDevice device) {
+    long block = privates.allocate(device, SizeClasses.blockBytes(sizeBytes, 1));
+    Objects.requireNonNull(device.remote()).post(block, hostAddress, sizeBytes);
+    return block;
   }
 
   private void chooseShape(TargetDevice target, RegionKernel kernel) {

@@ -78,6 +78,16 @@ public final class OpenMpRuntime {
     return registry.events().end();
   }
 
+  /** Has every driver list its devices, which gives them no numbers yet. */
+  public void startDrivers() {
+    registry.slots();
+  }
+
+  /** Tells the drivers too. Nothing is left to use a device. */
+  public void endDrivers() {
+    registry.endProgram();
+  }
+
   public boolean isMandatory() {
     return mandatory;
   }

@@ -7,11 +7,14 @@ import dev.gantry.OffloadException;
 import dev.gantry.core.CallServer;
 import dev.gantry.core.MemoryPool;
 import dev.gantry.core.SizeClasses;
+import dev.gantry.spi.RemoteAccess;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.VarHandle;
+import java.util.List;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The pinned memory that a kernel and the server share, in LLVM 22's layout: for each port a flag
@@ -62,7 +65,10 @@ final class Mailbox {
   private final long headers;
   private final long packets;
 
-  Mailbox(DeviceInfo device, MemoryPool pinned) {
+  /** What a remote device's kernels use in its place. */
+  private final RemoteAccess.@Nullable Mirror mirror;
+
+  Mailbox(DeviceInfo device, MemoryPool pinned, @Nullable RemoteAccess remote) {
     lanes = (int) Math.max(1, device.property(DeviceProperty.THREADS_PER_WARP));
     if (lanes > Long.SIZE) {
       throw new OffloadException(
@@ -85,12 +91,14 @@ final class Mailbox {
     serverRecord =
         record(
             Arena.ofAuto(),
+            memory.address(),
             CLIENT_WITH_DOORBELL_BYTES,
             DOORBELL,
             requests,
             REPLIES,
             headers,
             packets);
+    mirror = remote == null ? null : mirrorOn(remote);
   }
 
   /**
@@ -102,13 +110,21 @@ final class Mailbox {
           ErrorCode.INVALID_BINARY,
           CallServer.CLIENT + " has " + sizeBytes + " bytes, where LLVM 22's has " + CLIENT_BYTES);
     }
+    long base = mirror == null ? memory.address() : mirror.deviceAddress();
     return sizeBytes == CLIENT_BYTES
-        ? record(arena, sizeBytes, REPLIES, requests, headers, packets)
-        : record(arena, sizeBytes, DOORBELL, REPLIES, requests, headers, packets);
+        ? record(arena, base, sizeBytes, REPLIES, requests, headers, packets)
+        : record(arena, base, sizeBytes, DOORBELL, REPLIES, requests, headers, packets);
   }
 
   int addRunning(int change) {
-    return (int) INT.getAndAdd(memory, (long) RUNNING, change) + change;
+    if (mirror == null) {
+      return (int) INT.getAndAdd(memory, (long) RUNNING, change) + change;
+    }
+    synchronized (mirror) {
+      int running = (int) INT.getAndAdd(memory, (long) RUNNING, change) + change;
+      mirror.write(RUNNING, running);
+      return running;
+    }
   }
 
   boolean isAnyRunning() {
@@ -153,7 +169,11 @@ final class Mailbox {
 
   void stopClients(int how) {
     for (int port = 0; port < ports; port++) {
-      INT.setVolatile(memory, headers + (long) port * HEADER_BYTES + STOP, how);
+      long offset = headers + (long) port * HEADER_BYTES + STOP;
+      INT.setVolatile(memory, offset, how);
+      if (mirror != null) {
+        mirror.write(offset, how);
+      }
     }
   }
 
@@ -171,6 +191,9 @@ final class Mailbox {
 
   /** Ends polling, and then asks whether a thread took a port before that and still holds it. */
   void close(BooleanSupplier isHeld) {
+    if (mirror != null) {
+      mirror.close();
+    }
     lifetime.close();
     if (!isHeld.getAsBoolean()) {
       pool.release(memory.address(), blockBytes);
@@ -185,11 +208,20 @@ final class Mailbox {
     return packets + (long) port * lanes * PACKET_BYTES;
   }
 
-  private MemorySegment record(Arena arena, long sizeBytes, long... offsets) {
+  private RemoteAccess.Mirror mirrorOn(RemoteAccess remote) {
+    RemoteAccess.Part header = new RemoteAccess.Part(headers, HEADER_BYTES);
+    RemoteAccess.Part data = new RemoteAccess.Part(packets, lanes * PACKET_BYTES);
+    return remote.mirror(
+        memory.address(),
+        new RemoteAccess.Layout(
+            blockBytes, ports, requests, REPLIES, List.of(header, data), List.of(data)));
+  }
+
+  private MemorySegment record(Arena arena, long base, long sizeBytes, long... offsets) {
     MemorySegment record = arena.allocate(sizeBytes, Long.BYTES);
     record.set(ValueLayout.JAVA_INT, 0, ports);
     for (int index = 0; index < offsets.length; index++) {
-      record.setAtIndex(ValueLayout.JAVA_LONG, index + 1L, memory.address() + offsets[index]);
+      record.setAtIndex(ValueLayout.JAVA_LONG, index + 1L, base + offsets[index]);
     }
     return record;
   }

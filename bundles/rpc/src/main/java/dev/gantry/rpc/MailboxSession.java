@@ -59,7 +59,8 @@ final class MailboxSession implements CallServer.Session {
     this.server = server;
     this.link = link;
     this.maxCallBytes = maxCallBytes;
-    mailbox = new Mailbox(link.info(), link.device().pool(MemoryKind.PINNED));
+    mailbox =
+        new Mailbox(link.info(), link.device().pool(MemoryKind.PINNED), link.device().remote());
     held = new AtomicIntegerArray(mailbox.ports);
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment record = mailbox.clientRecord(arena, link.client().sizeBytes());

@@ -29,6 +29,7 @@ final class ProgramEnd {
     }
     prepare.call(0);
     registry.events().end();
+    registry.endProgram();
   }
 
   /** Reports a failure and ends with status 1, or returns if this is a Java process. */
@@ -37,6 +38,7 @@ final class ProgramEnd {
       prepare.call(0);
       registry.log().error(failure);
       registry.events().end();
+      registry.endProgram();
       exit.call(1);
     }
   }

@@ -1,5 +1,9 @@
 package dev.gantry.rpc;
 
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.core.CallLink;
+import dev.gantry.core.OpenDevice;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -14,7 +18,7 @@ final class Streams {
     LLVM,
     /** Likewise at first, and then the lanes share out all of the port's packets. */
     WIDE,
-    /** Not at all: their address does, as the kernel runs in this process. */
+    /** Not at all: their address does, as the kernel runs on a processor. */
     BY_ADDRESS
   }
 
@@ -40,8 +44,7 @@ final class Streams {
       long at = packets + packetOffset(mask);
       MemorySegment stream = allocator.apply(NativeMemory.getLong(at));
       if (form == Form.BY_ADDRESS) {
-        NativeMemory.copy(
-            stream.address(), NativeMemory.getLong(at + Long.BYTES), stream.byteSize());
+        fetch(stream, NativeMemory.getLong(at + Long.BYTES));
       } else {
         read(stream, 0, at + Long.BYTES, Math.min(stream.byteSize(), FIRST_BYTES));
       }
@@ -54,30 +57,58 @@ final class Streams {
   }
 
   void send(List<MemorySegment> streams, Form form) {
+    if (form == Form.BY_ADDRESS) {
+      sendByAddress(streams.getFirst());
+      return;
+    }
     long packets = port.beginSend();
     int lane = 0;
     for (long mask = port.laneMask; mask != 0; mask &= mask - 1) {
       long at = packets + packetOffset(mask);
       MemorySegment stream = streams.get(lane++);
       NativeMemory.putLong(at, stream.byteSize());
-      if (form == Form.BY_ADDRESS) {
-        MemorySegment source =
-            stream.isNative() ? stream : allocator.apply(stream.byteSize()).copyFrom(stream);
-        NativeMemory.putLong(at + Long.BYTES, source.address());
-      } else {
-        write(stream, 0, at + Long.BYTES, Math.min(stream.byteSize(), FIRST_BYTES));
-      }
+      write(stream, 0, at + Long.BYTES, Math.min(stream.byteSize(), FIRST_BYTES));
     }
     port.handOver();
-    if (form == Form.BY_ADDRESS) {
-      try {
-        port.beginReceive(); // The kernel says that it has copied them.
-      } finally {
-        java.lang.ref.Reference.reachabilityFence(streams);
-      }
-    } else {
-      moveRest(streams, form, true);
+    moveRest(streams, form, true);
+  }
+
+  private void fetch(MemorySegment stream, long kernelAddress) {
+    OpenDevice device = port.session.link.device();
+    if (device.remote() == null) {
+      NativeMemory.copy(stream.address(), kernelAddress, stream.byteSize());
+    } else if (stream.byteSize() > 0) {
+      device.copyToHost(stream.address(), kernelAddress, stream.byteSize());
     }
+  }
+
+  /** A processor's call has one lane. */
+  private void sendByAddress(MemorySegment stream) {
+    long sizeBytes = stream.byteSize();
+    MemorySegment source = stream.isNative() ? stream : allocator.apply(sizeBytes).copyFrom(stream);
+    CallLink link = port.session.link;
+    if (link.device().remote() == null || sizeBytes == 0) {
+      offer(source.address(), sizeBytes);
+    } else {
+      long block = link.heap().allocate(sizeBytes);
+      if (block == 0) {
+        throw new OffloadException(
+            ErrorCode.OUT_OF_RESOURCES,
+            "the device has no room for an answer of " + sizeBytes + " bytes");
+      }
+      link.device().copyToDevice(block, source.address(), sizeBytes);
+      offer(block, sizeBytes);
+      link.heap().free(block);
+    }
+    java.lang.ref.Reference.reachabilityFence(source);
+  }
+
+  private void offer(long kernelAddress, long sizeBytes) {
+    long packet = port.beginSend();
+    NativeMemory.putLong(packet, sizeBytes);
+    NativeMemory.putLong(packet + Long.BYTES, kernelAddress);
+    port.handOver();
+    port.beginReceive(); // The kernel says that it has copied them.
   }
 
   private void moveRest(List<MemorySegment> streams, Form form, boolean sending) {

@@ -40,8 +40,8 @@ public interface Device extends AutoCloseable {
 
   /**
    * Returns an optional ability: {@link Immediate}, {@link Pinning}, {@link PeerCopy}, {@link
-   * Timing}, {@link Priorities}, {@link Interop}, {@link Batching} or {@link Handover}. The runtime
-   * asks once, when the device opens.
+   * Timing}, {@link Priorities}, {@link Interop}, {@link Batching}, {@link Handover} or {@link
+   * RemoteAccess}. The runtime asks once, when the device opens.
    */
   default <T> Optional<T> extension(Class<T> type) {
     return type.isInstance(this) ? Optional.of(type.cast(this)) : Optional.empty();

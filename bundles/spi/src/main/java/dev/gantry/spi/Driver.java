@@ -32,4 +32,10 @@ public interface Driver {
 
   /** Opens one of the listed devices. The runtime calls this once, on the device's first use. */
   Device open(DeviceInfo device);
+
+  /**
+   * Comes when a native program ends, which stops no bundle and closes no device. Other threads may
+   * still be using the devices, and kernels may be running.
+   */
+  default void programEnds() {}
 }

@@ -7,8 +7,8 @@ import org.osgi.annotation.versioning.ConsumerType;
 @ConsumerType
 public interface PeerCopy {
   /**
-   * Tells whether {@link Commands#copyOnDevice} takes that open device's addresses on either side,
-   * and prepares for it. Without that, such copies go through the host.
+   * Tells whether {@link Commands#copyBetween} takes that open device on either side, and prepares
+   * for it. Without that, such copies go through the host.
    */
   boolean connect(DeviceInfo peer);
 }

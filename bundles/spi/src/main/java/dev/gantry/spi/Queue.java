@@ -20,6 +20,9 @@ public interface Queue extends Commands, AutoCloseable {
     callHost(() -> other.await(mark, Long.MAX_VALUE));
   }
 
+  /** Starts the commands that the driver has collected. {@link #mark} does so too. */
+  default void flush() {}
+
   /** Returns a mark that is reached when all that was submitted so far is done. Marks only rise. */
   long mark();
 

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.DeviceInfo;
+import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
@@ -109,6 +110,10 @@ public abstract class DriverConformance {
     return host;
   }
 
+  private boolean isRemote() {
+    return info().property(DeviceProperty.REMOTE) != 0;
+  }
+
   @AfterEach
   final void closeAll() throws Exception {
     while (!opened.isEmpty()) {
@@ -135,7 +140,8 @@ public abstract class DriverConformance {
 
   @Test
   final void alignsEveryKindOfMemory() {
-    for (MemoryKind kind : MemoryKind.values()) {
+    for (MemoryKind kind :
+        isRemote() ? List.of(MemoryKind.DEVICE, MemoryKind.PINNED) : List.of(MemoryKind.values())) {
       for (long alignment : List.of(16L, 4096L, 256L << 10)) {
         long address = device().allocate(kind, 100, alignment);
         device().free(kind, address, 100);
@@ -184,8 +190,15 @@ public abstract class DriverConformance {
   final void theHostUsesPinnedAndSharedMemoryDirectly() {
     Queue queue = queue();
     long pinned = allocate(MemoryKind.PINNED, 8);
-    long shared = allocate(MemoryKind.SHARED, 8);
     NativeMemory.putLong(pinned, 42);
+    if (isRemote()) {
+      assertEquals(
+          ErrorCode.UNSUPPORTED,
+          assertThrows(OffloadException.class, () -> allocate(MemoryKind.SHARED, 8)).code());
+      assertEquals(42, read(queue, pinned, 8).get(ValueLayout.JAVA_LONG, 0));
+      return;
+    }
+    long shared = allocate(MemoryKind.SHARED, 8);
     queue.copyToDevice(shared, pinned, 8);
     finish(queue);
     assertEquals(42, NativeMemory.getLong(shared));

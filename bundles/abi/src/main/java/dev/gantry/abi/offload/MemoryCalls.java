@@ -39,7 +39,7 @@ final class MemoryCalls {
     }
     slot.inside(
         device -> {
-          long address = device.allocations().allocate(KINDS.get(type), call.word(2));
+          long address = allocateApart(device, KINDS.get(type), call.word(2));
 
           blocks.put(address, new Block(slot, device, address, call.word(2), KINDS.get(type)));
           NativeMemory.putLong(result, address);
@@ -103,6 +103,22 @@ final class MemoryCalls {
 
   void unregister(Arguments call) {
     handles.device(call.word(0)).inside(device -> device.pins().unpin(call.pointer(1)));
+  }
+
+  /** These functions know a block by its address alone, which two ranks may both give out. */
+  private long allocateApart(OpenDevice device, MemoryKind kind, long sizeBytes) {
+    long address = device.allocations().allocate(kind, sizeBytes);
+    Map.Entry<Long, Block> last = blocks.lowerEntry(address + sizeBytes);
+    if (last == null
+        || last.getKey() + last.getValue().sizeBytes() <= address
+        || !last.getValue().device().equals(last.getValue().slot().peek())) {
+      return address;
+    }
+    try {
+      return allocateApart(device, kind, sizeBytes);
+    } finally {
+      device.allocations().free(address);
+    }
   }
 
   private void requireInside(long address, long sizeBytes) {

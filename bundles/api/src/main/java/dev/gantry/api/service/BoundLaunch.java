@@ -2,6 +2,7 @@ package dev.gantry.api.service;
 
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
+import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.api.Buffer;
 import dev.gantry.api.Grid;
@@ -120,6 +121,11 @@ final class BoundLaunch implements Launch, KernelLaunch {
       BufferView buffer =
           BufferView.of(argument instanceof Mapping mapping ? mapping.buffer() : argument);
       program.device().requireOwn(buffer.device(), "argument " + (index + 1));
+      if (buffer.kind() == MemoryKind.PINNED && program.device().slot.isRemote()) {
+        throw misfit(
+            "runs on another rank, and cannot reach the pinned buffer that is argument "
+                + (index + 1));
+      }
       used.add(buffer.lifetime);
       return buffer.address;
     }

@@ -10,6 +10,7 @@ import dev.gantry.core.LoadedProgram;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.core.SizeClasses;
 import dev.gantry.spi.Global;
+import dev.gantry.spi.RemoteAccess;
 import dev.gantry.spi.Settings;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
@@ -21,6 +22,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
 
 /** The host's side of the runtime inside an image. launcher/src/main/c/device has the other. */
 public final class DeviceRuntime {
@@ -47,6 +49,7 @@ public final class DeviceRuntime {
   private final DeviceInfo info;
   private final List<Block> blocks = new ArrayList<>();
   private long report;
+  private RemoteAccess.@Nullable Mirror reportMirror;
 
   DeviceRuntime(LoadedProgram program, OpenDevice device, DeviceInfo info) {
     this.program = program;
@@ -96,13 +99,21 @@ public final class DeviceRuntime {
     report = allocate(MemoryKind.PINNED, REPORT_BYTES);
     NativeMemory.putLong(report, 0);
     long heapBytes = symbols.contains(BUILTIN_HEAP) ? heapBytes(settings) : 0;
-    write(HOST_LINK, link.get(), report, heapBytes == 0 ? 0 : makeHeap(heapBytes), heapBytes);
+    write(
+        HOST_LINK,
+        link.get(),
+        reportForKernels(),
+        heapBytes == 0 ? 0 : makeHeap(heapBytes),
+        heapBytes);
+  }
+
+  Optional<Global> environmentRecord(LoadedKernel kernel) {
+    return program.global(kernel.name() + "_kernel_environment");
   }
 
   KernelEnvironment environmentOf(LoadedKernel kernel) {
     int maxThreads = kernel.maxThreads(info);
-    return program
-        .global(kernel.name() + "_kernel_environment")
+    return environmentRecord(kernel)
         .filter(record -> record.sizeBytes() >= KernelEnvironment.BYTES)
         .map(record -> KernelEnvironment.read(read(device, record), maxThreads))
         .orElseGet(() -> KernelEnvironment.bare(maxThreads));
@@ -138,6 +149,10 @@ public final class DeviceRuntime {
   }
 
   void release() {
+    if (reportMirror != null) {
+      reportMirror.close();
+      reportMirror = null;
+    }
     report = 0;
     for (Block block : blocks) {
       device.pool(block.kind()).release(block.address(), block.blockBytes());
@@ -149,6 +164,25 @@ public final class DeviceRuntime {
     MemorySegment content = Arena.ofAuto().allocate(global.sizeBytes(), Long.BYTES);
     device.copyToHost(content.address(), global.deviceAddress(), global.sizeBytes());
     return content;
+  }
+
+  /** A kernel writes the detail and then the kind, which so serves as a mirror's flag. */
+  private long reportForKernels() {
+    RemoteAccess remote = device.remote();
+    if (remote == null) {
+      return report;
+    }
+    reportMirror =
+        remote.mirror(
+            report,
+            new RemoteAccess.Layout(
+                REPORT_BYTES,
+                1,
+                0,
+                Integer.BYTES,
+                List.of(new RemoteAccess.Part(Long.BYTES, Long.BYTES)),
+                List.of()));
+    return reportMirror.deviceAddress();
   }
 
   private long heapBytes(Settings settings) {

@@ -9,6 +9,7 @@ public final class RegionKernel {
   private final LoadedKernel kernel;
   private final DeviceRuntime runtime;
   private volatile @Nullable KernelEnvironment environment;
+  private volatile @Nullable Boolean inGpuStyle;
 
   RegionKernel(LoadedKernel kernel, DeviceRuntime runtime) {
     this.kernel = kernel;
@@ -28,6 +29,15 @@ public final class RegionKernel {
     KernelEnvironment known = environment;
     if (known == null) {
       environment = known = runtime.environmentOf(kernel);
+    }
+    return known;
+  }
+
+  /** Tells whether a processor's kernel reads its launch environment, as flang's do. */
+  public boolean isInGpuStyle() {
+    Boolean known = inGpuStyle;
+    if (known == null) {
+      inGpuStyle = known = runtime.environmentRecord(kernel).isPresent();
     }
     return known;
   }

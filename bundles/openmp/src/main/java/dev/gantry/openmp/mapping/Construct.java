@@ -17,6 +17,10 @@ public final class Construct {
   public final MapList entries = new MapList();
   public final Scratch scratch = new Scratch();
   public final Transfers toDevice = new Transfers(Transfers.Direction.TO_DEVICE);
+
+  /** Results that come back with a remote kernel's end, before leaving has asked for them. */
+  public final Transfers readAhead = new Transfers(Transfers.Direction.TO_HOST);
+
   final Transfers toHost = new Transfers(Transfers.Direction.TO_HOST);
   final StridedSection section = new StridedSection();
 
@@ -43,6 +47,7 @@ public final class Construct {
     scratch.reset();
     toDevice.clear();
     toHost.clear();
+    readAhead.clear();
     if (touched.length > MAX_KEPT_MAPPINGS) {
       touched = new Mapping[INITIAL_MAPPINGS];
     }

@@ -41,6 +41,15 @@ public final class DataEnvironment {
 
   /** Maps a construct's entries. If an entry is refused, nothing has changed. */
   public void enter(Construct construct, OpenDevice device) {
+    enter(construct, device, false);
+  }
+
+  /** Likewise for a region, whose small copies travel with a remote kernel's launch. */
+  public void enterRegion(Construct construct, OpenDevice device) {
+    enter(construct, device, device.remote() != null && construct.journal == null);
+  }
+
+  private void enter(Construct construct, OpenDevice device, boolean pipelined) {
     if (!construct.entries.needsTable()) {
       return;
     }
@@ -50,6 +59,9 @@ public final class DataEnvironment {
       placement.place(construct, device);
       entering.plan(construct);
       messages.counted(construct, "entering with");
+      if (pipelined) {
+        OneTrip.plan(construct, device);
+      }
       deferred = runOrDefer(construct, construct.toDevice, device);
       messages.tableIfWanted(construct, table);
     } finally {

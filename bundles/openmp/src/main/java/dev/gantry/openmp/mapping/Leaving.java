@@ -17,7 +17,7 @@ final class Leaving {
     this.program = program;
   }
 
-  /** Finds the mappings of a construct that was not entered by this call. It changes nothing. */
+  /** Finds the mappings of a construct that was not entered by this call. */
   void find(Construct construct) {
     for (int position = 0; position < construct.entries.count(); position++) {
       MapList.Entry entry = construct.entries.get(position);
@@ -29,6 +29,7 @@ final class Leaving {
       if (mapping != null
           && (mapping.contains(entry.begin, entry.end()) || entry.has(MapType.IMPLICIT))) {
         entry.mapping = mapping;
+        mapping.readAhead = 0;
       } else if (entry.has(MapType.PRESENT) && !program.requiresSharedMemory()) {
         throw messages.notPresent(construct, entry, entry.begin, entry.sizeBytes);
       } else if (mapping != null && entry.has(MapType.FROM | MapType.DELETE)) {

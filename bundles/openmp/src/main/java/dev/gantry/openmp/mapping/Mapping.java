@@ -4,6 +4,7 @@ import dev.gantry.MemoryKind;
 import dev.gantry.core.MemoryPool;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.core.Transfers;
+import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.Storage;
 import org.jspecify.annotations.Nullable;
 
@@ -58,6 +59,9 @@ final class Mapping {
   int attachmentCount;
   int flags;
 
+  /** Where its maker will have its bytes after the kernel, or 0. Any other use makes that void. */
+  long readAhead;
+
   // Only for tools.
   @Nullable Storage view;
   long allocationNanos;
@@ -94,6 +98,10 @@ final class Mapping {
 
   /** Plans a copy between part of it and {@code hostAddress}. */
   void plan(Transfers transfers, long begin, long end, long hostAddress) {
+    if (readAhead != 0 && !transfers.isToDevice()) {
+      NativeMemory.copy(hostAddress, readAhead + begin - hostBegin, end - begin);
+      return;
+    }
     if (blockBytes == 0) {
       transfers.add(toDevice(begin), hostAddress, end - begin, deviceBegin, 0);
     } else {

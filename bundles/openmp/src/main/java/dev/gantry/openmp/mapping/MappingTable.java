@@ -83,6 +83,7 @@ final class MappingTable {
       marginCount--;
     }
     mapping.flags = 0;
+    mapping.readAhead = 0;
   }
 
   /** Takes a mapping out, frees its storage, and keeps the object for reuse. */

@@ -61,6 +61,7 @@ final class Updating {
       }
       return null;
     }
+    mapping.readAhead = 0;
     construct.noteItem(entry, mapping, begin, end);
     if (sizeBytes > 0 && entry.has(MapType.TO)) {
       table.attachments.plan(construct, construct.toDevice, entry.name, mapping, begin, end);

@@ -70,6 +70,15 @@ public final class NativeFunction {
     }
   }
 
+  /** Calls a function of seven parameters. */
+  public long call(long a, long b, long c, long d, long e, long f, long g) {
+    try {
+      return (long) Wide.DIRECT.invokeExact(function, a, b, c, d, e, f, g, 0L, 0L, 0L, 0L, 0L);
+    } catch (Throwable failure) {
+      throw OffloadException.from(failure);
+    }
+  }
+
   /** Calls a function of up to twelve parameters. */
   public long callWith(long... words) {
     if (words.length > Wide.PARAMETERS) {
@@ -85,12 +94,12 @@ public final class NativeFunction {
   /** Linked on first use. */
   private static final class Wide {
     static final int PARAMETERS = 12;
-    static final MethodHandle CALL =
+    static final MethodHandle DIRECT =
         Linker.nativeLinker()
             .downcallHandle(
                 signature()
                     .appendArgumentLayouts(
-                        signature().argumentLayouts().toArray(new MemoryLayout[0])))
-            .asSpreader(long[].class, PARAMETERS);
+                        signature().argumentLayouts().toArray(new MemoryLayout[0])));
+    static final MethodHandle CALL = DIRECT.asSpreader(long[].class, PARAMETERS);
   }
 }

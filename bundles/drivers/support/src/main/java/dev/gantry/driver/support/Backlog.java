@@ -123,6 +123,8 @@ final class Backlog {
     timeline.afterIssue();
     if (steps.remove().marked) {
       timeline.mark();
+    } else if (steps.isEmpty()) {
+      timeline.flush();
     }
     inUse = !steps.isEmpty();
     notifyAll();
@@ -131,7 +133,7 @@ final class Backlog {
   /** Whoever hears of the failure will free memory, so earlier work has to be over first. */
   private void fail(OffloadException cause) {
     try {
-      timeline.await(timeline.issued(), Long.MAX_VALUE);
+      timeline.finish();
     } catch (OffloadException also) {
       if (!also.equals(cause)) {
         cause.addSuppressed(also);

@@ -13,6 +13,9 @@ public interface CommandStream extends Commands, Progress, AutoCloseable {
    */
   boolean isPageable(long hostAddress);
 
+  /** Starts the commands that it has collected. Only the thread that gives commands calls it. */
+  default void flush() {}
+
   Fence record(boolean timed);
 
   /** Holds back later commands until a fence of the same device is reached. */

@@ -1,5 +1,6 @@
 package dev.gantry.driver.support;
 
+import dev.gantry.DeviceInfo;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.Launch;
 import dev.gantry.spi.Queue;
@@ -59,6 +60,12 @@ public final class StreamQueue implements Queue {
   }
 
   @Override
+  public void copyBetween(
+      DeviceInfo to, long toAddress, DeviceInfo from, long fromAddress, long sizeBytes) {
+    issue(() -> stream.copyBetween(to, toAddress, from, fromAddress, sizeBytes));
+  }
+
+  @Override
   public void fill(long deviceAddress, byte value, long sizeBytes) {
     issue(() -> stream.fill(deviceAddress, value, sizeBytes));
   }
@@ -89,7 +96,7 @@ public final class StreamQueue implements Queue {
   public void callHost(Runnable function) {
     defer(
         () -> {
-          timeline.await(timeline.issued(), Long.MAX_VALUE);
+          timeline.finish();
           function.run();
         });
   }
@@ -108,6 +115,13 @@ public final class StreamQueue implements Queue {
       } finally {
         awaited.release(point);
       }
+    }
+  }
+
+  @Override
+  public void flush() {
+    if (!backlog.isInUse()) {
+      stream.flush();
     }
   }
 

@@ -46,7 +46,18 @@ final class Timeline {
 
   /** Notes that somebody may wait for exactly what has been issued. */
   void mark() {
+    stream.flush();
     marked = true;
+  }
+
+  /** Waits for all that has been issued. Only the thread that is issuing calls this. */
+  void finish() {
+    stream.flush();
+    await(issued, Long.MAX_VALUE);
+  }
+
+  void flush() {
+    stream.flush();
   }
 
   void beforeIssue() {
@@ -90,6 +101,9 @@ final class Timeline {
   boolean await(long mark, long timeoutNanos) {
     long reached = issued;
     Point point = mark < reached ? holdExisting(mark) : null;
+    if (point == null && completed >= mark) {
+      return true;
+    }
     try {
       if (!Polling.await(point == null ? stream : point.fence, timeoutNanos)) {
         return false;

@@ -2,8 +2,8 @@ package dev.gantry.handler.mpi;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.mpi.MpiAbi;
 import dev.gantry.spi.ffi.NativeFunction;
-import dev.gantry.spi.ffi.ProgramLibrary;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -21,13 +21,13 @@ final class Mpi {
 
   final MpiAbi abi;
 
-  private Mpi(ProgramLibrary library) {
-    abi = new MpiAbi(library);
+  private Mpi(MpiAbi abi) {
+    this.abi = abi;
   }
 
   static Mpi ofProgram() {
     return new Mpi(
-        ProgramLibrary.defining("MPI_Initialized")
+        MpiAbi.ofProgram()
             .orElseThrow(
                 () ->
                     new OffloadException(

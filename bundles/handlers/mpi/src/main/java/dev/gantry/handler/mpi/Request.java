@@ -2,6 +2,8 @@ package dev.gantry.handler.mpi;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.mpi.Datatype;
+import dev.gantry.mpi.Reduction;
 import dev.gantry.spi.rpc.Call;
 import dev.gantry.spi.rpc.Packet;
 import java.lang.foreign.MemorySegment;

@@ -1,4 +1,4 @@
-package dev.gantry.handler.mpi;
+package dev.gantry.mpi;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
@@ -7,19 +7,24 @@ import dev.gantry.spi.ffi.ProgramLibrary;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * What differs between the two families of MPI: MPICH's handles are numbers, Open MPI's addresses.
  */
-final class MpiAbi {
+public final class MpiAbi {
+  /** A system property, which is set once the process's MPI is the remote driver's own. */
+  public static final String TAKEN = "dev.gantry.mpi.taken";
+
   // What gantry/mpi.h has. The two ranks are as in MPICH, and Open MPI has them the other way
   // round.
-  private static final int WORLD = -1;
+  public static final int WORLD = -1;
   private static final int PROC_NULL = -1;
-  private static final int ANY_SOURCE = -2;
+  public static final int ANY_SOURCE = -2;
 
   private static final int MPICH_WORLD = 0x44000000;
+  private static final int MPICH_ERRORS_RETURN = 0x54000001;
   private static final String OPEN_MPI_WORLD = "ompi_mpi_comm_world";
 
   /** The attribute callback that every library with MPICH's ABI has to have. */
@@ -29,7 +34,7 @@ final class MpiAbi {
   private final boolean isOpenMpi;
   private final Map<String, Long> addresses = new ConcurrentHashMap<>();
 
-  MpiAbi(ProgramLibrary library) {
+  private MpiAbi(ProgramLibrary library) {
     this.library = library;
     isOpenMpi = library.has(OPEN_MPI_WORLD);
     if (!isOpenMpi && !library.has(MPICH_MARK)) {
@@ -38,12 +43,29 @@ final class MpiAbi {
     }
   }
 
-  long address(String symbol) {
+  /** Returns the MPI that the program has loaded for its own use. */
+  public static Optional<MpiAbi> ofProgram() {
+    return System.getProperty(TAKEN) != null ? Optional.empty() : ofProcess();
+  }
+
+  public static Optional<MpiAbi> ofProcess() {
+    return ProgramLibrary.defining("MPI_Initialized").map(MpiAbi::new);
+  }
+
+  public long statusIgnore() {
+    return isOpenMpi ? 0 : 1;
+  }
+
+  public long errorsReturn() {
+    return isOpenMpi ? address("ompi_mpi_errors_return") : MPICH_ERRORS_RETURN;
+  }
+
+  public long address(String symbol) {
     return addresses.computeIfAbsent(symbol, library::address);
   }
 
   /** Translates {@code GANTRY_MPI_COMM_WORLD}, or a handle as Fortran has them. */
-  long communicator(int handle) {
+  public long communicator(int handle) {
     if (!isOpenMpi) {
       return handle == WORLD ? MPICH_WORLD : handle;
     }
@@ -52,26 +74,26 @@ final class MpiAbi {
         : new NativeFunction(address("MPI_Comm_f2c")).call(handle);
   }
 
-  long handleOf(Datatype type) {
+  public long handleOf(Datatype type) {
     return isOpenMpi ? address(type.openMpiSymbol) : type.mpichHandle;
   }
 
-  long handleOf(Reduction operation) {
+  public long handleOf(Reduction operation) {
     return isOpenMpi ? address(operation.openMpiSymbol) : operation.mpichHandle;
   }
 
   /** Translates a rank, in either direction. */
-  int rank(int rank) {
+  public int rank(int rank) {
     return isOpenMpi && (rank == PROC_NULL || rank == ANY_SOURCE)
         ? PROC_NULL + ANY_SOURCE - rank
         : rank;
   }
 
-  int sourceIn(MemorySegment status) {
+  public int sourceIn(MemorySegment status) {
     return rank(status.getAtIndex(ValueLayout.JAVA_INT, isOpenMpi ? 0 : 2));
   }
 
-  int tagIn(MemorySegment status) {
+  public int tagIn(MemorySegment status) {
     return status.getAtIndex(ValueLayout.JAVA_INT, isOpenMpi ? 1 : 3);
   }
 }

@@ -1,7 +1,7 @@
-package dev.gantry.handler.mpi;
+package dev.gantry.mpi;
 
 /** The types of gantry/mpi.h, in its order, with what each family of MPI calls them. */
-enum Datatype {
+public enum Datatype {
   BYTE(1, 0x4c00010d, "ompi_mpi_byte"),
   CHAR(1, 0x4c000101, "ompi_mpi_char"),
   INT(4, 0x4c000405, "ompi_mpi_int"),
@@ -11,7 +11,7 @@ enum Datatype {
   FLOAT(4, 0x4c00040a, "ompi_mpi_float"),
   DOUBLE(8, 0x4c00080b, "ompi_mpi_double");
 
-  final int sizeBytes;
+  public final int sizeBytes;
   final int mpichHandle;
   final String openMpiSymbol;
 

@@ -1,7 +1,7 @@
-package dev.gantry.handler.mpi;
+package dev.gantry.mpi;
 
 /** The operations of gantry/mpi.h, in its order, with what each family of MPI calls them. */
-enum Reduction {
+public enum Reduction {
   MAX(0x58000001, "ompi_mpi_op_max"),
   MIN(0x58000002, "ompi_mpi_op_min"),
   SUM(0x58000003, "ompi_mpi_op_sum"),

@@ -1,0 +1,164 @@
+package dev.gantry.driver.remote.wire;
+
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.mpi.Datatype;
+import dev.gantry.mpi.MpiAbi;
+import dev.gantry.spi.Settings;
+import dev.gantry.spi.ffi.NativeFunction;
+import dev.gantry.spi.ffi.NativeMemory;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.List;
+import java.util.Map;
+
+/** The MPI of the job that mpiexec has started, which this loads and initialises. */
+final class MpiNetwork implements Network {
+  private static final String LIBRARY = "GANTRY_MPI_LIBRARY";
+  private static final int LAZY_AND_GLOBAL = 0x101;
+  private static final int THREAD_SERIALIZED = 2;
+  private static final int MAX_ERROR_BYTES = 1024;
+
+  private final MpiAbi abi;
+  private final NativeFunction isend;
+  private final NativeFunction irecv;
+  private final NativeFunction test;
+  private final long world;
+  private final long bytes;
+  private final int anySource;
+  private final int rank;
+  private final int size;
+
+  // Where MPI leaves its results.
+  private final long request = Arena.global().allocate(Long.BYTES, Long.BYTES).address();
+  private final long number = Arena.global().allocate(Long.BYTES, Long.BYTES).address();
+
+  MpiNetwork(Settings settings) {
+    if (System.setProperty(MpiAbi.TAKEN, "") != null) {
+      throw new OffloadException(
+          ErrorCode.UNSUPPORTED, "MPI starts once in a process, and this one has left its job");
+    }
+    load(settings);
+    abi = MpiAbi.ofProcess().orElseThrow(() -> settings.invalid(LIBRARY, "a library of MPI's"));
+    isend = function("MPI_Isend");
+    irecv = function("MPI_Irecv");
+    test = function("MPI_Test");
+    world = abi.communicator(MpiAbi.WORLD);
+    bytes = abi.handleOf(Datatype.BYTE);
+    anySource = abi.rank(MpiAbi.ANY_SOURCE);
+    check(function("MPI_Init_thread").call(0, 0, THREAD_SERIALIZED, number, 0, 0), "start");
+    if (NativeMemory.getInt(number) < THREAD_SERIALIZED) {
+      throw new OffloadException(ErrorCode.UNSUPPORTED, "this MPI lacks MPI_THREAD_SERIALIZED");
+    }
+    function("MPI_Comm_set_errhandler").call(world, abi.errorsReturn());
+    rank = ask("MPI_Comm_rank");
+    size = ask("MPI_Comm_size");
+  }
+
+  @Override
+  public int rank() {
+    return rank;
+  }
+
+  @Override
+  public int size() {
+    return size;
+  }
+
+  @Override
+  public long send(long address, int sizeBytes, int to, int tag) {
+    int error = (int) isend.call(address, sizeBytes, bytes, to, tag, world, request);
+    if (error != 0) {
+      throw failure(error, "send to rank " + to);
+    }
+    return NativeMemory.getLong(request);
+  }
+
+  @Override
+  public long receive(long address, int sizeBytes, int from, int tag) {
+    check(
+        irecv.call(
+            address, sizeBytes, bytes, from == ANY_RANK ? anySource : from, tag, world, request),
+        "receive");
+    return NativeMemory.getLong(request);
+  }
+
+  @Override
+  public boolean isComplete(long started) {
+    NativeMemory.putLong(request, started);
+    check(test.call(request, number, abi.statusIgnore()), "complete a transfer");
+    return NativeMemory.getInt(number) != 0;
+  }
+
+  @Override
+  public void cancel(long started) {
+    NativeMemory.putLong(request, started);
+    function("MPI_Cancel").call(request);
+    function("MPI_Wait").call(request, abi.statusIgnore());
+  }
+
+  @Override
+  public void close() {
+    function("MPI_Finalize").call(0);
+  }
+
+  /** The variables keep MPI's transports from taking the JVM's harmless faults for crashes. */
+  private static void load(Settings settings) {
+    List<String> names =
+        settings
+            .text(LIBRARY)
+            .map(List::of)
+            .orElse(
+                System.getenv("OMPI_COMM_WORLD_SIZE") != null
+                    ? List.of("libmpi.so.40")
+                    : List.of("libmpich.so.12", "libmpi.so.12"));
+    try (Arena arena = Arena.ofConfined()) {
+      Map.of("UCX_ERROR_SIGNALS", "", "UCX_DEBUG_SIGNO", "0", "OMPI_MCA_opal_signal", "")
+          .forEach(
+              (name, value) ->
+                  NativeFunction.libc("setenv")
+                      .call(
+                          arena.allocateFrom(name).address(),
+                          arena.allocateFrom(value).address(),
+                          0));
+      for (String name : names) {
+        if (NativeFunction.libc("dlopen").call(arena.allocateFrom(name).address(), LAZY_AND_GLOBAL)
+            != 0) {
+          return;
+        }
+      }
+    }
+    throw new OffloadException(
+        ErrorCode.NOT_FOUND,
+        "cannot load "
+            + String.join(" or ", names)
+            + "; set "
+            + LIBRARY
+            + " to the library that belongs to mpiexec");
+  }
+
+  private int ask(String name) {
+    check(function(name).call(world, number), "describe its job");
+    return NativeMemory.getInt(number);
+  }
+
+  private NativeFunction function(String name) {
+    return new NativeFunction(abi.address(name));
+  }
+
+  private void check(long result, String action) {
+    if ((int) result != 0) {
+      throw failure((int) result, action);
+    }
+  }
+
+  private OffloadException failure(int error, String action) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment text = arena.allocate(MAX_ERROR_BYTES);
+      function("MPI_Error_string").call(error, text.address(), number);
+      return new OffloadException(
+          ErrorCode.BACKEND_FAILURE,
+          "MPI cannot " + action + ": " + text.getString(0).replace('\n', ' '));
+    }
+  }
+}

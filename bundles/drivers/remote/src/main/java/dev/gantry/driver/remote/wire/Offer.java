@@ -1,0 +1,57 @@
+package dev.gantry.driver.remote.wire;
+
+import dev.gantry.DeviceInfo;
+import dev.gantry.DeviceProperty;
+import dev.gantry.spi.Driver;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/**
+ * A device that a server lends.
+ *
+ * @param targets its driver's {@link Driver#TARGETS}
+ */
+public record Offer(String driverName, String targets, DeviceInfo info) {
+  public static Offer read(Message from) {
+    String driverName = from.getText();
+    String targets = from.getText();
+    Map<DeviceProperty, Long> properties = new EnumMap<>(DeviceProperty.class);
+    for (int left = from.getInt(DeviceProperty.values().length); left > 0; left--) {
+      properties.put(from.getConstant(DeviceProperty.class), from.getLong());
+    }
+    return new Offer(
+        driverName,
+        targets,
+        new DeviceInfo(
+            from.getInt(),
+            from.getText(),
+            from.getText(),
+            from.getText(),
+            from.getConstant(DeviceInfo.Kind.class),
+            from.getText(),
+            from.getLong(),
+            from.getInt(),
+            false,
+            properties));
+  }
+
+  public void write(Message to) {
+    to.putText(driverName).putText(targets).putInt(info.properties().size());
+    info.properties().forEach((property, value) -> to.putText(property.name()).putLong(value));
+    to.putInt(info.index())
+        .putText(info.uid())
+        .putText(info.name())
+        .putText(info.vendor())
+        .putText(info.kind().name())
+        .putText(info.target())
+        .putLong(info.memoryBytes())
+        .putInt(info.computeUnits());
+  }
+
+  /** Tells whether its driver is worth asking about code for a triple. */
+  public boolean mayRun(String triple) {
+    return triple.isEmpty()
+        || Stream.of(targets.split(",", -1)).anyMatch(target -> triple.startsWith(target.strip()));
+  }
+}

@@ -1,0 +1,25 @@
+// What remote.c and plain_mpi.c have in common.
+#pragma once
+#include <stdio.h>
+#include <time.h>
+
+enum { SMALL_BYTES = 64, SMALL_CALLS = 10000, BULK_BYTES = 128 << 20, ROUNDS = 20 };
+
+static double nanoseconds(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_MONOTONIC, &now);
+  return now.tv_sec * 1e9 + now.tv_nsec;
+}
+
+// Prints the mean time of a call in the best of several rounds.
+static void print_best(const char *row, void (*call)(void), int calls) {
+  double best = 1e300;
+  for (int round = 0; round < ROUNDS; round++) {
+    double start = nanoseconds();
+    for (int count = 0; count < calls; count++)
+      call();
+    double each = (nanoseconds() - start) / calls;
+    best = each < best ? each : best;
+  }
+  printf("%s %.0f\n", row, best);
+}

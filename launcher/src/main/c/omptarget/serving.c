@@ -1,0 +1,35 @@
+// This process's part in an MPI job with serving ranks. The remote driver's bundle does the work.
+#include "omptarget.h"
+#include <dlfcn.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+const struct serving_process *serving_process;
+static atomic_bool joined;
+
+// Servers wait in MPI's start for every rank, so this cannot be left to the first use of a device.
+void join_job_if_rank(void) {
+  const char *rank_process = getenv("GANTRY_RANK_PROCESS");
+  if (!rank_process || atoi(rank_process) != getpid() || dlsym(RTLD_DEFAULT, "MPI_Initialized") ||
+      atomic_exchange(&joined, true))
+    return;
+  dlerror(); // The program's own next call must not find the look-up's error.
+  call_java(OP_START_DRIVERS, 0, 0, 0, 0, 0);
+  watch_exit_later();
+}
+
+bool has_joined_job(void) { return joined; }
+
+// This runs after the destructors of all that links with this library.
+__attribute__((destructor(101))) static void end_drivers(void) {
+  if (guest_is_running() && !guest_is_in_java())
+    guest_call(OP_END_DRIVERS, 0, 0, 0, 0, 0);
+}
+
+// It ends the process, whose file with libomp would so be left behind.
+EXPORT void __gantry_serve(struct serving_process *process) {
+  serving_process = process;
+  read_settings();
+  remove_libomp_registration();
+  call_java(OP_SERVE, WORD(process), 0, 0, 0, 0);
+}
