@@ -42,6 +42,8 @@ static inline int offload(int regions) {
 }
 
 #ifdef _OPENMP
+static inline int on_remote_device(void) { return strchr(omp_get_uid_from_device(0), '@') != NULL; }
+
 static inline int on_host_device(void) {
   return strncmp(omp_get_uid_from_device(0), "host-", 5) == 0;
 }

@@ -84,7 +84,7 @@ run_source() {
   [[ -f $source ]] || fail "cannot read $source"
   [[ $source != -* ]] || source=./$source
   folder=$(mktemp -d) || fail "cannot make a temporary folder for $source"
-  trap 'abort_job $?; rm -rf "$folder"' EXIT
+  trap 'rm -rf "$folder"; fail_rank' EXIT
   local name=${source##*/}
   name=${name%.*}
   [[ $compiler != fc ]] || extra=(-module-dir "$folder")
@@ -121,28 +121,32 @@ add_bundle() {
   export GANTRY_BUNDLES
 }
 
-# MPICH's mpiexec waits for good for a rank that exits before it has spoken.
-abort_job() {
-  [[ ! ${PMI_FD:-} =~ ^[0-9]+$ ]] || echo "cmd=abort exitcode=$1" 2>/dev/null 1>&"$PMI_FD"
+# MPICH's mpiexec ends a job when a rank exits too soon, but only one that has introduced itself.
+greet_mpiexec() {
+  [[ ${PMI_FD:-} =~ ^[0-9]+$ ]] || return 0
+  { echo "cmd=init pmi_version=1 pmi_subversion=1" >&"$PMI_FD" && read -rt 5 -u "$PMI_FD" _; } 2>/dev/null
 }
+
+# It can also miss a failure if a node's last process closes all of its files at once.
+fail_rank() { [[ -z ${PMI_FD:-} ]] || { greet_mpiexec && exec {PMI_FD}>&- && sleep 0.1; }; }
 
 # Marks this process, and not its children, as the one that serving ranks wait for, if there can be any.
 mark_rank() {
   [[ ${PMI_SIZE:-${OMPI_COMM_WORLD_SIZE:-1}} != 1 && ${OMPI_NUM_APP_CTX:-} != 1 && -z ${GANTRY_RANK_PROCESS:-} ]] || return 0
   [[ ! ${GANTRY_REMOTE:-} =~ ^\ *(0|[oO][fF][fF]|[nN][oO]|[fF][aA][lL][sS][eE])\ *$ ]] || return 0
   export GANTRY_RANK_PROCESS=$$
-  trap 'abort_job $?' EXIT
+  trap fail_rank EXIT
 }
 
 command_serve() {
-  trap 'abort_job $?' EXIT
+  greet_mpiexec
   while [[ ${1:-} == --bundle ]]; do add_bundle "${2:-}" && shift 2; done
   (($# == 0)) || misuse "serve takes only --bundle JAR"
   [[ -n ${PMI_RANK:-}${OMPI_COMM_WORLD_RANK:-}${PMIX_RANK:-} ]] || misuse "serve has to be started by mpiexec, beside a program"
   ensure_built
   choose_jdk_and_cache
   library_path
-  unset LIBOMPTARGET_PROFILE GANTRY_CHECK GANTRY_DEPLOY
+  unset LIBOMPTARGET_{PROFILE,DEBUG,INFO} GANTRY_{CHECK,DEPLOY,LOG_FILE}
   LD_LIBRARY_PATH=$REPLY GANTRY_HOST_DEVICES=${GANTRY_HOST_DEVICES:-1} GANTRY_REMOTE=off GANTRY_CONTROL=off exec "$gantry_home/libexec/serve"
 }
 

@@ -43,7 +43,8 @@ static void files_are_written_and_read(void) {
   char block[BYTES], line[16], mine[8] = {0};
   long results[16];
   FILE *hosts = tmpfile();
-  uintptr_t shared = (uintptr_t)hosts;
+  // Another rank's processor has its own C library.
+  uintptr_t shared = on_host_device() && on_remote_device() ? 0 : (uintptr_t)hosts;
 #pragma omp target map(from : block, line, results)
   {
     long *result = results;
@@ -67,7 +68,8 @@ static void files_are_written_and_read(void) {
     *result++ = fclose(file) + remove("second");
     *result++ = remove("second");
     *result++ = system("exit 3");
-    fputs("shared", (FILE *)shared);
+    if (shared)
+      fputs("shared", (FILE *)shared);
   }
   long wanted[] = {100, 0, 1, 1, 10, 1, 0, BYTES - 1, 1, 1, 1, 0, -1, 3 << 8};
   for (size_t index = 0; index < sizeof wanted / sizeof *wanted; index++)
@@ -76,7 +78,7 @@ static void files_are_written_and_read(void) {
   for (int at = 0; at < BYTES - 1; at++)
     WANT(block[at], (at + 1) % 101);
   rewind(hosts);
-  WANT(fread(mine, 1, sizeof mine, hosts) == 6 && strcmp(mine, "shared") == 0, 1);
+  WANT(fread(mine, 1, sizeof mine, hosts) == 6 && strcmp(mine, "shared") == 0, shared != 0);
 }
 
 static unsigned long long add_up(void *numbers) {

@@ -1,8 +1,8 @@
 // A fault in a kernel names it and its position, and the program dies by that signal.
-// RUN: kernel => 139 gantry: error: SIGSEGV \(address 0x8\) in the kernel __omp_offloading_\w+_main_l\d+ at .*faults.c:\d+:\d+
-// RUN: worker => 139 gantry: error: SIGSEGV \(address 0x8\) in the kernel __omp_offloading_\w+_main_l\d+ at .*faults.c:\d+:\d+
-// RUN: division => 136 gantry: error: SIGFPE .* in the kernel .*
-// RUN: copy => 139 gantry: error: SIGSEGV .* while the runtime moved data at .*faults.c.*
+// HOST-RUN: kernel => 139 gantry: error: SIGSEGV \(address 0x8\) in the kernel __omp_offloading_\w+_main_l\d+ at .*faults.c:\d+:\d+
+// HOST-RUN: worker => 139 gantry: error: SIGSEGV \(address 0x8\) in the kernel __omp_offloading_\w+_main_l\d+ at .*faults.c:\d+:\d+
+// HOST-RUN: division => 136 gantry: error: SIGFPE .* in the kernel .*
+// HOST-RUN: copy => 139 gantry: error: SIGSEGV .* while the runtime moved data at .*faults.c.*
 // RUN: own => 139
 // HOST-DEVICE: the faults are signals.
 #include "check.h"

@@ -1,4 +1,5 @@
 // Offloading works under a 3 GiB address-space limit, as batch systems set one.
+// LOCAL: MPI needs more room than it leaves.
 #include "check.h"
 #include <sys/resource.h>
 

@@ -1,4 +1,5 @@
 // The whole stack that ulimit grants stays usable, in the program and in a kernel.
+// LOCAL: it executes another program.
 #include "check.h"
 #include <sys/resource.h>
 

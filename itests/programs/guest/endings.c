@@ -1,7 +1,7 @@
 // However the program ends, it ends as it would with no JVM.
 // RUN: last_thread => 0
 // RUN: from_thread => 42
-// RUN: from_kernel => 43
+// HOST-RUN: from_kernel => 43
 // RUN: quick => 44
 // RUN: terminated => 143
 #include "check.h"

@@ -2,6 +2,7 @@
 // RUN: threads
 // RUN: nowait
 // RUN: starting
+// LOCAL: its children offload.
 #include "check.h"
 #include <pthread.h>
 #include <sys/wait.h>

@@ -1,5 +1,6 @@
 // A kernel computes in the caller's floating-point mode and raises its flags; the JVM raises none.
 // FLAGS: -frounding-math -lm
+// LOCAL: a remote kernel has the default mode, as on a GPU.
 #include "check.h"
 #include <fenv.h>
 #include <xmmintrin.h>

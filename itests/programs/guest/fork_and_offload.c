@@ -1,5 +1,5 @@
 // A child forked before any offloading has devices of its own; a later one falls back or fails.
-// RUN: early
+// HOST-RUN: early
 // RUN: late => 0 gantry: warning: this process was forked .*; running on the host
 // RUN: mapped => 0 gantry: error: this process was forked .*devices hold data.*
 // RUN: OMP_TARGET_OFFLOAD=mandatory mandatory => 0 gantry: error: .*forked .*mandatory.*

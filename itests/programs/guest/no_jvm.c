@@ -1,6 +1,7 @@
 // No JVM starts if offloading is disabled, or if the program never uses a device.
 // RUN: OMP_TARGET_OFFLOAD=disabled disabled
 // RUN: unused
+// LOCAL: joining a job starts the JVM.
 #include "check.h"
 
 int main(int argc, char **argv) {

@@ -1,4 +1,5 @@
 // A null dereference in the program's own code ends it with SIGSEGV, as without offloading.
+// LOCAL: its child offloads.
 #include "check.h"
 #include <signal.h>
 #include <sys/resource.h>

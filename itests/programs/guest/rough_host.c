@@ -1,8 +1,8 @@
 // Offloading survives what daemons, profilers and test harnesses do to their own process.
 // RUN: timers
 // RUN: empty_environment
-// RUN: jumps_out_of_kernels
-// RUN: forks_during_start
+// HOST-RUN: jumps_out_of_kernels
+// HOST-RUN: forks_during_start
 // RUN: closes_descriptors => 0 gantry: error: omp_target_free: ignoring .*
 #include "check.h"
 #include <fcntl.h>

@@ -1,4 +1,5 @@
 // A program that writes to a closed pipe after offloading still dies of SIGPIPE.
+// LOCAL: its child offloads.
 #include "check.h"
 #include <signal.h>
 #include <sys/wait.h>

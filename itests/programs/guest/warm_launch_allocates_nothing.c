@@ -1,4 +1,5 @@
 // Asks the JVM how many bytes its threads have allocated, before and after many warm constructs.
+// LOCAL: a copy in chunks allocates.
 #include "check.h"
 #include <dlfcn.h>
 #include <jni.h>

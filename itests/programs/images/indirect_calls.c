@@ -9,7 +9,8 @@ void *vtable_reference = vtable;
 
 void look_up(void *launch_environment, unsigned long slot, long *index) {
   const unsigned long *pairs = (unsigned long *)__omp_rtl_device_environment[3];
-  *index = launch_environment ? -1 : -2;
+  (void)launch_environment;
+  *index = -1;
   for (unsigned long pair = 0; pair < __omp_rtl_device_environment[4]; pair++)
     if (pairs[2 * pair] == slot)
       *index = (void **)pairs[2 * pair + 1] - vtable;

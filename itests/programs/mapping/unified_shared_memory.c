@@ -1,5 +1,6 @@
 // With unified shared memory a region uses the host's storage, unless close asks for a copy.
 // DOUBLE: GPU_DOUBLE_HOST_ACCESS=1
+// LOCAL: another rank shares no memory.
 #include <omp.h>
 #pragma omp requires unified_shared_memory
 #include "check.h"

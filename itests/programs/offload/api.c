@@ -2,6 +2,7 @@
 // FLAGS: -lLLVMOffload
 // LIB: -DAS_LIBRARY -fno-openmp
 // HOST-DEVICE: it makes its own images.
+// LOCAL: it reads the device's memory directly.
 #ifdef AS_LIBRARY
 #include <gantry/kernel.h>
 

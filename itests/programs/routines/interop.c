@@ -1,5 +1,6 @@
 // Interop objects of OpenMP 5.1, and the calls that 6.0 adds, which clang 22 does not emit.
 // DOUBLE: GPU_DOUBLE_DEVICES=4
+// LOCAL: a remote device has no foreign runtime.
 #include "check.h"
 #include <pthread.h>
 

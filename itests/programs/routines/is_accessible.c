@@ -1,6 +1,7 @@
 // omp_target_is_accessible is true for the host device, and a true answer for another device means
 // a region can read that memory.
 // DOUBLE: GPU_DOUBLE_HOST_ACCESS=1
+// LOCAL: another rank shares no memory.
 #include "check.h"
 
 int main(void) {

@@ -63,6 +63,8 @@ static void associations(void) {
 }
 
 static void allocators(void) {
+  if (on_remote_device())
+    return;
   omp_allocator_handle_t kinds[] = {llvm_omp_target_host_mem_alloc,
                                     llvm_omp_target_shared_mem_alloc};
   for (int kind = 0; kind < 2; kind++) {

@@ -1,5 +1,6 @@
-// The JVM's own threads. They take none of the program's signals, ignore how the thread that made
-// them was pinned, and do not keep the process alive.
+// The JVM's own threads, and those that drivers' libraries start. They take none of the program's
+// signals and do not keep the process alive. The JVM's also ignore how the thread that made them
+// was pinned.
 #include "internal.h"
 #include <dlfcn.h>
 #include <errno.h>
@@ -13,12 +14,14 @@
 enum { WATCH_INTERVAL_MICROSECONDS = 20000, THREAD_COUNT_FIELD = 20 };
 
 THREAD_LOCAL bool on_jvm_thread;
+static THREAD_LOCAL bool on_library_thread;
 
+static void *libc_pthread_create;
 static cpu_set_t process_cpus;
 static bool process_cpus_known;
 static size_t (*minimum_stack)(const pthread_attr_t *);
 
-// The low half counts the running JVM threads; the high half changes whenever that does.
+// The low half counts those that are running; the high half changes whenever that does.
 static _Atomic uint64_t census;
 #define CENSUS_CHANGE (UINT64_C(1) << 32)
 
@@ -29,6 +32,45 @@ struct start {
   void *(*run)(void *);
   void *argument;
 };
+
+static int create_in_libc(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                          void *argument) {
+  return ((typeof(&pthread_create))libc_function("pthread_create", &libc_pthread_create))(
+      thread, attributes, run, argument);
+}
+
+static void leave_census(void *unused) {
+  (void)unused;
+  census += CENSUS_CHANGE - 1;
+}
+
+static void *run_library_thread(void *argument) {
+  struct start start = *(struct start *)argument;
+  free(argument);
+  on_library_thread = true;
+  census += CENSUS_CHANGE + 1;
+  void *result;
+  pthread_cleanup_push(leave_census, NULL);
+  result = start.run(start.argument);
+  pthread_cleanup_pop(true);
+  return result;
+}
+
+EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
+                          void *argument) {
+  struct start *start = on_library_thread || guest_is_in_java() ? malloc(sizeof *start) : NULL;
+  if (!start)
+    return create_in_libc(thread, attributes, run, argument);
+  *start = (struct start){run, argument};
+  sigset_t blocked, before;
+  signals_all_but_faults(&blocked);
+  pthread_sigmask(SIG_BLOCK, &blocked, &before);
+  int status = create_in_libc(thread, attributes, run_library_thread, start);
+  pthread_sigmask(SIG_SETMASK, &before, NULL);
+  if (status != 0)
+    free(start);
+  return status;
+}
 
 static void *run_jvm_thread(void *argument) {
   struct start start = *(struct start *)argument;
@@ -63,7 +105,7 @@ int jvm_thread_create(pthread_t *thread, const pthread_attr_t *wanted, void *(*r
   sigset_t blocked;
   signals_all_but_faults(&blocked);
   pthread_attr_setsigmask_np(&attributes, &blocked);
-  int status = pthread_create(thread, &attributes, run_jvm_thread, start);
+  int status = create_in_libc(thread, &attributes, run_jvm_thread, start);
   pthread_attr_destroy(&attributes);
   if (status != 0)
     free(start);
@@ -118,6 +160,7 @@ __attribute__((constructor)) static void observe_process(void) {
   int program_errno = errno;
   process_cpus_known = sched_getaffinity(0, sizeof process_cpus, &process_cpus) == 0;
   minimum_stack = (size_t (*)(const pthread_attr_t *))dlsym(RTLD_DEFAULT, "__pthread_get_minstack");
+  libc_function("pthread_create", &libc_pthread_create);
   pthread_key_t key;
   if (gettid() == getpid() && pthread_key_create(&key, on_main_thread_exit) == 0)
     pthread_setspecific(key, &census);

@@ -15,6 +15,8 @@ void __gantry_serve(struct serving_process *process);
 // With this status the runtime has given the reason.
 enum { EXPLAINED = 1 };
 
+enum { HANG_UP_MICROSECONDS = 100000 };
+
 static const char *rank;
 static bool under_open_mpi;
 
@@ -47,6 +49,7 @@ static int supervise(pid_t server, const sigset_t *watched) {
   for (int signal, status; sigwait(watched, &signal) == 0;) {
     if (signal != SIGCHLD) {
       kill(server, SIGKILL);
+      waitpid(server, NULL, 0);
       return explain(signal);
     }
     if (waitpid(server, &status, WNOHANG) != server)
@@ -60,6 +63,14 @@ static int supervise(pid_t server, const sigset_t *watched) {
     return WEXITSTATUS(status);
   }
   return EXPLAINED;
+}
+
+// MPICH's mpiexec can miss a failure if a node's last process closes all of its files at once.
+static int hang_up(int status) {
+  const char *manager = getenv("PMI_FD");
+  if (status != 0 && manager && close(atoi(manager)) == 0)
+    usleep(HANG_UP_MICROSECONDS);
+  return status;
 }
 
 int main(void) {
@@ -78,7 +89,7 @@ int main(void) {
     return EXPLAINED;
   }
   if (server > 0)
-    return supervise(server, &watched);
+    return hang_up(supervise(server, &watched));
   sigprocmask(SIG_SETMASK, &before, NULL);
   serve();
   return EXPLAINED;

@@ -30,6 +30,7 @@ class AbiIT {
         new ArrayList<>(
             List.of(
                 "__cxa_atexit",
+                "pthread_create",
                 "sigaction",
                 "signal",
                 "sysv_signal",

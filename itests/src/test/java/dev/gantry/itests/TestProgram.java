@@ -29,6 +29,7 @@ import java.util.stream.Stream;
  *   <li>{@code DEVICE-RUNTIME} builds it with {@code gantry cc}; otherwise plain clang does.
  *   <li>{@code HOST-DEVICE: REASON} keeps it off GPUs, as the folder guest/ does, and {@code
  *       GPU-ONLY[: CHIP]} off the host device.
+ *   <li>{@code LOCAL: REASON} keeps it off remote devices.
  *   <li>{@code DOUBLE: NAME=VALUE...} needs a GPU that a double poses as with these settings.
  * </ul>
  */
@@ -58,6 +59,10 @@ public record TestProgram(String name, Path source) {
 
   public boolean runsOnHost() {
     return !has("GPU-ONLY");
+  }
+
+  public boolean runsRemotely() {
+    return runsOnHost() && !has("LOCAL");
   }
 
   public boolean runsOn(Gpu gpu) {

@@ -4,13 +4,15 @@ import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.driver.remote.wire.Protocol;
 import dev.gantry.driver.remote.wire.Wire;
+import java.util.Arrays;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * The thread that polls for work which nobody waits for, and that finds a silent server. It sleeps
- * while nothing is under way. It counts pings and not time, so a job survives being suspended.
+ * The thread that polls for work which nobody waits for, and that finds a silent server. It wakes
+ * once a second while nothing is under way. It counts pings and not time, so a job survives being
+ * suspended.
  */
 final class Attendant {
   private static final long TICK_NANOS = 1_000_000;
@@ -36,7 +38,11 @@ final class Attendant {
     this.timeoutSeconds = timeoutSeconds;
     ranks = servers.stream().mapToInt(Integer::intValue).sorted().toArray();
     unansweredPings = new int[ranks.length + 1];
-    thread = Thread.ofPlatform().name("gantry-remote").daemon().start(this::attend);
+    thread = Thread.ofPlatform().name("gantry-remote").daemon().unstarted(this::attend);
+  }
+
+  void start() {
+    thread.start();
   }
 
   /** Call it under the wire's lock, when work has been sent. */
@@ -58,14 +64,9 @@ final class Attendant {
 
   private void attend() {
     try {
-      LockSupport.park(this);
       for (; ; ) {
         wire.await(_ -> isNotNeeded(), 0, Wire.BUSY_SLEEP_NANOS);
-        if (asleep) {
-          LockSupport.park(this);
-        } else {
-          LockSupport.parkNanos(this, TICK_NANOS);
-        }
+        LockSupport.parkNanos(this, asleep ? PING_NANOS : TICK_NANOS);
       }
     } catch (OffloadException jobIsOver) {
       // Whoever waits next is told.
@@ -78,15 +79,19 @@ final class Attendant {
     }
     boolean othersPoll = wire.polls() - pollsSeen > 1;
     pollsSeen = wire.polls();
-    if (!cluster.isBusy() && wire.hasSentAll()) {
-      asleep = ++idleTicks > IDLE_TICKS;
-      return true;
-    }
+    boolean busy = cluster.isBusy() || !wire.hasSentAll();
     if (System.nanoTime() - lastPingNanos >= PING_NANOS && !cluster.isLeaving()) {
       lastPingNanos = System.nanoTime();
-      pingAll();
+      if (busy) {
+        pingAll();
+      } else {
+        Arrays.stream(ranks).forEach(rank -> wire.tell(rank, Protocol.ALIVE, 0));
+      }
     }
-    return othersPoll;
+    if (!busy) {
+      asleep = asleep || ++idleTicks > IDLE_TICKS;
+    }
+    return !busy || othersPoll;
   }
 
   private void pingAll() {

@@ -72,6 +72,8 @@ final class Cluster implements Wire.Receiver {
     wire.locked(() -> wire.deliverTo(this));
     if (serving.isEmpty()) {
       leave();
+    } else {
+      attendant.start();
     }
   }
 
@@ -180,6 +182,8 @@ final class Cluster implements Wire.Receiver {
           () -> channels.stream().noneMatch(channel -> channel != null && channel.isStreaming()));
       wire.locked(() -> serving.forEach(rank -> wire.tell(rank, Protocol.GOODBYE, 0)));
       if (wire.awaitWithin(job.promptNanos(), serving::isEmpty)) {
+        wire.locked(
+            () -> job.offers().keySet().forEach(rank -> wire.tell(rank, Protocol.DISMISS, 0)));
         job.leave();
       }
     } catch (OffloadException lost) {

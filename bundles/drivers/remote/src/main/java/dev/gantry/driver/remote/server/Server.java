@@ -12,6 +12,7 @@ import dev.gantry.spi.ffi.NativeFunction;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +38,8 @@ final class Server implements Wire.Receiver {
   /** By channel: the program's, and other servers' on its behalf. Guarded by the wire's lock. */
   private final @Nullable Lane[] lanes = new Lane[2 * Protocol.MAX_CHANNELS];
 
+  private int silentSeconds;
+  private volatile boolean dismissed;
   private volatile boolean leaving;
 
   Server(Job job, List<LentDevice> devices, ServingProcess process, ProcessEnd end) {
@@ -58,6 +61,7 @@ final class Server implements Wire.Receiver {
           devices.forEach(device -> device.offer.write(offers));
           wire.send(program);
         });
+    Thread.ofPlatform().name("gantry-watch").daemon().start(this::watchProgram);
     workers.work();
   }
 
@@ -95,7 +99,9 @@ final class Server implements Wire.Receiver {
 
   @Override
   public void receive(int kind, int rank, int subject, Message body) {
+    silentSeconds = 0;
     switch (kind) {
+      case Protocol.ALIVE -> {}
       case Protocol.WORK -> {
         int number = body.getInt();
         LentDevice device = device(number);
@@ -116,6 +122,7 @@ final class Server implements Wire.Receiver {
       case Protocol.STREAMING -> wire.expectChunks();
       case Protocol.PING -> wire.tell(rank, Protocol.PING, 0);
       case Protocol.GOODBYE -> workers.add(this::leave);
+      case Protocol.DISMISS -> dismissed = true;
       default -> throw body.corrupt("its kind is " + kind);
     }
   }
@@ -142,12 +149,33 @@ final class Server implements Wire.Receiver {
           leaving = true;
           wire.tell(program, Protocol.GOODBYE, 0);
         });
+    wire.awaitWithin(job.promptNanos(), () -> dismissed);
     job.leave();
     end.exit(0);
   }
 
+  /** It counts its own turns and not time, so a job survives being suspended. */
+  private void watchProgram() {
+    while (!leaving) {
+      LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(1));
+      wire.locked(
+          () -> {
+            if (++silentSeconds - 1 > job.timeoutSeconds) {
+              throw end.fail(
+                  new OffloadException(
+                      ErrorCode.BACKEND_FAILURE,
+                      "the program, rank "
+                          + program
+                          + ", is lost: it has been silent for "
+                          + job.timeoutSeconds
+                          + " s (GANTRY_REMOTE_TIMEOUT)"));
+            }
+          });
+    }
+  }
+
   private void endWith(OffloadException failure) {
-    while (leaving) {
+    while (dismissed) {
       LockSupport.park(); // The thread that is leaving ends the process.
     }
     throw end.fail(failure);

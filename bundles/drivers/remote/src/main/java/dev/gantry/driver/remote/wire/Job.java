@@ -116,12 +116,8 @@ public final class Job {
             wire.stop(
                 new OffloadException(ErrorCode.UNINITIALIZED, "the program has left its MPI job"));
           });
-      Thread.ofPlatform()
-          .name("gantry-leave")
-          .daemon()
-          .start(wire.network::close)
-          .join(Duration.ofNanos(promptNanos()));
-    } catch (OffloadException | InterruptedException cannotLeave) {
+      wire.network.close(Duration.ofNanos(promptNanos()));
+    } catch (OffloadException cannotLeave) {
       // mpiexec ends a job when one of its ranks exits without having left.
     }
   }

@@ -9,8 +9,13 @@ import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** The MPI of the job that mpiexec has started, which this loads and initialises. */
 final class MpiNetwork implements Network {
@@ -18,6 +23,8 @@ final class MpiNetwork implements Network {
   private static final int LAZY_AND_GLOBAL = 0x101;
   private static final int THREAD_SERIALIZED = 2;
   private static final int MAX_ERROR_BYTES = 1024;
+  private static final long QUIET_NANOS = 50_000_000;
+  private static final long FINALIZE_MILLIS = 2000;
 
   private final MpiAbi abi;
   private final NativeFunction isend;
@@ -97,9 +104,35 @@ final class MpiNetwork implements Network {
     function("MPI_Wait").call(request, abi.statusIgnore());
   }
 
+  /**
+   * Over TCP, MPICH 4.0 hangs in MPI_Finalize if another rank still polls. So the others get time
+   * to stop, and if that was too short, its mpiexec is told what the call would have ended with.
+   */
   @Override
-  public void close() {
-    function("MPI_Finalize").call(0);
+  public void close(Duration limit) {
+    LockSupport.parkNanos(QUIET_NANOS);
+    NativeFunction finalize = function("MPI_Finalize");
+    String manager = Objects.requireNonNullElse(System.getenv("PMI_FD"), "");
+    boolean canTell = manager.matches("\\d{1,9}");
+    CompletableFuture<Boolean> ended = new CompletableFuture<>();
+    Thread.ofPlatform()
+        .name("gantry-leave")
+        .daemon()
+        .start(
+            () -> {
+              finalize.call(0);
+              ended.complete(true);
+            });
+    if (!ended
+            .completeOnTimeout(
+                false, canTell ? FINALIZE_MILLIS : limit.toMillis(), TimeUnit.MILLISECONDS)
+            .join()
+        && canTell) {
+      MemorySegment line = Arena.global().allocateFrom("cmd=finalize\n");
+      NativeFunction.libc("write")
+          .call(Integer.parseInt(manager), line.address(), line.byteSize() - 1);
+      LockSupport.parkNanos(QUIET_NANOS);
+    }
   }
 
   /** The variables keep MPI's transports from taking the JVM's harmless faults for crashes. */

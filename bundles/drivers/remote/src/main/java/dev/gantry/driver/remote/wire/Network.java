@@ -1,5 +1,7 @@
 package dev.gantry.driver.remote.wire;
 
+import java.time.Duration;
+
 /**
  * Moves bytes between ranks. Two messages with the same ranks and tag keep their order. One thread
  * calls at a time.
@@ -24,6 +26,6 @@ public interface Network {
   /** Ends a request to receive. */
   void cancel(long request);
 
-  /** Ends all use of it. It may wait for the other ranks. */
-  void close();
+  /** Ends all use of it. It may wait for the other ranks, up to a limit. */
+  void close(Duration limit);
 }

@@ -64,6 +64,12 @@ public final class Protocol {
 
   public static final int GOODBYE = 11;
 
+  /** The last message, once every server has echoed the goodbye. */
+  public static final int DISMISS = 12;
+
+  /** An idle program sends this every second, as mpiexec may miss its end. */
+  public static final int ALIVE = 13;
+
   // The commands of a queue.
   public static final int WRITE = 1;
   public static final int READ = 2;

@@ -1,0 +1,71 @@
+package dev.gantry.itests.cluster;
+
+import static org.junit.jupiter.api.Assertions.assertAll;
+
+import dev.gantry.itests.Checkout;
+import dev.gantry.itests.Gpu;
+import dev.gantry.itests.TestProgram;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Runs each {@link TestProgram} with remote devices only. The programs take the networks in turn;
+ * with the system property {@code exhaustive}, each runs on all.
+ */
+@Execution(ExecutionMode.CONCURRENT)
+class RemoteProgramsIT {
+  @TempDir Path folder;
+
+  static Stream<Object[]> programs() throws IOException {
+    List<TestProgram> programs =
+        TestProgram.allIn(Checkout.PROGRAMS).stream().filter(TestProgram::runsRemotely).toList();
+    return IntStream.range(0, programs.size())
+        .mapToObj(
+            index ->
+                new Object[] {
+                  programs.get(index),
+                  Boolean.getBoolean("exhaustive")
+                      ? Network.ALL
+                      : List.of(Network.ALL.get(index % Network.ALL.size()))
+                });
+  }
+
+  static Stream<Object[]> onGpus() {
+    return Stream.of(
+        new Object[] {"device/stdio.c", Gpu.CUDA},
+        new Object[] {"device/heap.c", Gpu.AMDGPU},
+        new Object[] {"device/reductions.c", Gpu.AMDGPU},
+        new Object[] {"routines/memory.c", Gpu.CUDA},
+        new Object[] {"mapping/large_shared_by_threads.c", Gpu.AMDGPU});
+  }
+
+  @ParameterizedTest(name = "{0} {1}")
+  @MethodSource("onGpus")
+  void passesOnAServersDouble(String name, Gpu gpu) throws IOException {
+    TestProgram program = TestProgram.named(name);
+    Path executable = folder.resolve("program");
+    program.buildFor(gpu, List.of("-O2"), executable);
+    program.runAll(
+        folder, gpu.settings(program.doubleSettings()), Network.OPEN_MPI.serving(), executable);
+  }
+
+  @ParameterizedTest(name = "{0} {1}")
+  @MethodSource("programs")
+  void passes(TestProgram program, List<Network> networks) {
+    Path executable = folder.resolve("program");
+    program.buildForHost(executable);
+    for (Network network : networks) {
+      assertAll(
+          network.toString(),
+          () -> program.runAll(folder, List.of(), network.serving(), executable));
+    }
+  }
+}
