@@ -11,7 +11,7 @@
 // RUN: partial => 0 gantry: warning: .*ignoring 'data' .* beyond the mapping of 'data\[0:50\]'.*
 // HOST-RUN: GANTRY_HOST_DEVICES=many => 1 gantry: error: GANTRY_HOST_DEVICES is 'many', but must be a whole number from 0 to 64.*
 // HOST-RUN: GANTRY_JAVA_HOME=/nowhere => 1 gantry: error: there is no JDK at /nowhere; set GANTRY_JAVA_HOME.*
-// RUN: GANTRY_JVM_OPTIONS=-Xmx1k => 1 gantry: error: cannot start the JVM of .*heap.*
+// HOST-RUN: GANTRY_JVM_OPTIONS=-Xmx1k => 1 gantry: error: cannot start the JVM of .*heap.*
 // DOUBLE: GPU_DOUBLE_DEVICES=4
 #include "check.h"
 

@@ -1,4 +1,5 @@
 // The memory that Gantry costs: for a whole small process, and for each of a million mappings.
+// LOCAL: it measures one process.
 #include "check.h"
 
 enum { MAPPINGS = 1000000 };

@@ -3,7 +3,7 @@
 // RUN: empty_environment
 // HOST-RUN: jumps_out_of_kernels
 // HOST-RUN: forks_during_start
-// RUN: closes_descriptors => 0 gantry: error: omp_target_free: ignoring .*
+// HOST-RUN: closes_descriptors => 0 gantry: error: omp_target_free: ignoring .*
 #include "check.h"
 #include <fcntl.h>
 #include <pthread.h>

@@ -34,6 +34,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ClusterIT {
   private static final List<String> WITHOUT_OWN = List.of("env", "GANTRY_HOST_DEVICES=0");
   private static final List<String> IMPATIENT = List.of("env", "GANTRY_REMOTE_TIMEOUT=8");
+  private static final List<Object> A_DAY_AHEAD =
+      List.of("unshare", "--time", "--monotonic", 86400, "--fork", SERVE);
   private static final Path JAVA = Path.of(System.getProperty("java.home"), "bin/java");
   private static Path subject;
 
@@ -99,11 +101,11 @@ class ClusterIT {
             System.getProperty("java.class.path"),
             RemoteConformance.class.getName());
     long tests =
-        Stream.of(DriverConformance.class, KernelConformance.class)
+        Stream.of(DriverConformance.class, KernelConformance.class, RemoteConformance.class)
             .flatMap(kit -> Stream.of(kit.getDeclaredMethods()))
             .filter(method -> method.isAnnotationPresent(Test.class))
             .count();
-    assertEquals(tests + " passed\n", run(MPICH, java, 1, SERVE).succeeded().out());
+    assertEquals(tests + " passed\n", run(MPICH, java, 1, A_DAY_AHEAD).succeeded().out());
   }
 
   @Test
@@ -128,7 +130,7 @@ class ClusterIT {
             MPICH,
             List.of(WITHOUT_OWN, Checkout.GANTRY, "trace", "-o", "trace.json", subject, "list"),
             2,
-            List.of("unshare", "--time", "--monotonic", 86400, "--fork", SERVE))
+            A_DAY_AHEAD)
         .passed();
     String kernelsInsideRegions =
         """

@@ -1,28 +1,34 @@
 package dev.gantry.itests.cluster;
 
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
 import dev.gantry.driver.remote.RemoteDriver;
 import dev.gantry.itests.Checkout;
+import dev.gantry.itests.doubles.Stand;
 import dev.gantry.spi.Driver;
+import dev.gantry.spi.Queue;
 import dev.gantry.spi.Settings;
+import dev.gantry.spi.Timing;
 import dev.gantry.tck.KernelConformance;
 import java.io.PrintWriter;
-import java.lang.reflect.Proxy;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import org.junit.jupiter.api.Test;
 import org.junit.platform.engine.discovery.DiscoverySelectors;
 import org.junit.platform.launcher.EngineFilter;
 import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
 import org.junit.platform.launcher.core.LauncherFactory;
 import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
-import org.osgi.framework.Bundle;
-import org.osgi.framework.BundleContext;
-import org.osgi.framework.Version;
 
-/** The conformance kit on the remote driver. {@link ClusterIT} starts it as a rank. */
+/**
+ * The conformance kit on the remote driver. {@link ClusterIT} starts it as a rank, whose server's
+ * clock is a day ahead.
+ */
 public class RemoteConformance extends KernelConformance {
   private static final RemoteDriver DRIVER =
-      new RemoteDriver(stand(BundleContext.class), Settings.of(Map.of()));
+      new RemoteDriver(Stand.context(), Settings.of(Map.of()));
 
   public static void main(String[] arguments) {
     SummaryGeneratingListener listener = new SummaryGeneratingListener();
@@ -50,17 +56,14 @@ public class RemoteConformance extends KernelConformance {
     return Checkout.hostImage(source);
   }
 
-  /** All that the driver asks of the framework is its bundle's version. */
-  private static <T> T stand(Class<T> type) {
-    return type.cast(
-        Proxy.newProxyInstance(
-            RemoteConformance.class.getClassLoader(),
-            new Class<?>[] {type},
-            (_, method, _) ->
-                switch (method.getName()) {
-                  case "getBundle" -> stand(Bundle.class);
-                  case "getVersion" -> new Version(Checkout.VERSION);
-                  default -> null;
-                }));
+  @Test
+  void aStampIsOnThisRanksClock() {
+    Queue queue = queue();
+    AtomicLong stamp = new AtomicLong();
+    long before = System.nanoTime();
+    device().extension(Timing.class).orElseThrow().stamp(queue, stamp::set);
+    finish(queue);
+    long trip = System.nanoTime() - before;
+    assertEquals(before, stamp.get(), 2.0 * trip);
   }
 }

@@ -65,7 +65,7 @@ final class Attendant {
   private void attend() {
     try {
       for (; ; ) {
-        wire.await(_ -> isNotNeeded(), 0, Wire.BUSY_SLEEP_NANOS);
+        wire.await(_ -> isNotNeeded(), 0);
         LockSupport.parkNanos(this, asleep ? PING_NANOS : TICK_NANOS);
       }
     } catch (OffloadException jobIsOver) {

@@ -126,7 +126,7 @@ final class Channel implements AutoCloseable {
 
   void await(long ticket) {
     try {
-      wire.await(isOver, ticket, Wire.BUSY_SLEEP_NANOS);
+      wire.await(isOver, ticket);
     } catch (OffloadException broken) {
       throw cluster.delayed(broken);
     }
@@ -206,7 +206,7 @@ final class Channel implements AutoCloseable {
   @Override
   public void close() {
     try {
-      wire.await(_ -> settle(), 0, Wire.BUSY_SLEEP_NANOS);
+      wire.await(_ -> settle(), 0);
     } catch (OffloadException lost) {
       // Nothing more will move.
     }

@@ -70,17 +70,14 @@ final class Lane implements Runnable {
 
   /** Waits for the server that does the other half of a copy, and returns its failure. */
   @Nullable OffloadException awaitPeer() {
-    wire.await(_ -> peerHasAnswered, 0, Wire.BUSY_SLEEP_NANOS);
+    wire.await(_ -> peerHasAnswered, 0);
     peerHasAnswered = false;
     return peerFailure;
   }
 
   /** Waits until another lane has answered a ticket. */
   void await(int otherChannel, long otherTicket) {
-    wire.await(
-        wanted -> server.lane(otherChannel, true).finishedTicket >= wanted,
-        otherTicket,
-        Wire.BUSY_SLEEP_NANOS);
+    wire.await(wanted -> server.lane(otherChannel, true).finishedTicket >= wanted, otherTicket);
   }
 
   @Override

@@ -18,7 +18,6 @@ final class Workers {
   private static final long STACK_BYTES = 8 << 20;
   private static final long TICK_NANOS = 1_000_000;
   private static final int IDLE_TICKS = 100;
-  private static final long IDLE_SLEEP_NANOS = 10_000_000;
 
   private final Wire wire;
   private final Consumer<OffloadException> onFailure;
@@ -110,7 +109,7 @@ final class Workers {
 
     void serve() {
       for (; ; ) {
-        wire.await(this, 0, senior == null ? IDLE_SLEEP_NANOS : Wire.BUSY_SLEEP_NANOS);
+        wire.await(this, 0, senior == null ? Wire.Pace.IDLE : Wire.Pace.MODEST);
         Runnable task = taken;
         if (task == null) {
           return;

@@ -42,6 +42,6 @@ public final class Chunks {
   }
 
   public void await() {
-    wire.await(_ -> isComplete(), 0, Wire.BUSY_SLEEP_NANOS);
+    wire.await(_ -> isComplete(), 0);
   }
 }

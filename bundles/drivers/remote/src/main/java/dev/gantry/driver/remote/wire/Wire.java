@@ -25,16 +25,28 @@ public final class Wire {
     void look();
   }
 
-  public static final long BUSY_SLEEP_NANOS = 1_000_000;
+  /** How a waiting thread sleeps: for a share of the silence so far, up to a limit. */
+  public enum Pace {
+    /** Work is under way, and every delay is the program's. */
+    EAGER(64, 1_000_000),
+    /** A kernel is running beside it, and may need the core. */
+    MODEST(4, 1_000_000),
+    IDLE(16, 10_000_000);
+
+    private final int share;
+    private final long limitNanos;
+
+    Pace(int share, long limitNanos) {
+      this.share = share;
+      this.limitNanos = limitNanos;
+    }
+  }
 
   private static final int MESSAGE_TAG = 0;
   private static final int SIZE_OFFSET = 12;
   private static final int POLLS_BEFORE_CLOCK = 100;
   private static final long YIELD_NANOS = 200_000;
   private static final long STREAMING_NANOS = 20_000_000;
-
-  /** A sleep is this many times shorter than the silence so far. */
-  private static final int SLEEP_SHARE = 16;
 
   private record Unsent(Message message, long request) {}
 
@@ -179,7 +191,11 @@ public final class Wire {
   }
 
   /** Polls until a condition holds, which is asked under the lock. An interrupt does not end it. */
-  public void await(LongPredicate condition, long argument, long maxSleepNanos) {
+  public void await(LongPredicate condition, long argument) {
+    await(condition, argument, Pace.EAGER);
+  }
+
+  public void await(LongPredicate condition, long argument, Pace pace) {
     int seen = traffic;
     long quietSince = 0;
     for (int quiet = 0; !pollFor(condition, argument); quiet++) {
@@ -190,7 +206,7 @@ public final class Wire {
         quietSince = System.nanoTime();
       } else if (quiet > POLLS_BEFORE_CLOCK) {
         quiet = POLLS_BEFORE_CLOCK;
-        pause(quietSince, maxSleepNanos);
+        pause(quietSince, pace);
       }
     }
   }
@@ -204,8 +220,7 @@ public final class Wire {
           held.set(condition.getAsBoolean());
           return held.get() || System.nanoTime() - start > limitNanos;
         },
-        0,
-        BUSY_SLEEP_NANOS);
+        0);
     return held.get();
   }
 
@@ -238,7 +253,6 @@ public final class Wire {
   }
 
   private void deliver(Receiver to) {
-    traffic++;
     inbox
         .clear()
         .extend(
@@ -247,6 +261,7 @@ public final class Wire {
                 Protocol.HEADER_BYTES,
                 Protocol.MAX_MESSAGE_BYTES));
     int kind = inbox.getInt();
+    traffic += kind == Protocol.ALIVE ? 0 : 1;
     int rank = inbox.getInt(network.size() - 1);
     int subject = inbox.getInt();
     inbox.getInt();
@@ -262,12 +277,12 @@ public final class Wire {
   }
 
   @SuppressWarnings("ThreadPriorityCheck") // The rank that we wait for may need this core.
-  private void pause(long quietSinceNanos, long maxSleepNanos) {
+  private void pause(long quietSinceNanos, Pace pace) {
     long now = System.nanoTime();
     if (now - quietSinceNanos < YIELD_NANOS || now - streamingUntilNanos < 0) {
       Thread.yield();
     } else {
-      sleep(Math.min((now - quietSinceNanos) / SLEEP_SHARE, maxSleepNanos));
+      sleep(Math.min((now - quietSinceNanos) / pace.share, pace.limitNanos));
     }
   }
 
