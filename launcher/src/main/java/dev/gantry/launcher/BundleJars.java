@@ -30,37 +30,7 @@ final class BundleJars {
   private BundleJars() {}
 
   static List<File> ofInstallation() {
-    List<File> wanted = new ArrayList<>();
-    for (File jar : in(new File(System.getProperty("gantry.home"), "bundles"))) {
-      try (JarFile file = new JarFile(jar, false)) {
-        if (file.getManifest() != null && isIdle(file.getManifest().getMainAttributes())) {
-          continue;
-        }
-      } catch (IOException damaged) {
-        // The framework meets the same fault, and reports it.
-      }
-      wanted.add(jar);
-    }
-    return wanted;
-  }
-
-  /**
-   * A bundle that does nothing unless a variable asks for it would only cost time. Its header lists
-   * NAME, for one that is set, and NAME=TEXT, for one that has that text in it.
-   */
-  private static boolean isIdle(Attributes headers) {
-    String conditions = headers.getValue("Gantry-Start-If");
-    if (conditions == null) {
-      return false;
-    }
-    for (String condition : conditions.split(",", -1)) {
-      String[] parts = condition.strip().split("=", 2);
-      String value = System.getenv(parts[0]);
-      if (value != null && (parts.length == 1 || value.contains(parts[1]))) {
-        return false;
-      }
-    }
-    return true;
+    return in(new File(System.getProperty("gantry.home"), "bundles"));
   }
 
   static List<File> in(File folder) {
@@ -79,9 +49,7 @@ final class BundleJars {
     return onClassPath(
         headers -> {
           String name = BundleJar.symbolicName(headers);
-          if (isIdle(headers)) {
-            return false;
-          }
+
           return FOR_COMPONENTS.contains(name)
               || (name.startsWith("dev.gantry.") && !name.equals("dev.gantry.tck"))
               || (headers.getValue("Service-Component") != null

@@ -10,7 +10,8 @@ import org.osgi.framework.connect.ConnectModule;
 import org.osgi.framework.connect.ModuleConnector;
 
 /**
- * Answers for the locations of {@link ClassPathBundle}s; the framework installs others as usual.
+ * Answers for the locations of {@link ClassPathBundle}s and the {@link JdkBundle}; the framework
+ * installs others as usual.
  */
 final class ClassPathConnector implements ModuleConnector {
   private static final String SCHEME = "classpath:";
@@ -26,6 +27,9 @@ final class ClassPathConnector implements ModuleConnector {
 
   @Override
   public Optional<ConnectModule> connect(String location) throws BundleException {
+    if (location.equals(JdkBundle.LOCATION)) {
+      return Optional.of(new JdkBundle());
+    }
     if (!location.startsWith(SCHEME)) {
       return Optional.empty();
     }

@@ -16,6 +16,7 @@ public final class JavaBoot implements Gantry.Starter {
 
   @Override
   public Gantry start() {
+    platform().need(StartPlan.API);
     return platform().service(Gantry.class, "api");
   }
 

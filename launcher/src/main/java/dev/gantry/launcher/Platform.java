@@ -2,6 +2,7 @@ package dev.gantry.launcher;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.core.Demand;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.spi.Settings;
 import java.io.File;
@@ -23,22 +24,31 @@ import org.osgi.framework.launch.Framework;
 import org.osgi.framework.wiring.FrameworkWiring;
 
 /** A running Felix with Gantry's bundles started. */
-final class Platform {
+final class Platform implements Demand {
   private final BundleContext context;
   private final BundleStorage storage;
+
+  /** Guarded by itself, which is held while its bundles start. */
+  private final StartPlan plan;
+
   private @Nullable Plugins plugins;
+  private boolean exportsJdk;
 
   /**
    * Starts the framework, with jars of the class path as its bundles, and these properties added to
    * its own.
    */
   Platform(List<File> jars, Map<String, String> properties) {
+    plan = new StartPlan(jars);
+    Map<File, Bundle> first;
     try (BundleStorage folder = BundleStorage.create()) {
       storage = folder;
       Map<String, String> configuration = new HashMap<>(properties);
       configuration.put(Constants.FRAMEWORK_STORAGE, storage.path().toString());
       // A new version starts beside the old one, which goes only once the handover has worked.
       configuration.put(Constants.FRAMEWORK_BSNVERSION, Constants.FRAMEWORK_BSNVERSION_MULTIPLE);
+      configuration.put(Constants.FRAMEWORK_SYSTEMPACKAGES, "");
+      configuration.put(Constants.FRAMEWORK_SYSTEMPACKAGES_EXTRA, JdkBundle.FOR_COMPONENTS);
       configuration.put("felix.cache.locking", "false");
       configuration.put("felix.service.urlhandlers", "false");
       configuration.put("felix.resolver.parallelism", "1");
@@ -51,10 +61,15 @@ final class Platform {
           new FrameworkFactory().newFramework(configuration, new ClassPathConnector());
       framework.start();
       context = framework.getBundleContext();
-      startFromClassPath(jars);
+      first = install(plan.first());
     } catch (BundleException failure) {
       throw failure("the framework", failure);
     }
+    if (plan.needsEverything()) {
+      first.putAll(installFor(StartPlan.EVERYTHING));
+    }
+    start(first);
+    service(DeviceRegistry.class, "core").setDemand(this);
   }
 
   /**
@@ -84,8 +99,24 @@ final class Platform {
     return this;
   }
 
+  @Override
+  public void need(String what) {
+    synchronized (plan) {
+      start(installFor(what));
+    }
+  }
+
+  @Override
+  public void programEnds() {
+    synchronized (storage) {
+      // Whoever had the folder has removed it.
+    }
+  }
+
+  /** A plugin may use or replace any bundle, so all of them start. */
   synchronized Plugins plugins() {
     if (plugins == null) {
+      need(StartPlan.EVERYTHING);
       plugins = new Plugins(context, storage, service(DeviceRegistry.class, "core"));
     }
     return plugins;
@@ -118,22 +149,49 @@ final class Platform {
     }
   }
 
-  private void startFromClassPath(List<File> jars) {
+  private Map<File, Bundle> installFor(String demand) {
+    List<File> jars = plan.take(demand);
+    boolean withJdk = demand.equals(StartPlan.EVERYTHING) && !exportsJdk;
+    if (jars.isEmpty() && !withJdk) {
+      return Map.of();
+    }
+    synchronized (storage) {
+      try (BundleStorage _ = storage.reopen(context.getBundles())) {
+        if (withJdk) {
+          context.installBundle(JdkBundle.LOCATION);
+          exportsJdk = true;
+        }
+        return install(jars);
+      } catch (BundleException failure) {
+        throw failure("the JDK's bundle", failure);
+      }
+    }
+  }
+
+  private Map<File, Bundle> install(List<File> jars) {
     Map<File, Bundle> bundles = new LinkedHashMap<>();
-    File current = null;
-    try {
-      for (File jar : jars) {
-        current = jar;
+    for (File jar : jars) {
+      try {
         bundles.put(jar, context.installBundle(ClassPathConnector.locationOf(jar)));
+      } catch (BundleException failure) {
+        throw failure(jar.toString(), failure);
       }
-      // Together they resolve sooner. One that cannot says why when it is started.
-      context.getBundle().adapt(FrameworkWiring.class).resolveBundles(null);
-      for (Map.Entry<File, Bundle> bundle : bundles.entrySet()) {
-        current = bundle.getKey();
+    }
+    return bundles;
+  }
+
+  private void start(Map<File, Bundle> bundles) {
+    if (bundles.isEmpty()) {
+      return;
+    }
+    // Together they resolve sooner. One that cannot says why when it is started.
+    context.getBundle().adapt(FrameworkWiring.class).resolveBundles(null);
+    for (Map.Entry<File, Bundle> bundle : bundles.entrySet()) {
+      try {
         bundle.getValue().start(Bundle.START_TRANSIENT);
+      } catch (BundleException failure) {
+        throw failure(bundle.getKey().toString(), failure);
       }
-    } catch (BundleException failure) {
-      throw failure(String.valueOf(current), failure);
     }
   }
 

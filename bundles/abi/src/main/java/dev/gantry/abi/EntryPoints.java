@@ -3,6 +3,7 @@ package dev.gantry.abi;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.abi.offload.OffloadCalls;
+import dev.gantry.core.Demand;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.events.NativeTools;
 import dev.gantry.openmp.OpenMpRuntime;
@@ -57,6 +58,7 @@ public final class EntryPoints implements LongSupplier {
   }
 
   private void connectTool(long deliver) {
+    registry.need(Demand.TOOLS);
     NativeTools bridge = nativeTools;
     if (bridge == null) {
       registry
@@ -68,6 +70,7 @@ public final class EntryPoints implements LongSupplier {
   }
 
   private void serve(long process) {
+    registry.need(Demand.DRIVER);
     ServiceReference<LongConsumer> server = context.getServiceReference(LongConsumer.class);
     if (server == null) {
       throw new OffloadException(

@@ -25,7 +25,7 @@ import org.osgi.service.component.runtime.dto.ComponentDescriptionDTO;
 public final class BundleChanges {
   private static final Pattern PERMANENT =
       Pattern.compile(
-          "dev\\.gantry\\.(spi|image|core|openmp|abi|api|rpc|ompt|container|console)|org\\.(osgi|apache\\.felix)\\..*");
+          "dev\\.gantry\\.(spi|image|core|openmp|abi|api|rpc|ompt|container|console|jdk)|org\\.(osgi|apache\\.felix)\\..*");
   private static final int REFRESH_SECONDS = 10;
 
   private final BundleContext context;

@@ -14,11 +14,16 @@ public final class CallServing {
   /** A C function, for the devices of one driver or, with no name, for all. */
   public record Callback(long address, @Nullable String driverName) {}
 
+  private final DeviceRegistry registry;
   private final CopyOnWriteArrayList<Callback> callbacks = new CopyOnWriteArrayList<>();
 
   // Guarded by this.
   private @Nullable ComponentServiceObjects<CallServer> offer;
   private @Nullable CallServer server;
+
+  CallServing(DeviceRegistry registry) {
+    this.registry = registry;
+  }
 
   /** Adds a callback after the others, unless it is there already. */
   public void addCallback(Callback callback) {
@@ -44,6 +49,7 @@ public final class CallServing {
 
   /** Starts the server if need be, outside the lock, which the framework takes under its own. */
   CallServer server() {
+    registry.need(Demand.CALLS);
     ComponentServiceObjects<CallServer> source;
     synchronized (this) {
       if (server != null) {

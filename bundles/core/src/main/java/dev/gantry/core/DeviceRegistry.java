@@ -33,9 +33,11 @@ public final class DeviceRegistry {
   private final Log log;
   private final Ledger ledger;
   private final PendingWork pendingWork = new PendingWork();
-  private final CallServing callServing = new CallServing();
+  private final CallServing callServing = new CallServing(this);
   private final Events events = new Events();
   private final DriverChanges changes = new DriverChanges(this);
+
+  private volatile @Nullable Demand demand;
 
   /** By falling ranking, which is the order of their devices. Changed under this. */
   private final List<DriverMember> members = new CopyOnWriteArrayList<>();
@@ -50,6 +52,18 @@ public final class DeviceRegistry {
     settings = configuration.settings();
     log = configuration.log();
     ledger = new Ledger(settings);
+  }
+
+  public void setDemand(Demand launcher) {
+    demand = launcher;
+  }
+
+  /** See {@link Demand#need}. */
+  public void need(String what) {
+    Demand launcher = demand;
+    if (launcher != null) {
+      launcher.need(what);
+    }
   }
 
   public Ledger ledger() {
@@ -87,19 +101,21 @@ public final class DeviceRegistry {
   }
 
   /** Returns every slot so far, vacant ones too, in the order of their numbers. */
-  public synchronized List<DeviceSlot> slots() {
-    listNewDrivers();
-    return List.copyOf(slots);
+  public List<DeviceSlot> slots() {
+    need(Demand.DRIVER);
+    return listed(null);
   }
 
   /** Likewise, but starts no driver that has said that it runs none of these LLVM triples. */
-  public synchronized List<DeviceSlot> slotsFor(Collection<String> triples) {
-    listNewDrivers(triples);
-    return List.copyOf(slots);
+  public List<DeviceSlot> slotsFor(Collection<String> triples) {
+    for (String triple : triples) {
+      need(Demand.DRIVER.concat(triple));
+    }
+    return listed(triples);
   }
 
-  public synchronized List<DriverStatus> drivers() {
-    listNewDrivers();
+  public List<DriverStatus> drivers() {
+    slots();
     List<DriverStatus> drivers = new ArrayList<>();
     for (DriverMember member : members) {
       if (member.listed) {
@@ -109,8 +125,15 @@ public final class DeviceRegistry {
     return drivers;
   }
 
-  /** Tells the drivers that a native program ends. It takes no lock, as any thread may hold one. */
+  /**
+   * Tells the drivers that a native program ends. It takes no lock of its own, as any thread may
+   * hold that.
+   */
   public void endProgram() {
+    Demand launcher = demand;
+    if (launcher != null) {
+      launcher.programEnds();
+    }
     for (DriverMember member : members) {
       try {
         member.driver.programEnds();
@@ -176,14 +199,15 @@ public final class DeviceRegistry {
   private synchronized void refillVacantSlots() {
     for (DeviceSlot slot : slots) {
       if (slot.isVacant()) {
-        listNewDrivers();
+        listNewDrivers(null);
         return;
       }
     }
   }
 
-  private void listNewDrivers() {
-    listNewDrivers(null);
+  private synchronized List<DeviceSlot> listed(@Nullable Collection<String> triples) {
+    listNewDrivers(triples);
+    return List.copyOf(slots);
   }
 
   /** Of several drivers with one name, the first has the devices. */

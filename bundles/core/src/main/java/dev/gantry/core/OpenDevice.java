@@ -363,33 +363,24 @@ public final class OpenDevice {
 
   private void submitAndWait(Command command, @Nullable Stopwatch watch) {
     if (watch != null) {
-      submitAndTime(command, watch);
-      return;
+      watch.start();
     }
-    Commands commands = begin();
     try {
-      command.submitTo(metered(commands));
-    } finally {
-      finish(commands);
-    }
-  }
-
-  private void submitAndTime(Command command, Stopwatch watch) {
-    Timing timing = isImmediate() ? null : timing();
-    watch.start();
-    try {
-      if (timing == null) {
-        submitAndWait(command, null);
-      } else {
-        Queue queue = queues.borrow();
-        try {
-          watch.submit(target -> command.submitTo(metered(target)), queue, timing);
-        } finally {
-          finish(queue);
+      Commands commands = begin();
+      try {
+        Timing timing = watch == null || isImmediate() ? null : timing();
+        if (watch == null || timing == null) {
+          command.submitTo(metered(commands));
+        } else {
+          watch.submit(target -> command.submitTo(metered(target)), (Queue) commands, timing);
         }
+      } finally {
+        finish(commands);
       }
     } finally {
-      watch.stop();
+      if (watch != null) {
+        watch.stop();
+      }
     }
   }
 

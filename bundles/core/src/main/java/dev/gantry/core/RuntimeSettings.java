@@ -96,10 +96,12 @@ public final class RuntimeSettings {
   private void accept(Map<String, Object> configuration) {
     Map<String, String> next = new HashMap<>();
     List<String> found = new ArrayList<>();
+    List<Setting> table = null;
     for (Map.Entry<String, Object> entry : configuration.entrySet()) {
       if (isForeign(entry.getKey())) {
         continue;
       }
+      table = table != null ? table : Setting.table();
       String name = entry.getKey().toUpperCase(Locale.ROOT).replace('.', '_').replace('-', '_');
       Object value = entry.getValue();
       String text =
@@ -107,7 +109,7 @@ public final class RuntimeSettings {
               ? join(Arrays.asList(items))
               : value instanceof Collection<?> items ? join(items) : value.toString();
       try {
-        rowOf(name).checkAs(name, text);
+        rowOf(table, name).checkAs(name, text);
         next.put(name, text);
       } catch (OffloadException rejected) {
         String before = valueOf(name);
@@ -140,8 +142,8 @@ public final class RuntimeSettings {
     return false;
   }
 
-  private static Setting rowOf(String name) {
-    return Setting.table().stream()
+  private static Setting rowOf(List<Setting> table, String name) {
+    return table.stream()
         .filter(setting -> setting.isCalled(name))
         .findAny()
         .orElseThrow(() -> new OffloadException(ErrorCode.NOT_FOUND, "there is no such setting"));

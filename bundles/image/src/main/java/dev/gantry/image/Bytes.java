@@ -9,12 +9,18 @@ import java.lang.foreign.ValueLayout;
 final class Bytes {
   private static final int MAX_STRING_BYTES = 1 << 20;
 
+  private static final int MAX_NAME_REUSE = 64;
+
   private final MemorySegment memory;
   private final String name;
+
+  /** Many entries can point to one long name, so what is read of them is limited too. */
+  private long nameBytesLeft;
 
   Bytes(MemorySegment memory, String name) {
     this.memory = memory;
     this.name = name;
+    nameBytesLeft = MAX_STRING_BYTES + MAX_NAME_REUSE * memory.byteSize();
   }
 
   static OffloadException corrupt(String detail) {
@@ -53,7 +59,12 @@ final class Bytes {
   String string(long offset) {
     long room = Math.min(size() - within(offset, 1, "a name"), MAX_STRING_BYTES);
     try {
-      return memory.asSlice(offset, room).getString(0);
+      String text = memory.asSlice(offset, room).getString(0);
+      nameBytesLeft -= text.length();
+      if (nameBytesLeft < 0) {
+        throw corrupt("the names in " + name + " are used over " + MAX_NAME_REUSE + " times");
+      }
+      return text;
     } catch (IndexOutOfBoundsException unterminated) {
       throw corrupt("a name in " + name + " has no end");
     }
@@ -63,9 +74,10 @@ final class Bytes {
     return new Bytes(memory.asSlice(within(offset, sizeBytes, part), sizeBytes), part);
   }
 
-  Bytes table(long offset, long count, int entryBytes, String part) {
-    if (count < 0 || count > Integer.MAX_VALUE) {
-      throw corrupt(part + " claims " + Long.toUnsignedString(count) + " entries");
+  Bytes table(long offset, long count, int limit, int entryBytes, String part) {
+    if (count < 0 || count > limit) {
+      throw corrupt(
+          part + " claims " + Long.toUnsignedString(count) + " entries, and the limit is " + limit);
     }
     return slice(offset, count * entryBytes, part);
   }

@@ -3,15 +3,18 @@ package dev.gantry.image;
 import dev.gantry.ErrorCode;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** A 64-bit little-endian ELF file whose segments and sections all lie inside it. */
 public final class Elf {
   static final int MAGIC = 0x464C457F;
 
   private static final int HEADER_BYTES = 64;
+  private static final int MAX_SEGMENTS = 256;
   private static final int SEGMENT_BYTES = 56;
   private static final int SECTION_BYTES = 64;
   private static final int SYMBOL_BYTES = 24;
@@ -79,8 +82,16 @@ public final class Elf {
         || (header.u16(60) > 0 && header.u16(58) != SECTION_BYTES)) {
       throw Bytes.corrupt("its ELF header gives impossible entry sizes");
     }
-    readSegments(file.table(header.u64(32), header.u16(56), SEGMENT_BYTES, "the segment table"));
-    readSections(file.table(header.u64(40), header.u16(60), SECTION_BYTES, "the section table"));
+    readSegments(
+        file.table(
+            header.u64(32), header.u16(56), MAX_SEGMENTS, SEGMENT_BYTES, "the segment table"));
+    readSections(
+        file.table(
+            header.u64(40),
+            header.u16(60),
+            Character.MAX_VALUE,
+            SECTION_BYTES,
+            "the section table"));
   }
 
   /** Reads a file's tables, or throws {@link ErrorCode#INVALID_BINARY}. */
@@ -123,11 +134,12 @@ public final class Elf {
     return symbolsOf(dynamicSymbolTable());
   }
 
-  /** Lists the symbols of every table, local ones too. */
+  /** Lists the symbols of both tables, local ones too. */
   public List<Symbol> symbols() {
     List<Symbol> symbols = new ArrayList<>();
+    Set<Integer> unread = new HashSet<>(Set.of(SECTION_SYMBOLS, SECTION_DYNAMIC_SYMBOLS));
     for (Section section : sections) {
-      if (section.type() == SECTION_SYMBOLS || section.type() == SECTION_DYNAMIC_SYMBOLS) {
+      if (unread.remove(section.type())) {
         symbols.addAll(symbolsOf(section));
       }
     }

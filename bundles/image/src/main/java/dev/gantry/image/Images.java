@@ -22,6 +22,7 @@ public final class Images {
   private static final int SPIRV_MAGIC = 0x07230203;
   private static final int KIND_OBJECT = 1;
   private static final int ENTRY_BYTES = 40;
+  private static final int MAX_PROPERTIES = 256;
   private static final int MAX_STRINGS_BYTES = 64 << 20;
 
   private Images() {}
@@ -99,7 +100,8 @@ public final class Images {
     }
     Bytes container = bytes.slice(0, bytes.u64(8), "the container");
     Bytes entry = container.slice(container.u64(16), ENTRY_BYTES, "the container's entry");
-    Bytes strings = container.table(entry.u64(8), entry.u64(16), 16, "the container's strings");
+    Bytes strings =
+        container.table(entry.u64(8), entry.u64(16), MAX_PROPERTIES, 16, "the container's strings");
     Map<String, String> properties = new HashMap<>();
     for (long at = 0; at < strings.size(); at += 16) {
       properties.put(container.string(strings.u64(at)), container.string(strings.u64(at + 8)));

@@ -22,6 +22,7 @@ public record OffloadEntry(long hostAddress, String name, long sizeBytes, int fl
 
   private static final int OLD_BYTES = 32;
   private static final int BYTES = 56;
+  private static final int MAX_ENTRIES = 1 << 22;
   private static final int VERSION = 1;
   private static final int KIND_OPENMP = 1;
 
@@ -39,6 +40,14 @@ public record OffloadEntry(long hostAddress, String name, long sizeBytes, int fl
           "the program's table of offload entries has an impossible size, "
               + (end - begin)
               + " bytes");
+    }
+    if ((end - begin) / entryBytes > MAX_ENTRIES) {
+      throw new OffloadException(
+          ErrorCode.INVALID_BINARY,
+          "it has "
+              + (end - begin) / entryBytes
+              + " offload entries, and the limit is "
+              + MAX_ENTRIES);
     }
     for (long at = begin; at < end; at += entryBytes) {
       if (old) {

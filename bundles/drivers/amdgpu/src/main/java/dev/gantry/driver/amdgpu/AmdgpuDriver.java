@@ -20,7 +20,12 @@ import org.osgi.service.component.annotations.Reference;
 /**
  * Offers AMD's GPUs, if ROCr is there. It is never shut down, as memory may outlive this bundle.
  */
-@Component(property = {Driver.NAME + "=amdgpu", Driver.TARGETS + "=" + AmdgpuDriver.TRIPLE})
+@Component(
+    property = {
+      Driver.NAME + "=amdgpu",
+      Driver.TARGETS + "=" + AmdgpuDriver.TRIPLE,
+      "service.ranking:Integer=30"
+    })
 public final class AmdgpuDriver implements Driver {
   static final String TRIPLE = "amdgcn";
 

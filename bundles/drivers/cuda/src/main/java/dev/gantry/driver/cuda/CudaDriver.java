@@ -27,7 +27,12 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 
 /** Offers NVIDIA's GPUs, if libcuda.so.1 is there. */
-@Component(property = {Driver.NAME + "=cuda", Driver.TARGETS + "=" + CudaDriver.TRIPLE})
+@Component(
+    property = {
+      Driver.NAME + "=cuda",
+      Driver.TARGETS + "=" + CudaDriver.TRIPLE,
+      "service.ranking:Integer=20"
+    })
 public final class CudaDriver implements Driver {
   static final String TRIPLE = "nvptx64";
 

@@ -11,7 +11,6 @@ import dev.gantry.spi.Driver;
 import dev.gantry.spi.Settings;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import org.osgi.annotation.bundle.Header;
 import org.osgi.framework.BundleContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -20,7 +19,6 @@ import org.osgi.service.component.annotations.Reference;
 
 /** Offers the devices that the serving ranks of this process's MPI job lend. */
 @Component(property = {Driver.NAME + "=" + RemoteDriver.REMOTE, "service.ranking:Integer=-1000"})
-@Header(name = "Gantry-Start-If", value = "GANTRY_REMOTE, GANTRY_RANK_PROCESS")
 public final class RemoteDriver implements Driver {
   public static final String REMOTE = "remote";
 

@@ -13,6 +13,9 @@ import java.util.Optional;
  * name as the Itanium C++ ABI does, so that arguments can be checked and converted.
  */
 final class MangledSignature {
+  /** It also limits how deep types nest. */
+  private static final int MAX_CHARS = 1024;
+
   private final String symbol;
   private int at;
 
@@ -32,6 +35,15 @@ final class MangledSignature {
   }
 
   static List<ParameterType> read(String name, String symbol) {
+    if (symbol.length() > prefixOf(name).length() + MAX_CHARS) {
+      throw new OffloadException(
+          ErrorCode.UNSUPPORTED,
+          "the parameters of the kernel "
+              + name
+              + " take over "
+              + MAX_CHARS
+              + " characters of its symbol");
+    }
     MangledSignature reader = new MangledSignature(symbol, prefixOf(name).length());
     List<ParameterType> types = new ArrayList<>();
     while (reader.at < symbol.length() && !symbol.equals(prefixOf(name) + "v")) {

@@ -6,7 +6,6 @@ import dev.gantry.spi.tool.Reports;
 import dev.gantry.spi.tool.Tool;
 import java.util.ArrayList;
 import java.util.List;
-import org.osgi.annotation.bundle.Header;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceRegistration;
 import org.osgi.service.component.annotations.Activate;
@@ -16,7 +15,6 @@ import org.osgi.service.component.annotations.Reference;
 
 /** Offers the checkers while a setting asks for them. */
 @Component(immediate = true)
-@Header(name = "Gantry-Start-If", value = "GANTRY_CHECK")
 public final class Checking {
   static final String NAME = "check";
 

@@ -5,7 +5,6 @@ import dev.gantry.spi.tool.Reports;
 import dev.gantry.spi.tool.Tool;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
-import org.osgi.annotation.bundle.Header;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceRegistration;
 import org.osgi.service.component.annotations.Activate;
@@ -21,7 +20,6 @@ import org.osgi.service.component.annotations.Reference;
     immediate = true,
     service = Tracing.class,
     property = {"osgi.command.scope=gantry", "osgi.command.function=trace"})
-@Header(name = "Gantry-Start-If", value = "LIBOMPTARGET_PROFILE, GANTRY_JVM_OPTIONS=FlightRecord")
 public final class Tracing {
   static final String NAME = "trace";
   private static final String FILE = "LIBOMPTARGET_PROFILE";

@@ -1,0 +1,22 @@
+package dev.gantry.core;
+
+/**
+ * What the runtime tells a launcher that starts bundles only when they are needed. A container has
+ * started them all.
+ */
+public interface Demand {
+  /** The drivers for the LLVM triple that follows, or with none, all drivers. */
+  String DRIVER = "driver:";
+
+  /** The {@link CallServer} and its handlers. */
+  String CALLS = "calls";
+
+  /** What attaches tools. */
+  String TOOLS = "tools";
+
+  /** Returns once those bundles have started. The caller does not hold the registry's lock. */
+  void need(String what);
+
+  /** Returns once no bundle is being installed, which would leave a folder behind. */
+  void programEnds();
+}
