@@ -157,6 +157,29 @@
               <outputFile>${project.build.directory}/jars</outputFile>
             </configuration>
           </execution>
+          <!-- It has its own copies of libraries, so it stays off the tests' class path. -->
+          <execution>
+            <id>jazzer</id>
+            <phase>package</phase>
+            <goals>
+              <goal>copy</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>com.code-intelligence</groupId>
+                  <artifactId>jazzer</artifactId>
+                  <version>0.30.0</version>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.code-intelligence</groupId>
+                  <artifactId>jazzer-api</artifactId>
+                  <version>0.30.0</version>
+                </artifactItem>
+              </artifactItems>
+              <outputDirectory>${project.build.directory}/jazzer</outputDirectory>
+            </configuration>
+          </execution>
           <!-- What a bare framework lacks of a container. -->
           <execution>
             <id>container-bundles</id>

@@ -35,6 +35,12 @@ public final class DriverDouble implements Driver, Device, Interop {
   private long nextAddress = FIRST_ADDRESS;
   private long capacityBytes = Long.MAX_VALUE;
   private long copies;
+  private Program program;
+
+  /** Has every image load as this, which plays its code. */
+  public void loadAs(Program played) {
+    program = played;
+  }
 
   public void limitMemoryTo(long sizeBytes) {
     capacityBytes = sizeBytes;
@@ -51,6 +57,12 @@ public final class DriverDouble implements Driver, Device, Interop {
   /** Returns device memory as a kernel would see it. */
   public synchronized MemorySegment memoryAt(long address, long sizeBytes) {
     Map.Entry<Long, MemorySegment> allocation = allocations.floorEntry(address);
+    if (allocation == null
+        || sizeBytes < 0
+        || address - allocation.getKey() > allocation.getValue().byteSize() - sizeBytes) {
+      throw new OffloadException(
+          ErrorCode.INVALID_ARGUMENT, "the range is not within one allocation");
+    }
     return allocation.getValue().asSlice(address - allocation.getKey(), sizeBytes);
   }
 
@@ -107,7 +119,10 @@ public final class DriverDouble implements Driver, Device, Interop {
 
   @Override
   public Program load(DeviceImage image, int deviceNumber) {
-    throw new AssertionError("the double accepts no image");
+    if (program == null) {
+      throw new OffloadException(ErrorCode.INVALID_BINARY, "the double accepts no image");
+    }
+    return program;
   }
 
   @Override
