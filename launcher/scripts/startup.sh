@@ -19,6 +19,11 @@ user_cache_folder() {
 
 # Exports what the C library cannot find by itself. This run does not wait for a cache that is missing.
 choose_jdk_and_cache() {
+  local gantry_name
+  for gantry_name in GANTRY_JAVA_HOME GANTRY_AOT_CACHE; do
+    # shellcheck disable=SC2229 # The variable with that name loses the spaces around it.
+    [[ -z ${!gantry_name:-} ]] || read -r "$gantry_name" <<<"${!gantry_name}"
+  done
   local gantry_jdk=${GANTRY_JAVA_HOME:-$gantry_home/jdk}
   if [[ -z ${GANTRY_JAVA_HOME:-} && ! -e $gantry_jdk/release ]]; then
     load_prerequisites

@@ -91,12 +91,21 @@ static unsigned long heap_megabytes(void) {
                                       : share;
 }
 
+// Returns a copy of a variable without the spaces around it, or NULL if that leaves nothing.
+static char *setting(const char *name) {
+  const char *value = getenv(name) ?: "";
+  value += strspn(value, " \t");
+  int length = (int)strlen(value);
+  while (length > 0 && strchr(" \t", value[length - 1]))
+    length--;
+  return length > 0 ? text("%.*s", length, value) : NULL;
+}
+
 void installation_read(struct installation *installation) {
   if (!home)
     fatal("cannot find the folder that libomptarget was loaded from");
-  const char *chosen_jdk = getenv("GANTRY_JAVA_HOME");
   char *link = text("%s/jdk", home);
-  installation->jdk = chosen_jdk && *chosen_jdk ? text("%s", chosen_jdk) : realpath(link, NULL) ?: link;
+  installation->jdk = setting("GANTRY_JAVA_HOME") ?: realpath(link, NULL) ?: link;
 
   require_private(home);
   char *class_path = NULL;
@@ -106,10 +115,8 @@ void installation_read(struct installation *installation) {
   add(installation, text("-Dgantry.home=%s", home));
   add(installation, text("-XX:VMOptionsFile=%s/etc/jvm.options", home));
   add(installation, text("-Xmx%lum", heap_megabytes()));
-  const char *chosen_cache = getenv("GANTRY_AOT_CACHE");
-  char *cache = chosen_cache && *chosen_cache ? text("%s", chosen_cache)
-                                              : text("%s/lib/startup/gantry.aot", home);
-  if (strchr(cache, '/') && access(cache, R_OK) == 0) {
+  char *cache = setting("GANTRY_AOT_CACHE") ?: text("%s/lib/startup/gantry.aot", home);
+  if (strcasecmp(cache, "none") != 0 && access(cache, R_OK) == 0) {
     require_private(cache);
     add(installation, text("-XX:AOTCache=%s", cache));
   }

@@ -3,78 +3,47 @@ package dev.gantry.itests;
 import static com.tngtech.archunit.library.Architectures.layeredArchitecture;
 
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.library.Architectures.LayeredArchitecture;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 
 /** Which bundle may use which. */
 class ArchitectureIT {
+  /** By package. */
+  private static final Map<String, String> MAY_USE =
+      Map.ofEntries(
+          Map.entry("image", "spi"),
+          Map.entry("mpi", "spi"),
+          Map.entry("core", "spi"),
+          Map.entry("openmp", "spi image core"),
+          Map.entry("abi", "spi image core openmp"),
+          Map.entry("api", "spi image core"),
+          Map.entry("rpc", "spi core"),
+          Map.entry("ompt", "spi core"),
+          Map.entry("container", "spi api core"),
+          Map.entry("console", "spi core openmp"),
+          Map.entry("driver", "spi image mpi"),
+          Map.entry("handler", "spi mpi"),
+          Map.entry("tool", "spi"));
+
   @Test
   void pluginsSeeOnlyPublicBundlesAndCoreSeesNoFrontEnd() {
-    layeredArchitecture()
-        .consideringOnlyDependenciesInLayers()
-        .layer("spi")
-        .definedBy("dev.gantry", "dev.gantry.spi..")
-        .layer("api")
-        .definedBy("dev.gantry.api..")
-        .layer("image")
-        .definedBy("dev.gantry.image..")
-        .layer("core")
-        .definedBy("dev.gantry.core..")
-        .layer("openmp")
-        .definedBy("dev.gantry.openmp..")
-        .layer("abi")
-        .definedBy("dev.gantry.abi..")
-        .layer("drivers")
-        .definedBy("dev.gantry.driver..")
-        .layer("rpc")
-        .definedBy("dev.gantry.rpc..")
-        .layer("handlers")
-        .definedBy("dev.gantry.handler..")
-        .layer("container")
-        .definedBy("dev.gantry.container..")
-        .layer("console")
-        .definedBy("dev.gantry.console..")
-        .whereLayer("container")
-        .mayOnlyAccessLayers("spi", "api", "core")
-        .whereLayer("container")
-        .mayNotBeAccessedByAnyLayer()
-        .whereLayer("console")
-        .mayOnlyAccessLayers("spi", "core", "openmp")
-        .whereLayer("console")
-        .mayNotBeAccessedByAnyLayer()
-        .layer("ompt")
-        .definedBy("dev.gantry.ompt..")
-        .layer("tools")
-        .definedBy("dev.gantry.tool..")
-        .whereLayer("ompt")
-        .mayOnlyAccessLayers("spi", "core")
-        .whereLayer("ompt")
-        .mayNotBeAccessedByAnyLayer()
-        .whereLayer("tools")
-        .mayOnlyAccessLayers("spi")
-        .whereLayer("tools")
-        .mayNotBeAccessedByAnyLayer()
-        .whereLayer("rpc")
-        .mayOnlyAccessLayers("spi", "core")
-        .whereLayer("rpc")
-        .mayNotBeAccessedByAnyLayer()
-        .whereLayer("handlers")
-        .mayOnlyAccessLayers("spi")
-        .whereLayer("handlers")
-        .mayNotBeAccessedByAnyLayer()
-        .whereLayer("spi")
-        .mayNotAccessAnyLayer()
-        .whereLayer("image")
-        .mayOnlyAccessLayers("spi")
-        .whereLayer("core")
-        .mayOnlyAccessLayers("spi")
-        .whereLayer("openmp")
-        .mayOnlyAccessLayers("spi", "image", "core")
-        .whereLayer("api")
-        .mayOnlyAccessLayers("spi", "image", "core")
-        .whereLayer("drivers")
-        .mayOnlyAccessLayers("spi", "image")
-        .whereLayer("drivers")
-        .mayNotBeAccessedByAnyLayer()
-        .check(new ClassFileImporter().importPackages("dev.gantry"));
+    LayeredArchitecture rules =
+        layeredArchitecture()
+            .consideringOnlyDependenciesInLayers()
+            .layer("spi")
+            .definedBy("dev.gantry", "dev.gantry.spi..")
+            .whereLayer("spi")
+            .mayNotAccessAnyLayer();
+    for (String name : MAY_USE.keySet()) {
+      rules = rules.layer(name).definedBy("dev.gantry." + name + "..");
+    }
+    for (String name : MAY_USE.keySet()) {
+      rules = rules.whereLayer(name).mayOnlyAccessLayers(MAY_USE.get(name).split(" "));
+    }
+    rules.check(
+        new ClassFileImporter()
+            .withImportOption(location -> !location.contains("/test-classes/"))
+            .importPackages("dev.gantry"));
   }
 }

@@ -173,7 +173,10 @@ class CommandIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"run", "env", "cc", "c++", "fc", "devices", "plugin", "doctor"})
+  @ValueSource(
+      strings = {
+        "run", "trace", "check", "serve", "env", "cc", "c++", "fc", "devices", "plugin", "doctor"
+      })
   void everyCommandHasHelp(String command) {
     assertTrue(
         Outcome.of(folder, GANTRY, command, "--help")

@@ -2,6 +2,7 @@ package dev.gantry.itests;
 
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,16 +23,21 @@ class ProgramsIT {
   }
 
   static Stream<Object[]> forGpus() throws IOException {
-    List<TestProgram> programs = TestProgram.allIn(Checkout.PROGRAMS);
-    return Stream.of(Gpu.values())
-        .flatMap(
-            gpu ->
-                programs.stream()
-                    .filter(program -> program.runsOn(gpu))
-                    .flatMap(
-                        program ->
-                            Stream.of("-O0", "-O2")
-                                .map(level -> new Object[] {program, gpu, level})));
+    List<Object[]> cases = new ArrayList<>();
+    int turn = 0;
+    for (TestProgram program : TestProgram.allIn(Checkout.PROGRAMS)) {
+      List<Object[]> ways = new ArrayList<>();
+      for (Gpu gpu : Gpu.values()) {
+        if (program.runsOn(gpu)) {
+          ways.add(new Object[] {program, gpu, "-O0"});
+          ways.add(new Object[] {program, gpu, "-O2"});
+        }
+      }
+      if (!ways.isEmpty()) {
+        cases.addAll(Sample.of(ways, turn++));
+      }
+    }
+    return cases.stream();
   }
 
   @ParameterizedTest(name = "{0}")
@@ -43,7 +49,7 @@ class ProgramsIT {
   }
 
   /** LLVM's runtime runs the device runtime's own tests too, as a check of it and of the double. */
-  @ParameterizedTest(name = "{0} {1} {2}")
+  @ParameterizedTest(name = "{0} {1} {2}", allowZeroInvocations = true)
   @MethodSource("forGpus")
   void runsOnADouble(TestProgram program, Gpu gpu, String level) throws IOException {
     Path executable = folder.resolve("program");

@@ -44,7 +44,7 @@ final class DeployFolder {
 
   private static @Nullable String folder() {
     String folder = System.getenv("GANTRY_DEPLOY");
-    return folder == null || folder.isBlank() ? null : new File(folder).getAbsolutePath();
+    return folder == null || folder.isBlank() ? null : new File(folder.strip()).getAbsolutePath();
   }
 
   /** A class of its own, so that FileInstall is loaded only when there is a folder to watch. */

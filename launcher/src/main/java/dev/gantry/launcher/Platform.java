@@ -81,7 +81,7 @@ final class Platform implements Demand {
     for (String path :
         Objects.requireNonNullElse(System.getenv("GANTRY_BUNDLES"), "").split(":", -1)) {
       if (!path.isBlank()) {
-        jars.add(new File(path));
+        jars.add(new File(path.strip()));
       }
     }
     for (File jar : jars) {

@@ -281,16 +281,10 @@ public final class WorkQueue {
       return;
     }
     List<Runnable> due = new ArrayList<>();
-    slot.ifStillOpen(
-        device,
+    whileOpen(
         () -> {
-          lock.lock();
-          try {
-            while (!retirements.isEmpty() && isOver(retirements.element().position())) {
-              due.add(retirements.remove().action());
-            }
-          } finally {
-            lock.unlock();
+          while (!retirements.isEmpty() && isOver(retirements.element().position())) {
+            due.add(retirements.remove().action());
           }
         });
     due.forEach(Runnable::run);
@@ -312,16 +306,24 @@ public final class WorkQueue {
     queue = null;
   }
 
-  /** Runs an action inside the gate and under the lock, unless the queue or its device has gone. */
+  /** Does {@link #whileOpen} unless the queue has gone. */
   private void whileLive(Runnable action) {
+    whileOpen(
+        () -> {
+          if (!finished) {
+            action.run();
+          }
+        });
+  }
+
+  /** Runs an action inside the gate and under the lock, unless the device has gone. */
+  private void whileOpen(Runnable action) {
     slot.ifStillOpen(
         device,
         () -> {
           lock.lock();
           try {
-            if (!finished) {
-              action.run();
-            }
+            action.run();
           } finally {
             lock.unlock();
           }

@@ -82,6 +82,37 @@ class ImagesTest {
   }
 
   @Test
+  void namesTheLimitOnSegments() throws IOException {
+    byte[] image = library();
+    ByteBuffer.wrap(image).order(ByteOrder.LITTLE_ENDIAN).putShort(56, (short) 257);
+    assertRefused(image, "the segment table claims 257 entries, and the limit is 256");
+  }
+
+  @Test
+  void namesTheLimitOnAContainersProperties() throws IOException {
+    byte[] image = container("x86_64", library());
+    ByteBuffer.wrap(image).order(ByteOrder.LITTLE_ENDIAN).putLong(48, 257);
+    assertRefused(image, "claims 257 entries, and the limit is 256");
+  }
+
+  @Test
+  void oneLongNameCannotBeReadWithoutEnd() {
+    byte[] image = container("x".repeat(100_000), new byte[256 * 16]);
+    ByteBuffer fields = ByteBuffer.wrap(image).order(ByteOrder.LITTLE_ENDIAN);
+    int table = image.length - 256 * 16;
+    fields.putLong(40, table).putLong(48, 256);
+    for (int at = table; at < image.length; at += 16) {
+      fields.putLong(at, 88).putLong(at + 8, 95);
+    }
+    assertRefused(image, "used over 64 times");
+  }
+
+  private static void assertRefused(byte[] image, String reason) {
+    String message = assertThrows(OffloadException.class, () -> check(image)).getMessage();
+    assertTrue(message.contains(reason), message);
+  }
+
+  @Test
   void refusesEveryTruncation() throws IOException {
     for (byte[] image : List.of(library(), container("x86_64", library()))) {
       for (int length = 0; length < image.length; length += 7) {

@@ -145,7 +145,7 @@ final class KernelCall implements KernelLaunch {
       NativeMemory.putLong(
           next,
           processor
-              ? shapeFor(kernel, construct, device)
+              ? shapeFor(kernel, device)
               : environmentFor(kernel.environment(), construct, device));
       next += Long.BYTES;
     }
@@ -168,7 +168,7 @@ final class KernelCall implements KernelLaunch {
   }
 
   /** On a processor, the launch environment is the clauses' numbers of teams and threads. */
-  private long shapeFor(RegionKernel kernel, Construct construct, OpenDevice device) {
+  private long shapeFor(RegionKernel kernel, OpenDevice device) {
     if (device.remote() == null) {
       return arguments + SHAPE;
     }

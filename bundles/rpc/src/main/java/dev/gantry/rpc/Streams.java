@@ -86,21 +86,29 @@ final class Streams {
   private void sendByAddress(MemorySegment stream) {
     long sizeBytes = stream.byteSize();
     MemorySegment source = stream.isNative() ? stream : allocator.apply(sizeBytes).copyFrom(stream);
-    CallLink link = port.session.link;
-    if (link.device().remote() == null || sizeBytes == 0) {
-      offer(source.address(), sizeBytes);
-    } else {
-      long block = link.heap().allocate(sizeBytes);
-      if (block == 0) {
-        throw new OffloadException(
-            ErrorCode.OUT_OF_RESOURCES,
-            "the device has no room for an answer of " + sizeBytes + " bytes");
+    try {
+      if (port.session.link.device().remote() == null || sizeBytes == 0) {
+        offer(source.address(), sizeBytes);
+      } else {
+        offerOnDevice(source.address(), sizeBytes);
       }
-      link.device().copyToDevice(block, source.address(), sizeBytes);
-      offer(block, sizeBytes);
-      link.heap().free(block);
+    } finally {
+      java.lang.ref.Reference.reachabilityFence(source);
     }
-    java.lang.ref.Reference.reachabilityFence(source);
+  }
+
+  /** A remote kernel cannot read this process's memory. */
+  private void offerOnDevice(long hostAddress, long sizeBytes) {
+    CallLink link = port.session.link;
+    long block = link.heap().allocate(sizeBytes);
+    if (block == 0) {
+      throw new OffloadException(
+          ErrorCode.OUT_OF_RESOURCES,
+          "the device has no room for an answer of " + sizeBytes + " bytes");
+    }
+    link.device().copyToDevice(block, hostAddress, sizeBytes);
+    offer(block, sizeBytes);
+    link.heap().free(block);
   }
 
   private void offer(long kernelAddress, long sizeBytes) {

@@ -4,6 +4,7 @@ import static org.junit.jupiter.api.Assertions.assertAll;
 
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Gpu;
+import dev.gantry.itests.Sample;
 import dev.gantry.itests.TestProgram;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -16,10 +17,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/**
- * Runs each {@link TestProgram} with remote devices only. The programs take the networks in turn;
- * with the system property {@code exhaustive}, each runs on all.
- */
+/** Runs each {@link TestProgram} with remote devices only, on a {@link Sample} of the networks. */
 @Execution(ExecutionMode.CONCURRENT)
 class RemoteProgramsIT {
   @TempDir Path folder;
@@ -28,14 +26,7 @@ class RemoteProgramsIT {
     List<TestProgram> programs =
         TestProgram.allIn(Checkout.PROGRAMS).stream().filter(TestProgram::runsRemotely).toList();
     return IntStream.range(0, programs.size())
-        .mapToObj(
-            index ->
-                new Object[] {
-                  programs.get(index),
-                  Boolean.getBoolean("exhaustive")
-                      ? Network.ALL
-                      : List.of(Network.ALL.get(index % Network.ALL.size()))
-                });
+        .mapToObj(index -> new Object[] {programs.get(index), Sample.of(Network.ALL, index)});
   }
 
   static Stream<Object[]> onGpus() {

@@ -6,11 +6,9 @@ import dev.gantry.OffloadException;
 import dev.gantry.Priority;
 import dev.gantry.driver.support.BitcodeCompiler;
 import dev.gantry.driver.support.RecordedBatch;
-import dev.gantry.driver.support.StagedCopies;
-import dev.gantry.driver.support.StreamQueue;
+import dev.gantry.driver.support.StreamDevice;
 import dev.gantry.spi.Batching;
 import dev.gantry.spi.Commands;
-import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Handover;
 import dev.gantry.spi.Interop;
@@ -20,16 +18,14 @@ import dev.gantry.spi.Priorities;
 import dev.gantry.spi.Program;
 import dev.gantry.spi.Queue;
 import dev.gantry.spi.Settings;
-import dev.gantry.spi.Timing;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.LongConsumer;
 
 /** An open GPU. */
-final class AmdgpuDevice
-    implements Device, Pinning, PeerCopy, Timing, Priorities, Interop, Batching, Handover {
+final class AmdgpuDevice extends StreamDevice<AmdgpuStream>
+    implements Pinning, PeerCopy, Priorities, Interop, Batching, Handover {
   // OpenMP's numbers for HSA and for its vendor.
   private static final int RUNTIME = 7;
   private static final int VENDOR = 1;
@@ -42,12 +38,12 @@ final class AmdgpuDevice
   final Steps steps;
   final HardwareQueues queues;
   final CopyEngines engines;
-  final StagedCopies staged = new StagedCopies(this, () -> new AmdgpuStream(this, Priority.NORMAL));
 
   private final List<Agent> agents;
   private final Settings settings;
 
   AmdgpuDevice(DeviceInfo info, List<Agent> agents, Settings settings) {
+    super("gantry-amdgpu-" + info.index());
     this.info = info;
     this.agents = agents;
     this.settings = settings;
@@ -77,13 +73,13 @@ final class AmdgpuDevice
   }
 
   @Override
-  public Queue createQueue() {
-    return createQueue(Priority.NORMAL);
+  protected AmdgpuStream newStream() {
+    return new AmdgpuStream(this, Priority.NORMAL);
   }
 
   @Override
   public Queue createQueue(Priority priority) {
-    return new StreamQueue(new AmdgpuStream(this, priority), "gantry-amdgpu-" + info.index());
+    return queueOn(new AmdgpuStream(this, priority));
   }
 
   @Override
@@ -94,9 +90,7 @@ final class AmdgpuDevice
   /** A virtual heap's records are this version's own. */
   @Override
   public <T> Optional<T> extension(Class<T> type) {
-    return type == Handover.class && memory.hasHeap()
-        ? Optional.empty()
-        : Device.super.extension(type);
+    return type == Handover.class && memory.hasHeap() ? Optional.empty() : super.extension(type);
   }
 
   @Override
@@ -124,18 +118,13 @@ final class AmdgpuDevice
   }
 
   @Override
-  public void stamp(Queue queue, LongConsumer receiver) {
-    ((StreamQueue) queue).stamp(receiver);
-  }
-
-  @Override
   public List<ForeignRuntime> foreignRuntimes() {
     return List.of(new ForeignRuntime(RUNTIME, "hsa", VENDOR, "amd", 0, agent.handle, 0));
   }
 
   @Override
   public long queueHandle(ForeignRuntime runtime, Queue queue) {
-    return ((AmdgpuStream) ((StreamQueue) queue).share()).shareQueue();
+    return share(queue).shareQueue();
   }
 
   @Override

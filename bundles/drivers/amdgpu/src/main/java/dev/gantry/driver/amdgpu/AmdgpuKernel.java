@@ -6,25 +6,21 @@ import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.driver.support.KernelSymbol;
 import dev.gantry.driver.support.Launches;
-import dev.gantry.spi.Kernel;
+import dev.gantry.driver.support.SymbolKernel;
 import dev.gantry.spi.Launch;
-import dev.gantry.spi.ParameterType;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.OptionalInt;
 
 /** A kernel, and what its code object's metadata says of it. */
-final class AmdgpuKernel implements Kernel {
+final class AmdgpuKernel extends SymbolKernel {
   private static final String AXES = "xyz";
   private static final long MAX_GRID_THREADS = 0xFFFFFFFFL;
 
-  private final KernelSymbol symbol;
   private final long object;
   private final int ownArgumentsBytes;
   private final int argumentsBytes;
@@ -41,7 +37,7 @@ final class AmdgpuKernel implements Kernel {
 
   AmdgpuKernel(
       KernelSymbol symbol, long object, Map<?, ?> metadata, DeviceInfo device, long stackBytes) {
-    this.symbol = symbol;
+    super(symbol);
     this.object = object;
     argumentsBytes = Metadata.number(metadata, ".kernarg_segment_size");
     groupBytes = Metadata.number(metadata, ".group_segment_fixed_size");
@@ -77,16 +73,6 @@ final class AmdgpuKernel implements Kernel {
         axis -> hidden.getOrDefault("hidden_group_size_" + AXES.charAt(axis) + Short.BYTES, -1));
     axesAt = hidden.getOrDefault("hidden_grid_dims" + Short.BYTES, -1);
     sharedBytesAt = hidden.getOrDefault("hidden_dynamic_lds_size" + Integer.BYTES, -1);
-  }
-
-  @Override
-  public String name() {
-    return symbol.name();
-  }
-
-  @Override
-  public Optional<List<ParameterType>> parameters() {
-    return symbol.parameters();
   }
 
   @Override

@@ -78,7 +78,6 @@ final class HsaAbi {
   static final int HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE = 9;
   static final int HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE = 11;
   static final int HSA_FENCE_SCOPE_SYSTEM = 2;
-  static final int HSA_AMD_GPU_MEMORY_FAULT_EVENT = 0;
 
   static final int hsa_queue_t__base_address = 8;
   static final int hsa_queue_t__doorbell_signal = 16;
@@ -93,7 +92,6 @@ final class HsaAbi {
   static final int hsa_kernel_dispatch_packet_t__kernarg_address = 40;
   static final int hsa_kernel_dispatch_packet_t__completion_signal = 56;
   static final int hsa_barrier_and_packet_t__dep_signal = 8;
-  static final int hsa_barrier_and_packet_t__completion_signal = 56;
   static final int hsa_amd_pointer_info_t__type = 4;
   static final int hsa_amd_pointer_info_t__agentBaseAddress = 8;
   static final int hsa_amd_pointer_info_t__hostBaseAddress = 16;
@@ -101,8 +99,6 @@ final class HsaAbi {
   static final int hsa_amd_memory_access_desc_t__ = 16;
   static final int hsa_amd_memory_access_desc_t__agent_handle = 8;
   static final int hsa_amd_profiling_dispatch_time_t__end = 8;
-  static final int hsa_amd_event_t__memory_fault__agent = 8;
-  static final int hsa_amd_event_t__memory_fault__virtual_address = 16;
 
   private HsaAbi() {}
 }

@@ -5,11 +5,9 @@ import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.driver.support.BitcodeCompiler;
 import dev.gantry.driver.support.RecordedBatch;
-import dev.gantry.driver.support.StagedCopies;
-import dev.gantry.driver.support.StreamQueue;
+import dev.gantry.driver.support.StreamDevice;
 import dev.gantry.spi.Batching;
 import dev.gantry.spi.Commands;
-import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Handover;
 import dev.gantry.spi.Interop;
@@ -18,17 +16,16 @@ import dev.gantry.spi.Pinning;
 import dev.gantry.spi.Program;
 import dev.gantry.spi.Queue;
 import dev.gantry.spi.Settings;
-import dev.gantry.spi.Timing;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
-import java.util.function.LongConsumer;
 
 /** An open GPU. */
-final class CudaDevice implements Device, Pinning, PeerCopy, Timing, Interop, Batching, Handover {
+final class CudaDevice extends StreamDevice<CudaStream>
+    implements Pinning, PeerCopy, Interop, Batching, Handover {
   // OpenMP's numbers for the two interfaces and their vendor.
   private static final int RUNTIME_API = 1;
   private static final int DRIVER_API = 2;
@@ -37,13 +34,13 @@ final class CudaDevice implements Device, Pinning, PeerCopy, Timing, Interop, Ba
   final CudaContext context;
   final CudaMemory memory;
   final CudaEvents events;
-  final StagedCopies staged = new StagedCopies(this, () -> new CudaStream(this));
   final Limits limits;
 
   private final Settings settings;
   private final Set<Integer> connected = ConcurrentHashMap.newKeySet();
 
   CudaDevice(DeviceInfo info, Settings settings) {
+    super("gantry-cuda-" + info.index());
     this.settings = settings;
     context = new CudaContext(info);
     memory = new CudaMemory(context);
@@ -73,8 +70,8 @@ final class CudaDevice implements Device, Pinning, PeerCopy, Timing, Interop, Ba
   }
 
   @Override
-  public Queue createQueue() {
-    return new StreamQueue(new CudaStream(this), "gantry-cuda-" + context.info.index());
+  protected CudaStream newStream() {
+    return new CudaStream(this);
   }
 
   @Override
@@ -122,11 +119,6 @@ final class CudaDevice implements Device, Pinning, PeerCopy, Timing, Interop, Ba
   }
 
   @Override
-  public void stamp(Queue queue, LongConsumer receiver) {
-    ((StreamQueue) queue).stamp(receiver);
-  }
-
-  @Override
   public List<ForeignRuntime> foreignRuntimes() {
     return List.of(
         new ForeignRuntime(
@@ -137,7 +129,7 @@ final class CudaDevice implements Device, Pinning, PeerCopy, Timing, Interop, Ba
 
   @Override
   public long queueHandle(ForeignRuntime runtime, Queue queue) {
-    return ((CudaStream) ((StreamQueue) queue).share()).handle;
+    return share(queue).handle;
   }
 
   @Override

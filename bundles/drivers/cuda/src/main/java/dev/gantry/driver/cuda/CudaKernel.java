@@ -4,35 +4,21 @@ import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.driver.support.KernelSymbol;
 import dev.gantry.driver.support.OutWords;
-import dev.gantry.spi.Kernel;
-import dev.gantry.spi.ParameterType;
+import dev.gantry.driver.support.SymbolKernel;
 import dev.gantry.spi.ffi.NativeMemory;
-import java.util.List;
-import java.util.Optional;
 import java.util.OptionalInt;
 
 /** A function of a module. */
-final class CudaKernel implements Kernel {
+final class CudaKernel extends SymbolKernel {
   final long handle;
 
   private final CudaContext context;
-  private final KernelSymbol symbol;
   private volatile int allowedSharedBytes;
 
   CudaKernel(CudaContext context, KernelSymbol symbol, long handle) {
+    super(symbol);
     this.context = context;
-    this.symbol = symbol;
     this.handle = handle;
-  }
-
-  @Override
-  public String name() {
-    return symbol.name();
-  }
-
-  @Override
-  public Optional<List<ParameterType>> parameters() {
-    return symbol.parameters();
   }
 
   @Override

@@ -5,24 +5,20 @@ import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.driver.support.OutWords;
-import dev.gantry.driver.support.StagedCopies;
-import dev.gantry.driver.support.StreamQueue;
-import dev.gantry.spi.Device;
+import dev.gantry.driver.support.StreamDevice;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Interop;
 import dev.gantry.spi.Program;
 import dev.gantry.spi.Queue;
-import dev.gantry.spi.Timing;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** An open GPU. */
-final class ZeDevice implements Device, Timing, Interop {
+final class ZeDevice extends StreamDevice<ZeStream> implements Interop {
   // OpenMP's numbers for the interface and its vendor.
   private static final int RUNTIME = 6;
   private static final int VENDOR = 8;
@@ -30,12 +26,12 @@ final class ZeDevice implements Device, Timing, Interop {
   final ZeContext context;
   final ZeMemory memory;
   final ZeEvents events;
-  final StagedCopies staged = new StagedCopies(this, () -> new ZeStream(this));
   final Adapter.Engines computeEngines;
   final Adapter.@Nullable Engines copyEngines;
   private final AtomicInteger streams = new AtomicInteger();
 
   ZeDevice(Adapter adapter, DeviceInfo info) {
+    super("gantry-levelzero-" + info.index());
     int compute = ZeAbi.ZE_COMMAND_QUEUE_GROUP_PROPERTY_FLAG_COMPUTE;
     computeEngines =
         adapter
@@ -97,8 +93,8 @@ final class ZeDevice implements Device, Timing, Interop {
   }
 
   @Override
-  public Queue createQueue() {
-    return new StreamQueue(new ZeStream(this), "gantry-levelzero-" + context.info.index());
+  protected ZeStream newStream() {
+    return new ZeStream(this);
   }
 
   @Override
@@ -111,11 +107,6 @@ final class ZeDevice implements Device, Timing, Interop {
     staged.close();
     events.close();
     context.close();
-  }
-
-  @Override
-  public void stamp(Queue queue, LongConsumer receiver) {
-    ((StreamQueue) queue).stamp(receiver);
   }
 
   @Override
@@ -134,6 +125,6 @@ final class ZeDevice implements Device, Timing, Interop {
 
   @Override
   public long queueHandle(ForeignRuntime runtime, Queue queue) {
-    return ((ZeStream) ((StreamQueue) queue).share()).share();
+    return share(queue).share();
   }
 }

@@ -5,23 +5,21 @@ import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.driver.support.KernelSymbol;
 import dev.gantry.driver.support.OutWords;
-import dev.gantry.spi.Kernel;
+import dev.gantry.driver.support.SymbolKernel;
 import dev.gantry.spi.Launch;
 import dev.gantry.spi.ParameterType;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalInt;
 
 /** A kernel of a module. It holds the arguments of its next launch, which its lock guards. */
-final class ZeKernel implements Kernel {
+final class ZeKernel extends SymbolKernel {
   /** A suggested size of group divides the grid's, so this has every likely factor. */
   private static final int LARGE_GRID = (3 * 5 * 7) << 20;
 
   final long handle;
   private final ZeContext context;
-  private final KernelSymbol symbol;
   private final SpirvModule.Parameter[] parameters;
   private final int argumentsBytes;
   private final int maxThreads;
@@ -29,8 +27,8 @@ final class ZeKernel implements Kernel {
 
   ZeKernel(
       ZeContext context, long module, KernelSymbol symbol, List<SpirvModule.Parameter> parameters) {
+    super(symbol);
     this.context = context;
-    this.symbol = symbol;
     this.parameters = parameters.toArray(new SpirvModule.Parameter[0]);
     argumentsBytes = parameters.isEmpty() ? 0 : parameters.getLast().end();
     try (Arena arena = Arena.ofConfined()) {
@@ -66,16 +64,6 @@ final class ZeKernel implements Kernel {
                   properties.u32(ZeAbi.ze_kernel_properties_t__maxSubgroupSize)
                       * properties.u32(ZeAbi.ze_kernel_properties_t__maxNumSubgroups));
     }
-  }
-
-  @Override
-  public String name() {
-    return symbol.name();
-  }
-
-  @Override
-  public Optional<List<ParameterType>> parameters() {
-    return symbol.parameters();
   }
 
   @Override

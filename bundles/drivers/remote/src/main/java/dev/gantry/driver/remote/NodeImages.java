@@ -86,8 +86,9 @@ final class NodeImages {
       channel.command(Protocol.WRITE_CHUNKS).putLong(block.address()).putLong(block.sizeBytes());
       channel.stream(true, image.bytes().address(), block.sizeBytes());
       channel.finish();
+    } finally {
+      Reference.reachabilityFence(image);
     }
-    Reference.reachabilityFence(image);
     keptBytes += block.sizeBytes();
     return block;
   }
