@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.core.Setting;
 import dev.gantry.itests.Checkout;
+import dev.gantry.itests.Outcome;
 import dev.gantry.itests.Target;
 import java.nio.file.Path;
 import java.util.List;
