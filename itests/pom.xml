@@ -228,6 +228,8 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <!-- The optimising compiler would take a core from the tests, which are short. -->
+          <argLine>${test.jvm.options} -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>

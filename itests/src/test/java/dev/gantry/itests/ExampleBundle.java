@@ -36,6 +36,7 @@ public enum ExampleBundle {
               Checkout.ROOT,
               "env",
               "JAVA_HOME=" + System.getProperty("java.home"),
+              "JAVA_TOOL_OPTIONS=-XX:+UseSerialGC -XX:TieredStopAtLevel=1",
               "sh",
               "-c",
               BUILD,

@@ -38,10 +38,10 @@ class LivePluginsIT {
   }
 
   @Test
-  void aLoopWithDataMappedSurvivesAHundredUpdates() throws IOException {
+  void aLoopWithDataMappedSurvivesManyUpdates() throws IOException {
     try (Subject subject = new Subject(folder, shared.resolve("subject"))) {
       subject.ask("start");
-      for (int update = 0; update < 100; update++) {
+      for (int update = 0; update < Sample.count(100); update++) {
         assertEquals(
             "updated " + HOST_NAME + "\n", subject.plugin("update", HOST).ended(0, "").out());
       }

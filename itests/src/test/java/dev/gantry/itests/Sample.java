@@ -1,13 +1,29 @@
 package dev.gantry.itests;
 
 import java.util.List;
+import java.util.stream.IntStream;
 
-/** Keeps the usual run short: the programs take turns at the ways to run them. */
+/** Keeps the usual run short. With the system property {@code exhaustive}, nothing is left out. */
 public final class Sample {
+  private static final boolean EXHAUSTIVE = Boolean.getBoolean("exhaustive");
+
   private Sample() {}
 
-  /** Returns the way whose turn it is, or all with the system property {@code exhaustive}. */
+  /** Returns the way whose turn it is. */
   public static <T> List<T> of(List<T> ways, int turn) {
-    return Boolean.getBoolean("exhaustive") ? ways : List.of(ways.get(turn % ways.size()));
+    return EXHAUSTIVE ? ways : List.of(ways.get(turn % ways.size()));
+  }
+
+  /** Returns the first case, and every n-th after it. */
+  public static <T> List<T> oneIn(int n, List<T> cases) {
+    return IntStream.range(0, cases.size())
+        .filter(index -> EXHAUSTIVE || index % n == 0)
+        .mapToObj(cases::get)
+        .toList();
+  }
+
+  /** Returns a fifth of a number of repetitions. */
+  public static int count(int exhaustive) {
+    return EXHAUSTIVE ? exhaustive : exhaustive / 5;
   }
 }

@@ -1,6 +1,7 @@
 package dev.gantry.core;
 
 import dev.gantry.DeviceInfo;
+import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.events.Events;
 import dev.gantry.spi.Driver;
@@ -236,6 +237,11 @@ public final class DeviceRegistry {
         continue;
       }
       member.slots.add(slot);
+    }
+    // Other drivers' devices would hide a mistyped setting.
+    OffloadException failure = member.failure;
+    if (failure != null && failure.code() == ErrorCode.INVALID_VALUE) {
+      log.warning("the " + member.name + " driver has no devices: " + failure.getMessage());
     }
     if (log.shows(Topic.INIT)) {
       log.trace(

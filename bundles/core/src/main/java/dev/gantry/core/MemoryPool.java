@@ -125,9 +125,7 @@ public final class MemoryPool {
 
   /** Gives all memory back to the driver, in use or not. The device's gate is shut and empty. */
   void close() {
-    for (Extent extent : extents.values()) {
-      giveBack(extent.address(), extent.sizeBytes());
-    }
+    Releases.each(extents.values(), extent -> giveBack(extent.address(), extent.sizeBytes()));
   }
 
   private FreeBlocks blocksOf(long blockBytes) {

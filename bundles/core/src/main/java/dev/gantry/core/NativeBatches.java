@@ -35,7 +35,7 @@ final class NativeBatches {
   }
 
   void close() {
-    recorded.keySet().forEach(this::forget);
+    Releases.each(recorded.keySet(), this::forget);
   }
 
   private static void issue(GraphPlan.Batch batch, Commands commands) {

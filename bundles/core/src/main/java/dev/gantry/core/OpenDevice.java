@@ -190,16 +190,14 @@ public final class OpenDevice {
   /** Loads an image; {@code held} says whether it keeps the driver from being removed. */
   public LoadedProgram loadUnconstructed(DeviceImage image, int deviceNumber, boolean held) {
     Program loaded = driver().device().load(image, deviceNumber);
-    Global client = loaded.global(CallServer.CLIENT).orElse(null);
-    LoadedProgram program =
-        new LoadedProgram(
-            loaded,
-            held,
-            client == null
-                ? null
-                : new CallLink(slot, this, client, loaded.global(TEAMS_RUNTIME).isPresent()));
-    programs.add(program);
-    return program;
+    try {
+      LoadedProgram program = new LoadedProgram(loaded, held, callLinkOf(loaded));
+      programs.add(program);
+      return program;
+    } catch (OffloadException failure) {
+      loaded.close();
+      throw failure;
+    }
   }
 
   public void unload(LoadedProgram program) {
@@ -342,15 +340,14 @@ public final class OpenDevice {
 
   /** Releases everything. The gate is shut and empty, and the queues are still. */
   void close() {
-    queues.close();
-    driver().batches().close();
-    programs.forEach(this::unload);
-    pins.close();
-    for (MemoryPool pool : pools) {
-      pool.close();
-    }
-    driver().device().close();
-    disown();
+    Releases.all(
+        queues::close,
+        batches()::close,
+        () -> Releases.each(programs, this::unload),
+        pins::close,
+        () -> Releases.each(List.of(pools), MemoryPool::close),
+        driverDevice()::close,
+        this::disown);
   }
 
   /** Drops every object of the driver's, so that stale handles do not keep its classes loaded. */
@@ -382,6 +379,13 @@ public final class OpenDevice {
         watch.stop();
       }
     }
+  }
+
+  private @Nullable CallLink callLinkOf(Program program) {
+    Global client = program.global(CallServer.CLIENT).orElse(null);
+    return client == null
+        ? null
+        : new CallLink(slot, this, client, program.global(TEAMS_RUNTIME).isPresent());
   }
 
   private Binding driver() {

@@ -65,9 +65,7 @@ public final class Pins {
   }
 
   synchronized void close() {
-    for (Pin pin : pins.values()) {
-      pinning().unpin(pin.hostAddress, pin.sizeBytes);
-    }
+    Releases.each(pins.values(), pin -> pinning().unpin(pin.hostAddress, pin.sizeBytes));
   }
 
   private Pinning pinning() {

@@ -85,8 +85,7 @@ final class QueuePool {
   }
 
   void close() {
-    all.forEach(Queue::close);
-    disown();
+    Releases.all(() -> Releases.each(all, Queue::close), this::disown);
   }
 
   void disown() {

@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Outcome;
+import dev.gantry.itests.Sample;
 import dev.gantry.itests.Target;
 import dev.gantry.tck.DriverConformance;
 import dev.gantry.tck.KernelConformance;
@@ -47,11 +48,11 @@ class ClusterIT {
   }
 
   static List<Network> networks() {
-    return Network.ALL;
+    return Sample.oneIn(3, Network.ALL);
   }
 
   static List<Network> families() {
-    return List.of(MPICH, OPEN_MPI);
+    return Sample.of(List.of(MPICH, OPEN_MPI), 0);
   }
 
   @Test

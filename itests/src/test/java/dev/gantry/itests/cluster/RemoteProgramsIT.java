@@ -17,25 +17,31 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Runs each {@link TestProgram} with remote devices only, on a {@link Sample} of the networks. */
+/** Runs a {@link Sample} of the test programs and networks with remote devices only. */
 @Execution(ExecutionMode.CONCURRENT)
 class RemoteProgramsIT {
   @TempDir Path folder;
 
   static Stream<Object[]> programs() throws IOException {
     List<TestProgram> programs =
-        TestProgram.allIn(Checkout.PROGRAMS).stream().filter(TestProgram::runsRemotely).toList();
+        Sample.oneIn(
+            5,
+            TestProgram.allIn(Checkout.PROGRAMS).stream()
+                .filter(TestProgram::runsRemotely)
+                .toList());
     return IntStream.range(0, programs.size())
         .mapToObj(index -> new Object[] {programs.get(index), Sample.of(Network.ALL, index)});
   }
 
-  static Stream<Object[]> onGpus() {
-    return Stream.of(
-        new Object[] {"device/stdio.c", Gpu.CUDA},
-        new Object[] {"device/heap.c", Gpu.AMDGPU},
-        new Object[] {"device/reductions.c", Gpu.AMDGPU},
-        new Object[] {"routines/memory.c", Gpu.CUDA},
-        new Object[] {"mapping/large_shared_by_threads.c", Gpu.AMDGPU});
+  static List<Object[]> onGpus() {
+    return Sample.oneIn(
+        4,
+        List.of(
+            new Object[] {"device/stdio.c", Gpu.CUDA},
+            new Object[] {"device/heap.c", Gpu.AMDGPU},
+            new Object[] {"device/reductions.c", Gpu.AMDGPU},
+            new Object[] {"routines/memory.c", Gpu.CUDA},
+            new Object[] {"mapping/large_shared_by_threads.c", Gpu.AMDGPU}));
   }
 
   @ParameterizedTest(name = "{0} {1}")

@@ -47,6 +47,7 @@ class FuzzIT {
             "-XX:+EnableDynamicAgentLoading",
             "-XX:+UseSerialGC",
             "-Xmx512m",
+            "-XX:TieredStopAtLevel=" + (SECONDS == 0 ? 1 : 4),
             "-Dgantry.version=" + Checkout.VERSION,
             "-cp",
             TARGET.resolve("jazzer/*") + ":" + System.getProperty("java.class.path"),
@@ -54,6 +55,7 @@ class FuzzIT {
             "--target_class=dev.gantry." + fuzzer,
             "--instrumentation_includes=dev.gantry.**",
             "-timeout=30",
+            "-rss_limit_mb=3000", // The count starts at the size of this process.
             SECONDS == 0
                 ? List.of("-seed=1", "-runs=" + runs)
                 : List.of("-max_total_time=" + SECONDS),

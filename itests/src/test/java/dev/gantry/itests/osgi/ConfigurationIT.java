@@ -139,6 +139,8 @@ public class ConfigurationIT extends ContainerTestBase {
                 name.replace("LLVM + ", "LIBOMPTARGET_AMDGPU_")
                     .replace("OURS + ", "GANTRY_AMDGPU_")
                     .replace("\"", ""))
+        .filter(
+            name -> !name.equals("GANTRY_RANK_PROCESS")) // The command tells it; nobody sets it.
         .distinct()
         .sorted()
         .toList();

@@ -13,6 +13,7 @@ import dev.gantry.api.Program;
 import dev.gantry.api.Queue;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.ExampleBundle;
+import dev.gantry.itests.Sample;
 import dev.gantry.spi.rpc.Handler;
 import java.lang.foreign.MemorySegment;
 import java.nio.file.Files;
@@ -84,10 +85,10 @@ public class HostRpcIT extends RpcTestBase {
 
   /** A container's own update stops the bundle first, so for a moment nobody serves. */
   @Test
-  public void aMillionCallsSurviveUpdatesAndTheOldVersionGoes() throws Exception {
+  public void manyCallsSurviveUpdatesAndTheOldVersionGoes() throws Exception {
     Bundle handler = start(ExampleBundle.HANDLER.jar());
     Kernel ask = callers().kernel("ask");
-    int perThread = 125_000;
+    int perThread = Sample.count(125_000);
     List<Future<long[]>> results = new ArrayList<>();
     try (ExecutorService threads = Executors.newCachedThreadPool()) {
       for (int thread = 0; thread < 8; thread++) {

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 /** Processes that end at a bad moment, or start in a bad place. */
 @Execution(ExecutionMode.CONCURRENT)
 class ProcessesIT {
-  private static final int EXITS = Integer.getInteger("exits", 40);
+  private static final int EXITS = Integer.getInteger("exits", 20);
   private static final int LATEST_EXIT_MICROSECONDS = 600_000;
 
   /** Runs a script with a /tmp and a /dev/shm of its own, in the test's folder. */
@@ -83,7 +83,7 @@ class ProcessesIT {
         mount -t tmpfs -o size=4k none full
         head -c 4096 /dev/zero >full/filler
         HOME=$PWD/home TMPDIR=$PWD/full env -u XDG_CACHE_HOME -u XDG_DATA_HOME copy/bin/gantry run "$1" 20 5
-        mount --bind full /dev/shm
+        mount -t tmpfs -o size=4k none /dev/shm # libomp crashes without that page.
         TMPDIR=$PWD/full "$0/bin/gantry" run "$1" 20 5""";
     Outcome outcome = Outcome.of(folder, APART, script, Checkout.INSTALLATION, heat).ended(0, "");
     assertEquals(

@@ -56,7 +56,7 @@ class SettingsIT {
             name + "=plenty",
             "GANTRY_LOG_FILE=log",
             Target.AMDGPU.launcher(),
-            onGpu);
+            name.contains("HOST") ? onHost : onGpu);
     assertTrue(
         outcome.err().matches("(?s).*gantry: [^\n]*" + name + ".*plenty.*"), outcome::toString);
   }

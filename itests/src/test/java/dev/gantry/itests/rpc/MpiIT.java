@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Outcome;
+import dev.gantry.itests.Sample;
 import dev.gantry.itests.Target;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,8 +40,11 @@ class MpiIT {
   @TempDir Path folder;
 
   static Stream<Object[]> everywhere() {
-    return Stream.of("mpich", "openmpi")
-        .flatMap(mpi -> Stream.of(Target.values()).map(target -> new Object[] {mpi, target}));
+    return Stream.of(Target.values())
+        .flatMap(
+            target ->
+                Sample.of(List.of("mpich", "openmpi"), target.ordinal()).stream()
+                    .map(mpi -> new Object[] {mpi, target}));
   }
 
   @ParameterizedTest

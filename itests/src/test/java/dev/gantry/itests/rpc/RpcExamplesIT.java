@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.ExampleBundle;
 import dev.gantry.itests.Outcome;
+import dev.gantry.itests.Sample;
 import dev.gantry.itests.Target;
 import java.io.IOException;
 import java.nio.file.FileSystem;
@@ -96,7 +97,7 @@ class RpcExamplesIT {
             .start();
     try {
       assertEquals("ready", process.inputReader().readLine());
-      for (int update = 0; update < 20; update++) {
+      for (int update = 0; update < Sample.count(20); update++) {
         Outcome.of(folder, Checkout.GANTRY, "plugin", "update", jar, "--pid", process.pid())
             .ended(0, "");
       }

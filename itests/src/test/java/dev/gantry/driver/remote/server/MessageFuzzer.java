@@ -110,6 +110,9 @@ public final class MessageFuzzer {
       job.meet();
     } catch (OffloadException refused) {
       requireClear(refused);
+    } finally {
+      job.wire.close();
+      job.offers().values().forEach(Message::close);
     }
   }
 
@@ -142,6 +145,7 @@ public final class MessageFuzzer {
     Interpreter interpreter = new Interpreter(server, server.lane(0, true));
     requireClear(interpreter.run(message, 1, device, null));
     interpreter.reply.close();
+    server.wire.close();
   }
 
   private static void requireClear(OffloadException failure) {

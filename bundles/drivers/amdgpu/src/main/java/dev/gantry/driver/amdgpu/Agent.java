@@ -93,7 +93,7 @@ final class Agent {
     long units = number(HsaAbi.HSA_AMD_AGENT_INFO_COMPUTE_UNIT_COUNT);
     long lanes = number(HsaAbi.HSA_AGENT_INFO_WAVEFRONT_SIZE);
     boolean retriesFaults = targets.getFirst().contains(":xnack+");
-    boolean mapsInPlace = retriesFaults && settings.flag("OMPX_APU_MAPS", isApu());
+    boolean mapsInPlace = settings.flag("OMPX_APU_MAPS", isApu()) && retriesFaults;
     Map<DeviceProperty, Long> known = new HashMap<>();
     known.put(
         DeviceProperty.MAX_THREADS_PER_GROUP, number(HsaAbi.HSA_AGENT_INFO_WORKGROUP_MAX_SIZE));

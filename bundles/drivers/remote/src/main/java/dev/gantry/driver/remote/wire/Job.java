@@ -117,6 +117,7 @@ public final class Job {
                 new OffloadException(ErrorCode.UNINITIALIZED, "the program has left its MPI job"));
           });
       wire.network.close(Duration.ofNanos(promptNanos()));
+      wire.locked(wire::close);
     } catch (OffloadException cannotLeave) {
       // mpiexec ends a job when one of its ranks exits without having left.
     }

@@ -232,6 +232,12 @@ public final class Wire {
     fail(reason);
   }
 
+  /** Frees its buffers, once the network has been closed. */
+  public void close() {
+    inbox.close();
+    outbox.close();
+  }
+
   private boolean pollFor(LongPredicate condition, long argument) {
     if (!tryLock()) {
       Thread.onSpinWait();
