@@ -26,8 +26,8 @@ int main(int argc, char **argv) {
   data = memset(malloc(BULK_BYTES), 1, BULK_BYTES);
   if (rank != 0 && !freopen("/dev/null", "w", stdout))
     return 1;
-  print_best("region", ping_pong, SMALL_CALLS);
-  print_best("bulk-to", bulk_there, 1);
-  print_best("bulk-from", bulk_back, 1);
+  print_best("region", ping_pong, SMALL_ROUNDS, SMALL_CALLS);
+  print_best("bulk-to", bulk_there, BULK_ROUNDS, 1);
+  print_best("bulk-from", bulk_back, BULK_ROUNDS, 1);
   return MPI_Finalize();
 }

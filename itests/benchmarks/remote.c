@@ -24,12 +24,12 @@ static void bulk_back(void) {
 int main(void) {
   omp_set_default_device(omp_get_num_devices() - 1);
   data = memset(malloc(BULK_BYTES), 1, BULK_BYTES);
-  print_best("region", region, SMALL_CALLS);
+  print_best("region", region, SMALL_ROUNDS, SMALL_CALLS);
 #pragma omp target data map(alloc : data[0 : BULK_BYTES])
   {
-    print_best("bulk-to", bulk_there, 1);
+    print_best("bulk-to", bulk_there, BULK_ROUNDS, 1);
     data[BULK_BYTES - 1] = 0;
-    print_best("bulk-from", bulk_back, 1);
+    print_best("bulk-from", bulk_back, BULK_ROUNDS, 1);
   }
   return counts[0] != regions || data[BULK_BYTES - 1] != 1;
 }

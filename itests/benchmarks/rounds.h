@@ -3,7 +3,13 @@
 #include <stdio.h>
 #include <time.h>
 
-enum { SMALL_BYTES = 64, SMALL_CALLS = 10000, BULK_BYTES = 128 << 20, ROUNDS = 20 };
+enum {
+  SMALL_BYTES = 64,
+  SMALL_CALLS = 10000,
+  BULK_BYTES = 128 << 20,
+  SMALL_ROUNDS = 60,
+  BULK_ROUNDS = 10
+};
 
 static double nanoseconds(void) {
   struct timespec now;
@@ -12,9 +18,9 @@ static double nanoseconds(void) {
 }
 
 // Prints the mean time of a call in the best of several rounds.
-static void print_best(const char *row, void (*call)(void), int calls) {
+static void print_best(const char *row, void (*call)(void), int rounds, int calls) {
   double best = 1e300;
-  for (int round = 0; round < ROUNDS; round++) {
+  for (int round = 0; round < rounds; round++) {
     double start = nanoseconds();
     for (int count = 0; count < calls; count++)
       call();

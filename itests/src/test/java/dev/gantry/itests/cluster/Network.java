@@ -11,7 +11,7 @@ record Network(String mpi, String transport) {
   static final Network MPICH = new Network("mpich", "shm");
   static final Network OPEN_MPI = new Network("openmpi", "shm");
   static final List<Network> ALL =
-      List.of(MPICH, new Network("openmpi", "tcp"), OPEN_MPI, new Network("mpich", "tcp"));
+      List.of(MPICH, OPEN_MPI, new Network("mpich", "tcp"), new Network("openmpi", "tcp"));
   static final List<Object> RUN = List.of(Checkout.GANTRY, "run");
   static final List<Object> SERVE = List.of(Checkout.GANTRY, "serve");
 

@@ -25,7 +25,7 @@ class RemoteProgramsIT {
   static Stream<Object[]> programs() throws IOException {
     List<TestProgram> programs =
         Sample.oneIn(
-            5,
+            3,
             TestProgram.allIn(Checkout.PROGRAMS).stream()
                 .filter(TestProgram::runsRemotely)
                 .toList());
