@@ -1,4 +1,5 @@
 // flang passes a loop's body as a function, and the runtime has the loop. A chunk of 0 means none.
+// It emits no barrier after a worksharing loop, and does not say whether that has nowait.
 #include "schedules.h"
 
 // Runs `statement` with each `index` from `begin` to `end` that falls to a part.
@@ -14,6 +15,7 @@
       type threads UNUSED, type chunk, uint8_t once UNUSED) {                                      \
     FOR_SHARE(index, 0, (uint64_t)iterations, chunk ?: 1, thread_number(), thread_count(),         \
               body(index, shared));                                                                \
+    region_barrier();                                                                              \
   }                                                                                                \
   ALWAYS_INLINE void __kmpc_distribute_static_loop_##suffix(                                       \
       const void *location UNUSED, void (*body)(type, void *), void *shared, type iterations,      \

@@ -16,6 +16,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ProgramsIT {
   private static final List<?> ON_GANTRY = List.of(Checkout.GANTRY, "run");
 
+  /** Each is another order of a kernel's threads. */
+  private static final List<Integer> SEEDS = List.of(1, 2, 3);
+
   @TempDir Path folder;
 
   static Stream<TestProgram> forHost() throws IOException {
@@ -55,7 +58,11 @@ class ProgramsIT {
     Path executable = folder.resolve("program");
     program.buildFor(gpu, List.of(level), executable);
     try {
-      program.runAll(folder, gpu.settings(program.doubleSettings()), ON_GANTRY, executable);
+      for (int seed : Sample.of(SEEDS, 0)) {
+        List<String> settings = gpu.settings(program.doubleSettings());
+        settings.addFirst("GPU_DOUBLE_SEED=" + seed);
+        program.runAll(folder, settings, ON_GANTRY, executable);
+      }
       if (program.name().startsWith("device/")) {
         gpu.runOnLlvm(folder, executable, "GPU_DOUBLE_SEED=2").ended(0, "").passed();
       }
