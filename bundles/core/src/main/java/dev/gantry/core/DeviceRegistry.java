@@ -1,7 +1,6 @@
 package dev.gantry.core;
 
 import dev.gantry.DeviceInfo;
-import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.events.Events;
 import dev.gantry.spi.Driver;
@@ -104,15 +103,36 @@ public final class DeviceRegistry {
   /** Returns every slot so far, vacant ones too, in the order of their numbers. */
   public List<DeviceSlot> slots() {
     need(Demand.DRIVER);
-    return listed(null);
+    List<DeviceSlot> all = listed(null);
+    // Other drivers' devices would hide a mistyped setting.
+    for (DriverMember member : members) {
+      OffloadException mistake = member.badSetting();
+      if (mistake != null && !member.warnedOf.getAndSet(true)) {
+        log.warning("the " + member.name + " driver has no devices: " + mistake.getMessage());
+      }
+    }
+    return all;
   }
 
-  /** Likewise, but starts no driver that has said that it runs none of these LLVM triples. */
+  /**
+   * Likewise for a program with code for these LLVM triples, or for any device if there are none.
+   * It starts no driver that has said that it runs none of them, and throws a driver's bad setting.
+   */
   public List<DeviceSlot> slotsFor(Collection<String> triples) {
+    if (triples.isEmpty()) {
+      need(Demand.DRIVER);
+    }
     for (String triple : triples) {
       need(Demand.DRIVER.concat(triple));
     }
-    return listed(triples);
+    List<DeviceSlot> found = listed(triples.isEmpty() ? null : triples);
+    for (DriverMember member : members) {
+      OffloadException mistake = member.badSetting();
+      if (mistake != null) {
+        throw mistake;
+      }
+    }
+    return found;
   }
 
   public List<DriverStatus> drivers() {
@@ -237,11 +257,6 @@ public final class DeviceRegistry {
         continue;
       }
       member.slots.add(slot);
-    }
-    // Other drivers' devices would hide a mistyped setting.
-    OffloadException failure = member.failure;
-    if (failure != null && failure.code() == ErrorCode.INVALID_VALUE) {
-      log.warning("the " + member.name + " driver has no devices: " + failure.getMessage());
     }
     if (log.shows(Topic.INIT)) {
       log.trace(

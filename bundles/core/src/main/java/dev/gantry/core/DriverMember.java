@@ -1,12 +1,14 @@
 package dev.gantry.core;
 
 import dev.gantry.DeviceInfo;
+import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.spi.Driver;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Constants;
 
@@ -25,7 +27,8 @@ final class DriverMember {
   /** Whether it has been asked, and owns the slots of its name. A second version waits unlisted. */
   boolean listed;
 
-  @Nullable OffloadException failure;
+  volatile @Nullable OffloadException failure;
+  final AtomicBoolean warnedOf = new AtomicBoolean();
 
   DriverMember(Driver driver, Map<String, Object> properties) {
     this.driver = driver;
@@ -45,6 +48,12 @@ final class DriverMember {
       }
     }
     return false;
+  }
+
+  /** Returns its failure, if that is the user's to correct. */
+  @Nullable OffloadException badSetting() {
+    OffloadException cause = failure;
+    return cause != null && cause.code() == ErrorCode.INVALID_VALUE ? cause : null;
   }
 
   /** Returns its devices, or none, with the reason in {@link #failure}. */

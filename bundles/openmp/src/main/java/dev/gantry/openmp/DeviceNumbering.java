@@ -79,7 +79,7 @@ final class DeviceNumbering {
         triples.add(image.triple());
       }
     }
-    return triples.isEmpty() ? registry.slots() : registry.slotsFor(triples);
+    return registry.slotsFor(triples);
   }
 
   private static boolean suits(DeviceSlot slot, Binaries binaries) {
@@ -114,9 +114,6 @@ final class DeviceNumbering {
     }
     for (DeviceRegistry.DriverStatus driver : registry.drivers()) {
       OffloadException failure = driver.failure();
-      if (failure != null && failure.code() == ErrorCode.INVALID_VALUE) {
-        throw failure;
-      }
       if (failure != null) {
         reasons.add("the " + driver.name() + " driver has no devices: " + failure.getMessage());
       }
