@@ -6,12 +6,14 @@ import dev.gantry.core.DeviceRegistry;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What {@code gantry devices} prints. */
 record DeviceReport(List<Row> devices, List<DeviceRegistry.DriverStatus> drivers) {
   private static final double GIB = 1 << 30;
+  private static final int MIN_WIDTH = 8;
 
   record Row(int number, String driver, DeviceInfo info) {}
 
@@ -25,7 +27,12 @@ record DeviceReport(List<Row> devices, List<DeviceRegistry.DriverStatus> drivers
 
   String text() {
     StringBuilder text = new StringBuilder(devices.isEmpty() ? "No devices.\n" : "");
-    String format = "%-3s %-10s %-8s %10s %6s  %-10s %s\n";
+    String format =
+        "%%-3s %%-%ds %%-%ds %%10s %%6s  %%-%ds %%s\n"
+            .formatted(
+                width(Row::driver),
+                width(row -> row.info().target()),
+                width(row -> row.info().uid()));
     if (!devices.isEmpty()) {
       text.append(format.formatted("#", "DRIVER", "TARGET", "MEMORY", "UNITS", "UID", "NAME"));
     }
@@ -61,6 +68,10 @@ record DeviceReport(List<Row> devices, List<DeviceRegistry.DriverStatus> drivers
         + ", \"drivers\": "
         + array(drivers.stream().map(DeviceReport::json))
         + "}\n";
+  }
+
+  private int width(Function<Row, String> column) {
+    return devices.stream().map(column).mapToInt(String::length).reduce(MIN_WIDTH, Math::max);
   }
 
   private static String json(Row row) {

@@ -77,6 +77,18 @@ class CudaIT {
   }
 
   @Test
+  void aLongUidKeepsTheListingsColumns() {
+    String listing =
+        Outcome.of(folder, "env", GPU.settings(List.of()), Checkout.GANTRY, "devices").out();
+    assertTrue(listing.contains(" GPU-"), listing);
+    assertEquals(
+        listing.indexOf("NAME"),
+        listing.lines().mapToInt(line -> line.indexOf("Host processor")).max().orElseThrow(),
+        listing);
+    assertTrue(listing.matches("(?s).*UID {20,}NAME.*"), listing);
+  }
+
+  @Test
   void aProgramForTheHostDeviceDoesNotStartCuda() {
     Path program = folder.resolve("program");
     TestProgram.named("guest/runs_on_gantry.c").buildForHost(program);
