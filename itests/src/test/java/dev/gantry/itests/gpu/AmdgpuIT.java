@@ -9,6 +9,7 @@ import dev.gantry.itests.Gpu;
 import dev.gantry.itests.Outcome;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -205,6 +206,7 @@ class AmdgpuIT {
     GPU.run(folder, scenarios, TRACE, "GPU_DOUBLE_DEVICES=3", "everything").ended(0, "").passed();
     List<String> functions = traced("(hsa_\\w+)").stream().distinct().toList();
     assertTrue(functions.size() > 20, functions::toString);
+    List<String> doneWithout = new ArrayList<>();
     for (String function : functions) {
       Outcome outcome =
           GPU.run(
@@ -214,12 +216,16 @@ class AmdgpuIT {
               "GPU_DOUBLE_DEVICES=3",
               MANDATORY,
               "everything");
-      assertTrue(
-          outcome.status() <= 1
-              && (outcome.err().matches("gantry: error: .*" + function + " failed: .*\n")
-                  || (outcome.err().isEmpty() && outcome.out().equals("PASS\n"))),
-          () -> function + ": " + outcome);
+      if (outcome.equals(new Outcome(0, "PASS\n", ""))) {
+        doneWithout.add(function);
+      } else {
+        assertTrue(
+            outcome.status() <= 1
+                && outcome.err().matches("gantry: error: .*" + function + " failed: .*\n"),
+            () -> function + ": " + outcome);
+      }
     }
+    assertEquals(List.of("hsa_system_get_info"), doneWithout);
   }
 
   private List<String> traced(String pattern) throws IOException {

@@ -7,16 +7,20 @@ import dev.gantry.itests.Outcome;
 import dev.gantry.itests.Target;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Processes that end at a bad moment, or start in a bad place. */
 @Execution(ExecutionMode.CONCURRENT)
 class ProcessesIT {
   private static final int EXITS = Integer.getInteger("exits", 20);
+  private static final int EXITS_AT_A_TIME = 100;
   private static final int LATEST_EXIT_MICROSECONDS = 600_000;
 
   /** Runs a script with a /tmp and a /dev/shm of its own, in the test's folder. */
@@ -38,12 +42,17 @@ class ProcessesIT {
     heat = Target.HOST.compile(shared, Checkout.EXAMPLES.resolve("heat.c"));
   }
 
-  @Test
-  void anExitAtAnyMomentKeepsItsStatusAndLeavesNothing() {
+  static IntStream firstSeeds() {
+    return IntStream.iterate(1, seed -> seed <= EXITS, seed -> seed + EXITS_AT_A_TIME);
+  }
+
+  @ParameterizedTest
+  @MethodSource("firstSeeds")
+  void anExitAtAnyMomentKeepsItsStatusAndLeavesNothing(int firstSeed) {
     Path exits = Target.HOST.compile(folder, Checkout.ROOT.resolve("itests/robustness/exits.c"));
     String script =
         """
-        seq $2 | xargs -P 2 -I SEED sh -c 'timeout -s KILL 30 "$0" run "$1" SEED $2; s=$?; [ $s = 7 ] || echo "seed SEED: status $s"' "$0" "$1" $3
+        seq $2 $3 | xargs -P 2 -I SEED sh -c 'timeout -s KILL 30 "$0" run "$1" SEED $2; s=$?; [ $s = 7 ] || echo "seed SEED: status $s"' "$0" "$1" $4
         ls -A tmp""";
     assertEquals(
         new Outcome(0, "", ""),
@@ -53,7 +62,8 @@ class ProcessesIT {
             script,
             Checkout.INSTALLATION.resolve("bin/gantry"),
             exits,
-            EXITS,
+            firstSeed,
+            Math.min(firstSeed + EXITS_AT_A_TIME - 1, EXITS),
             LATEST_EXIT_MICROSECONDS));
   }
 
