@@ -114,7 +114,11 @@ public final class DriverDouble implements Driver, Device, Interop {
 
   @Override
   public synchronized void free(MemoryKind kind, long address, long sizeBytes) {
-    assertEquals(sizeBytes, allocations.remove(address).byteSize());
+    MemorySegment memory = allocations.get(address);
+    if (memory == null || memory.byteSize() != sizeBytes) {
+      throw new OffloadException(ErrorCode.INVALID_VALUE, "the double has no such allocation");
+    }
+    allocations.remove(address);
   }
 
   @Override
@@ -158,7 +162,8 @@ public final class DriverDouble implements Driver, Device, Interop {
 
     @Override
     public void copyToHost(long hostAddress, long deviceAddress, long sizeBytes) {
-      copy(NativeMemory.segment(hostAddress, sizeBytes), memoryAt(deviceAddress, sizeBytes));
+      MemorySegment from = memoryAt(deviceAddress, sizeBytes);
+      copy(NativeMemory.segment(hostAddress, sizeBytes), from);
     }
 
     @Override
@@ -188,8 +193,11 @@ public final class DriverDouble implements Driver, Device, Interop {
 
     @Override
     public boolean await(long mark, long timeoutNanos) {
-      pending.forEach(Runnable::run);
-      pending.clear();
+      try {
+        pending.forEach(Runnable::run);
+      } finally {
+        pending.clear();
+      }
       return true;
     }
 

@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Outcome;
 import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -37,6 +39,8 @@ class FuzzIT {
     Path corpus = Files.createDirectories(folder.resolve("corpus"));
     if (fuzzer.endsWith("ImageFuzzer")) {
       addImages(corpus);
+    } else if (fuzzer.endsWith("MessageFuzzer")) {
+      addCommands(corpus);
     }
     Outcome outcome =
         Outcome.of(
@@ -64,6 +68,19 @@ class FuzzIT {
     assertTrue(
         outcome.status() == 0 && outcome.err().matches("(?s).*DONE +cov: \\d{2,}.*"),
         () -> outcome.err().replaceAll("(?m)^(INFO|#\\d).*\\n", ""));
+  }
+
+  /** Each command, with arguments that are all 0, all 1 and all -1. */
+  private static void addCommands(Path corpus) throws IOException {
+    for (int command = 0; command < 40; command++) {
+      for (long argument = -1; argument <= 1; argument++) {
+        ByteBuffer bytes = ByteBuffer.allocate(44).order(ByteOrder.LITTLE_ENDIAN).putInt(command);
+        while (bytes.hasRemaining()) {
+          bytes.putLong(argument);
+        }
+        Files.write(corpus.resolve(command + "_" + argument), bytes.array());
+      }
+    }
   }
 
   private static void addImages(Path corpus) throws IOException {

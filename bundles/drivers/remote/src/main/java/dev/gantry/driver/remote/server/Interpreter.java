@@ -116,23 +116,24 @@ final class Interpreter implements Launch {
       case Protocol.COPY -> {
         long to = in.getLong();
         long from = in.getLong();
-        long sizeBytes = in.getLong();
+        long sizeBytes = in.getSize();
         commands().copyOnDevice(to, from, sizeBytes);
       }
       case Protocol.FILL -> {
         long address = in.getLong();
         byte value = (byte) in.getInt();
-        long sizeBytes = in.getLong();
+        long sizeBytes = in.getSize();
         commands().fill(address, value, sizeBytes);
       }
       case Protocol.WRITE_CHUNKS, Protocol.READ_CHUNKS ->
-          stream(command == Protocol.READ_CHUNKS, in.getLong(), in.getLong(), sender);
+          stream(command == Protocol.READ_CHUNKS, in.getLong(), in.getSize(), sender);
       case Protocol.PULL, Protocol.PUSH -> exchange(command == Protocol.PUSH, in);
       case Protocol.STAMP -> stamp(room(Long.BYTES));
       case Protocol.WAIT -> lane.await(in.getInt(), in.getLong());
       default -> {
         int sizeBytes = in.remaining();
         try (Message arguments = new Message().putBytes(in.take(sizeBytes), sizeBytes)) {
+          finishCommands();
           requireSound();
           new Requests(server, device, arguments, reply).serve(command);
         }
@@ -178,7 +179,7 @@ final class Interpreter implements Launch {
   /** Copies to or from another device, whose server is given the other half as work. */
   private void exchange(boolean sending, Message in) {
     long address = in.getLong();
-    long sizeBytes = in.getLong();
+    long sizeBytes = in.getSize();
     int rank = in.getInt();
     int peer = in.getInt();
     long peerAddress = in.getLong();

@@ -27,6 +27,7 @@ record Requests(Server server, @Nullable LentDevice device, Message in, Message 
   private static final NativeFunction MALLOC = NativeFunction.libc("malloc");
   private static final NativeFunction FREE = NativeFunction.libc("free");
   private static final int MIRROR_ALIGNMENT = 64;
+  private static final long MAX_ADDRESS = 1L << 56;
 
   static LentDevice require(@Nullable LentDevice device) {
     if (device == null) {
@@ -39,8 +40,8 @@ record Requests(Server server, @Nullable LentDevice device, Message in, Message 
     switch (request) {
       case Protocol.OPEN -> require(device).open();
       case Protocol.CLOSE -> require(device).close();
-      case Protocol.ALLOCATE -> answer.putLong(allocate(in.getLong(), in.getLong()));
-      case Protocol.FREE -> free(in.getLong(), in.getLong());
+      case Protocol.ALLOCATE -> answer.putLong(allocate(in.getLong(Long.MAX_VALUE), in.getSize()));
+      case Protocol.FREE -> free(in.getLong(), in.getSize());
       case Protocol.ACCEPTS -> answer.putFlag(require(device).accepts(image()));
       case Protocol.LOAD ->
           answer.putInt(
@@ -76,6 +77,9 @@ record Requests(Server server, @Nullable LentDevice device, Message in, Message 
   }
 
   private long allocate(long sizeBytes, long alignment) {
+    if (Long.bitCount(alignment) != 1) {
+      throw in.corrupt("it asks for the alignment " + alignment);
+    }
     long address =
         device == null
             ? MALLOC.call(sizeBytes)
@@ -129,7 +133,7 @@ record Requests(Server server, @Nullable LentDevice device, Message in, Message 
 
   private DeviceImage image() {
     return new DeviceImage(
-        in.getText(), in.getText(), NativeMemory.segment(in.getLong(), in.getLong()));
+        in.getText(), in.getText(), NativeMemory.segment(in.getLong(MAX_ADDRESS), in.getSize()));
   }
 
   private Program program() {

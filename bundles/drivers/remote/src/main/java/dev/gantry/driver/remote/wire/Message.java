@@ -12,6 +12,7 @@ import java.nio.charset.StandardCharsets;
 public final class Message implements AutoCloseable {
   private static final NativeFunction REALLOC = NativeFunction.libc("realloc");
   private static final NativeFunction FREE = NativeFunction.libc("free");
+  private static final long MAX_RANGE_BYTES = 1L << 44;
 
   private long address;
   private int capacity;
@@ -110,6 +111,20 @@ public final class Message implements AutoCloseable {
 
   public long getLong() {
     return NativeMemory.getLong(take(Long.BYTES));
+  }
+
+  /** Reads a number from 0 to a limit. */
+  public long getLong(long limit) {
+    long value = getLong();
+    if (value < 0 || value > limit) {
+      throw corrupt(value + " is not from 0 to " + limit);
+    }
+    return value;
+  }
+
+  /** Reads the size of memory that exists. */
+  public long getSize() {
+    return getLong(MAX_RANGE_BYTES);
   }
 
   public boolean getFlag() {
