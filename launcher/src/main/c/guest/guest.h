@@ -42,10 +42,12 @@ void guest_run_deferred_exit_handlers(void);
 // Keeps the library that has a function loaded, since Java may call it at any time.
 void guest_keep_loaded(const void *function);
 
-// What a thread is doing, for the report of a fault. The front end sets it around a call.
+// What a thread is doing, for the report of a fault and for the exit. The front end sets it around
+// a call.
 struct guest_activity {
   const void *kernel;
   const void *location;
+  volatile bool asks_libomp;
 };
 struct guest_activity *guest_activity(void);
 

@@ -72,6 +72,12 @@ bool guest_is_interrupted(void) { return false; }
 bool guest_is_in_java(void) { return false; }
 struct guest_activity *guest_activity(void) { return &activity; }
 
+// The JVM has stopped its threads by the time that an exit handler asks.
+const struct guest_activity *guest_activity_of(unsigned thread) {
+  (void)thread;
+  return NULL;
+}
+
 // So no exit handler could reach Java, and none is needed, held back or waited for.
 bool guest_defers_exit_handlers(void) { return true; }
 void guest_defer_exit_handlers(void) {}

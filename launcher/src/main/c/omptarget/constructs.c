@@ -9,7 +9,7 @@ static int64_t run(enum operation operation, uint64_t called_from, struct locati
   struct components components;
   bool mapped = run_mappers(arguments, &components);
   struct guest_activity *activity = guest_activity(), outer = *activity;
-  *activity = (struct guest_activity){host_entry, location};
+  *activity = (struct guest_activity){.kernel = host_entry, .location = location};
   caller = called_from;
   int64_t result = call_java(operation, device_of_construct(device), WORD(location),
                              WORD(arguments), mapped ? WORD(&components) : 0, WORD(host_entry));

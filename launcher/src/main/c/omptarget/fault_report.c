@@ -55,7 +55,7 @@ static void report_kernel(int signal, const siginfo_t *info, const char *relatio
 // A thread of the kernel's parallel region does not know which launch it works for.
 static void report_for_worker(int signal, const siginfo_t *info) {
   const struct guest_activity *activity;
-  struct guest_activity first = {NULL, NULL};
+  struct guest_activity first = {0};
   bool several = false;
   for (unsigned thread = 0; (activity = guest_activity_of(thread)); thread++) {
     struct guest_activity seen = *activity;

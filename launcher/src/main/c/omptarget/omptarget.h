@@ -72,10 +72,14 @@ int device_count(void);
 // Tells whether a routine's device number stands for the host's own memory.
 bool is_host(int device);
 
+// default_device.c
+int default_device(void);
+void read_initial_default_device(void);
+// From its return on, only the calling thread asks libomp.
+void freeze_default_devices(void);
+
 static inline int64_t device_of_construct(int64_t device) {
-  if (device != DEFAULT_DEVICE)
-    return device;
-  return omp_get_default_device ? omp_get_default_device() : 0;
+  return device == DEFAULT_DEVICE ? default_device() : device;
 }
 
 // registration.c

@@ -18,13 +18,20 @@ static THREAD_LOCAL bool parent_holds_data;
 static bool child_holds_data;
 static atomic_bool configured, exit_needs_watching;
 
+// It is asked for once, as libomp may have shut down by a later time.
 static enum policy policy(void) {
-  return __kmpc_get_target_offload ? (enum policy)__kmpc_get_target_offload() : POLICY_DEFAULT;
+  static atomic_int known = -1;
+  if (known < 0)
+    known = __kmpc_get_target_offload ? __kmpc_get_target_offload() : POLICY_DEFAULT;
+  return (enum policy)known;
 }
 
 // libomp reads its settings now, as it does under LLVM, before the program can change or clear
 // them.
-void read_settings(void) { policy(); }
+void read_settings(void) {
+  policy();
+  read_initial_default_device();
+}
 
 static void before_fork(void) {
   if (guest_is_running())

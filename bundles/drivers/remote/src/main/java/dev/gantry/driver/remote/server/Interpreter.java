@@ -19,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * has started to move the chunks of the last.
  */
 final class Interpreter implements Launch {
-  /** It never grows, so the device can write to it until the work is over. */
-  final Message reply = new Message().reserve(Protocol.MAX_MESSAGE_BYTES / 2);
+  /** It does not grow during a run, so the device can write to it until the work is over. */
+  final Message reply = new Message();
 
   private final Server server;
   private final Lane lane;
@@ -48,8 +48,8 @@ final class Interpreter implements Launch {
     sender = from;
     device = on;
     failure = earlier;
-    reply.clear();
     try {
+      reply.clear().reserve(Protocol.MAX_MESSAGE_BYTES / 2);
       if (on != null) {
         on.posted.finish(server.wire);
       }
