@@ -34,7 +34,10 @@ public interface Queue extends Commands, AutoCloseable {
    */
   boolean await(long mark, long timeoutNanos);
 
-  /** Releases an idle or failed queue. */
+  /**
+   * Releases a queue that is idle, or one of whose calls has failed. Its commands must not touch
+   * memory afterwards, as that may be freed next.
+   */
   @Override
   void close();
 }

@@ -143,8 +143,12 @@ final class CudaStream implements CommandStream {
 
   @Override
   public void close() {
-    context.suspects.remove(suspects);
-    context.release(Cuda.STREAM_DESTROY, handle);
+    try {
+      context.release(Cuda.STREAM_SYNCHRONIZE, handle); // Destroying it does not wait for its work.
+    } finally {
+      context.suspects.remove(suspects);
+      context.release(Cuda.STREAM_DESTROY, handle);
+    }
   }
 
   /** CUDA stages pageable memory too, but on one thread. */

@@ -109,8 +109,14 @@ final class HostQueue extends DeferredCommands implements Queue {
     }
   }
 
+  /** The caller may free memory next, so no command may be left running. */
   @Override
   public void close() {
+    try {
+      await(submitted, worker.equals(Thread.currentThread()) ? 0 : Long.MAX_VALUE);
+    } catch (OffloadException stopped) {
+      // A failed queue runs nothing more.
+    }
     closed = true;
     LockSupport.unpark(worker);
   }
