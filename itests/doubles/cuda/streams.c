@@ -9,6 +9,8 @@ struct CUevent_st {
 };
 
 static CUstream streams;
+// Destroying a stream does not wait for its work, which here runs with the next of any stream.
+static CUstream destroyed;
 
 static void append(struct work ***last, struct work work) {
   struct work *copy = zeroed(sizeof work);
@@ -61,6 +63,10 @@ static CUresult perform(struct work *work) {
 
 // Others may use the library while a piece of work runs.
 static CUresult advance(CUstream stream, uint64_t position) {
+  CUstream earlier = destroyed;
+  destroyed = NULL;
+  if (earlier)
+    advance(earlier, earlier->submitted);
   CUcontext context = stream->handle.context;
   while (stream->done < position && !context->fault) {
     if (stream->busy) {
@@ -123,7 +129,8 @@ CUresult cuStreamCreate(CUstream *created, unsigned flags) {
 CUresult cuStreamDestroy(CUstream stream) {
   ENTER;
   REQUIRE_OWN(stream, STREAM);
-  finish(stream);
+  advance(stream, 0);
+  destroyed = stream;
   destroy_handle(&stream->handle);
   return CUDA_SUCCESS;
 }

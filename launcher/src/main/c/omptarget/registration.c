@@ -128,11 +128,12 @@ static bool is_of_program(const struct descriptor *descriptor) {
 
 // At exit the code stays loaded: other threads and later exit handlers may still be running it.
 EXPORT void __tgt_unregister_lib(const struct descriptor *descriptor) {
-  if (guest_is_exiting() || is_of_program(descriptor))
+  bool of_program = is_of_program(descriptor);
+  if (guest_is_exiting() || of_program)
     freeze_default_devices();
   // With a tool or servers, Java started before this exit handler was registered, and has not seen
   // the exit.
-  if ((guest_is_exiting() || has_native_tool() || has_joined_job()) && is_of_program(descriptor)) {
+  if ((guest_is_exiting() || has_native_tool() || has_joined_job()) && of_program) {
     finish_binaries();
     guest_run_deferred_exit_handlers();
     return;

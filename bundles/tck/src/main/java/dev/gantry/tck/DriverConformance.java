@@ -110,6 +110,10 @@ public abstract class DriverConformance {
     return host;
   }
 
+  private static void pause(long millis) {
+    LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(millis));
+  }
+
   private boolean isRemote() {
     return info().property(DeviceProperty.REMOTE) != 0;
   }
@@ -241,9 +245,28 @@ public abstract class DriverConformance {
   }
 
   @Test
+  final void aClosedQueueTouchesNoMemory() {
+    long address = allocate(MemoryKind.DEVICE, Long.BYTES);
+    long pinned = allocate(MemoryKind.PINNED, Long.BYTES);
+    for (long holdMillis : List.of(0L, 30L)) {
+      try (Queue closing = device().createQueue()) {
+        if (holdMillis > 0) {
+          closing.callHost(() -> pause(holdMillis));
+        }
+        closing.fill(address, (byte) 1, Long.BYTES);
+        closing.copyToHost(pinned, address, Long.BYTES);
+      }
+      NativeMemory.putLong(pinned, 42);
+      read(queue(), address, Long.BYTES);
+      pause(3 * holdMillis);
+      assertEquals(42, NativeMemory.getLong(pinned));
+    }
+  }
+
+  @Test
   final void anInterruptNeitherEndsAWaitNorIsLost() {
     Queue queue = queue();
-    queue.callHost(() -> LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(20)));
+    queue.callHost(() -> pause(20));
     Thread.currentThread().interrupt();
     finish(queue);
     assertTrue(Thread.interrupted());

@@ -36,10 +36,16 @@ public final class DriverDouble implements Driver, Device, Interop {
   private long capacityBytes = Long.MAX_VALUE;
   private long copies;
   private Program program;
+  private boolean refusesBadFrees;
 
   /** Has every image load as this, which plays its code. */
   public void loadAs(Program played) {
     program = played;
+  }
+
+  /** For a caller that passes on addresses which it cannot check. Otherwise they fail the test. */
+  public void refuseBadFrees() {
+    refusesBadFrees = true;
   }
 
   public void limitMemoryTo(long sizeBytes) {
@@ -116,7 +122,10 @@ public final class DriverDouble implements Driver, Device, Interop {
   public synchronized void free(MemoryKind kind, long address, long sizeBytes) {
     MemorySegment memory = allocations.get(address);
     if (memory == null || memory.byteSize() != sizeBytes) {
-      throw new OffloadException(ErrorCode.INVALID_VALUE, "the double has no such allocation");
+      if (refusesBadFrees) {
+        throw new OffloadException(ErrorCode.INVALID_VALUE, "the double has no such allocation");
+      }
+      throw new AssertionError("a free of memory that the double has not given");
     }
     allocations.remove(address);
   }

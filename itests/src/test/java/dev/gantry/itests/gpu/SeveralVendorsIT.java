@@ -1,6 +1,7 @@
 package dev.gantry.itests.gpu;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Gpu;
@@ -56,6 +57,7 @@ class SeveralVendorsIT {
       "GPU_DOUBLE_IMAGE=" + program + ".bc",
       "XDG_CACHE_HOME=" + folder.resolve("cache"),
       "GANTRY_JIT_COMPILER=" + compiler,
+      "LIBOMPTARGET_JIT_OPT_LEVEL= 1 ",
       "anywhere"
     };
     gpu.run(folder, program, words)
@@ -68,8 +70,11 @@ class SeveralVendorsIT {
         .ended(1, "gantry: error: .*cannot compile the bitcode image for " + gpu.chip + ".*");
 
     Files.delete(compiler);
-    Files.writeString(compiler, "#!/bin/sh\nexec clang-22 \"$@\"\n").toFile().setExecutable(true);
+    Files.writeString(compiler, "#!/bin/sh\necho \"$@\" >arguments\nexec clang-22 \"$@\"\n")
+        .toFile()
+        .setExecutable(true);
     gpu.run(folder, program, words).ended(0, "").passed();
+    assertTrue(Files.readString(folder.resolve("arguments")).contains(" -O1 "));
 
     Files.delete(compiler);
     gpu.run(folder, program, words).ended(0, "").passed();

@@ -1,6 +1,7 @@
 package dev.gantry.itests.osgi;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
@@ -87,10 +88,12 @@ public class ConfigurationIT extends ContainerTestBase {
         all);
     assertFinds("devcies is rejected: there is no such setting$", all);
     assertFinds("GANTRY_HOST_DEVICES is '65', but must be a whole number from 0 to 64$", all);
+    assertFinds("WARN [^,]*devcies is rejected", health().toString());
     fails(ErrorCode.OUT_OF_RESOURCES, () -> device(0).allocate(65_537));
     await(() -> shell("gantry:tools").contains("dev.gantry.tool.check"));
     configure(Map.of(QUOTA, ""));
     device(0).allocate(65_537);
+    assertTrue(health().isOk());
     await(() -> shell("gantry:tools").lines().count() == 1);
   }
 

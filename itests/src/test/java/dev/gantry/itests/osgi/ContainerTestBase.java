@@ -13,6 +13,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.regex.Pattern;
+import org.apache.felix.hc.api.HealthCheck;
+import org.apache.felix.hc.api.Result;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.service.cm.ConfigurationAdmin;
 
@@ -51,6 +53,10 @@ public abstract class ContainerTestBase extends ApiTestBase implements NeedsCont
     } catch (InvocationTargetException failure) {
       return "failed: " + failure.getCause().getMessage();
     }
+  }
+
+  protected Result health() {
+    return service(context.getBundle(), HealthCheck.class).execute();
   }
 
   protected static void assertFinds(String pattern, String text) {

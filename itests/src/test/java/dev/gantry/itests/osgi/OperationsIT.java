@@ -24,7 +24,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.apache.felix.hc.api.HealthCheck;
+import java.util.stream.Stream;
 import org.apache.felix.hc.api.Result;
 import org.junit.jupiter.api.Test;
 import org.osgi.framework.Bundle;
@@ -42,19 +42,29 @@ public class OperationsIT extends ContainerTestBase {
         shell("gantry:drain host 0"));
     assertEquals(List.of(), gantry.devices());
     assertFinds("is being drained", fails(ErrorCode.INVALID_DEVICE, () -> own.allocate(8)));
-    assertEquals(Result.Status.CRITICAL, health());
+    assertEquals(Result.Status.CRITICAL, health().getStatus());
     shell("gantry:resume 1");
-    assertEquals(Result.Status.WARN, health());
+    assertEquals(Result.Status.WARN, health().getStatus());
     leaving.stop();
     fails(ErrorCode.INVALID_NULL_HANDLE, () -> word(count));
     assertEquals("host-0 is drained", shell("gantry:drain host-0"));
     assertEquals(1, shell("gantry:memory").lines().count());
     shell("gantry:resume host");
-    assertEquals(Result.Status.OK, health());
+    assertEquals(Result.Status.OK, health().getStatus());
     assertFinds("^failed: no device has .*'cuda'", shell("gantry:drain cuda"));
     driver("host").stop();
-    assertEquals(Result.Status.CRITICAL, health());
+    assertEquals(Result.Status.CRITICAL, health().getStatus());
     assertFinds("host-0 .* lost", shell("gantry:devices"));
+  }
+
+  /** Nothing touches the buffers, so they take only addresses. */
+  @Test
+  public void aNearlyFullDeviceIsAWarning() {
+    long partBytes = device(0).info().memoryBytes() / 16;
+    List<Buffer> parts = Stream.generate(() -> device(0).allocate(partBytes)).limit(15).toList();
+    assertFinds("WARN host-0 is nearly full", health().toString());
+    parts.forEach(Buffer::close);
+    assertEquals(Result.Status.OK, health().getStatus());
   }
 
   @Test
@@ -161,9 +171,5 @@ public class OperationsIT extends ContainerTestBase {
             symbols.findOrThrow(name),
             name.equals("norm") ? signature.changeReturnLayout(ValueLayout.JAVA_DOUBLE) : signature)
         .invoke(values, 3);
-  }
-
-  private Result.Status health() {
-    return service(context.getBundle(), HealthCheck.class).execute().getStatus();
   }
 }

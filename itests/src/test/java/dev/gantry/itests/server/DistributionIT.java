@@ -109,6 +109,9 @@ class DistributionIT {
             "gantry_copied_bytes_total\\{device=\"host-0\",direction=\"to_host\"} [1-9]",
             "gantry_memory_bytes\\{device=\"host-0\",state=\"used\"} 32768.0",
             "gantry_owner_memory_bytes\\{device=\"host-0\",owner=\"compute-application\"} 32768.0",
+            "gantry_device_up\\{device=\"host-0\"} 1.0",
+            "gantry_device_up\\{device=\"host-2\"} 0.0",
+            "gantry_errors_total\\{code=\"OUT_OF_RESOURCES\",device=\"host-1\"} 1.0",
             "gantry_queue_depth\\{device=\"host-1\"} 0.0",
             "gantry_kernel_seconds_count\\{device=\"host-0\"} [1-9]")) {
       assertTrue(
@@ -145,20 +148,21 @@ class DistributionIT {
 
   /**
    * A kernel is named after its function's symbol, which a label can make anything. One of libomp's
-   * own threads launches it too, and must not keep the JVM from exiting.
+   * own threads launches it too, and must not keep the JVM from exiting. An allocation is refused.
    */
   private void addOddNames(Karaf karaf) throws Exception {
     Path source = folder.resolve("odd.c");
     Files.writeString(
         source,
         """
+        #include <omp.h>
         void odd(void) __asm__("%s");
         void odd(void) {
         #pragma omp parallel num_threads(2)
         #pragma omp target
           for (volatile int count = 0; count < 1000000; count++) {}
         }
-        double norm(void) { return odd(), 1; }
+        double norm(void) { return odd(), !omp_target_alloc(1L << 56, 1); }
         """
             .formatted(ODD_NAME));
     karaf.expect("example:norm " + Checkout.openMpLibrary(folder, source), "is 1.0$");

@@ -132,6 +132,7 @@ public final class MessageFuzzer {
   private static void work(Message message) {
     DriverDouble driver = new DriverDouble();
     driver.limitMemoryTo(1 << 20);
+    driver.refuseBadFrees();
     LentDevice device =
         new LentDevice(driver, new Offer("double", "", driver.devices().getFirst()));
     device.open();

@@ -142,10 +142,17 @@ final class AmdgpuStream implements CommandStream {
 
   /** After a fault, what is still under way is never used again. */
   @Override
-  public synchronized void close() {
-    device.faults.suspects.remove(suspects);
-    if (device.faults.fault() == null) {
-      retire();
+  public void close() {
+    try {
+      if (device.faults.fault() == null) {
+        finish();
+      }
+    } catch (OffloadException failure) {
+      if (device.faults.fault() == null) {
+        throw failure;
+      }
+    } finally {
+      device.faults.suspects.remove(suspects);
     }
   }
 

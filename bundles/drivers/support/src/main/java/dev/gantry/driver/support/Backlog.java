@@ -91,7 +91,15 @@ final class Backlog {
     }
   }
 
-  synchronized void close() {
+  /** Waits until no step is left to touch the stream. */
+  synchronized void close(long lastMark) {
+    if (!steps.isEmpty() && !Thread.currentThread().equals(worker)) {
+      try {
+        awaitIssue(lastMark, Long.MAX_VALUE);
+      } catch (OffloadException stopped) {
+        // A failed backlog runs nothing more.
+      }
+    }
     closed = true;
     notifyAll();
   }

@@ -21,6 +21,7 @@ public interface CommandStream extends Commands, Progress, AutoCloseable {
   /** Holds back later commands until a fence of the same device is reached. */
   void waitFor(Fence fence);
 
+  /** Waits for its work, unless the device has faulted, and releases it. */
   @Override
   void close();
 }

@@ -157,7 +157,7 @@ public final class StreamQueue implements Queue {
 
   @Override
   public void close() {
-    backlog.close();
+    backlog.close(submitted);
     timeline.close();
     stream.close();
   }

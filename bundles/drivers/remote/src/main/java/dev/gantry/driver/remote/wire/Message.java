@@ -102,11 +102,7 @@ public final class Message implements AutoCloseable {
 
   /** Reads a number from 0 to a limit. */
   public int getInt(int limit) {
-    int value = getInt();
-    if (value < 0 || value > limit) {
-      throw corrupt(value + " is not from 0 to " + limit);
-    }
-    return value;
+    return (int) within(getInt(), limit);
   }
 
   public long getLong() {
@@ -115,11 +111,7 @@ public final class Message implements AutoCloseable {
 
   /** Reads a number from 0 to a limit. */
   public long getLong(long limit) {
-    long value = getLong();
-    if (value < 0 || value > limit) {
-      throw corrupt(value + " is not from 0 to " + limit);
-    }
-    return value;
+    return within(getLong(), limit);
   }
 
   /** Reads the size of memory that exists. */
@@ -160,6 +152,13 @@ public final class Message implements AutoCloseable {
     address = 0;
     capacity = 0;
     clear();
+  }
+
+  private long within(long value, long limit) {
+    if (value < 0 || value > limit) {
+      throw corrupt(value + " is not from 0 to " + limit);
+    }
+    return value;
   }
 
   private void grow(long moreBytes) {
