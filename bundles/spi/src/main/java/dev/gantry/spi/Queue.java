@@ -35,8 +35,8 @@ public interface Queue extends Commands, AutoCloseable {
   boolean await(long mark, long timeoutNanos);
 
   /**
-   * Releases the queue. Each command that it still has is finished or dropped: none may touch memory
-   * afterwards, as that may be freed next.
+   * Releases the queue. Each command that it still has is finished or dropped: none may touch
+   * memory afterwards, as that may be freed next.
    */
   @Override
   void close();

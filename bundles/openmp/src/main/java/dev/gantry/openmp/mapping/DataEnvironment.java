@@ -25,6 +25,7 @@ public final class DataEnvironment {
 
   private final MappingTable table = new MappingTable();
   private final MappingMessages messages;
+  private final Recounting recounting;
   private final Placement placement;
   private final Entering entering;
   private final Leaving leaving;
@@ -33,6 +34,7 @@ public final class DataEnvironment {
 
   public DataEnvironment(int deviceNumber, Log log, ProgramTraits program, boolean attachesAlways) {
     messages = new MappingMessages(log, deviceNumber);
+    recounting = new Recounting(table, attachesAlways);
     placement = new Placement(table, messages, program);
     entering = new Entering(table, messages, program, attachesAlways);
     leaving = new Leaving(table, messages, program);
@@ -56,6 +58,9 @@ public final class DataEnvironment {
     boolean deferred = false;
     lockWhenNotBusy(construct);
     try {
+      if (isUnobserved(construct) && recounting.enter(construct.entries)) {
+        return;
+      }
       placement.place(construct, device);
       entering.plan(construct);
       messages.counted(construct, "entering with");
@@ -86,6 +91,9 @@ public final class DataEnvironment {
     try {
       if (!entered) {
         leaving.find(construct);
+      }
+      if (isUnobserved(construct) && recounting.leave(construct.entries)) {
+        return;
       }
       leaving.plan(construct);
       messages.counted(construct, "leaving with");
@@ -215,6 +223,10 @@ public final class DataEnvironment {
     } finally {
       lock.unlock();
     }
+  }
+
+  private boolean isUnobserved(Construct construct) {
+    return construct.journal == null && !messages.areWanted();
   }
 
   private void addPermanent(long hostAddress, long sizeBytes, long deviceAddress, int kind) {

@@ -43,7 +43,7 @@ final class Leaving {
     for (int position = 0; position < entries.count(); position++) {
       MapList.Entry entry = entries.get(position);
       Mapping mapping = entry.mapping;
-      if (mapping != null && !isStillOf(entry, mapping)) {
+      if (mapping != null && !mapping.isStillOf(entry)) {
         entry.mapping = mapping = table.containing(entry.begin, entry.end());
       }
       if (mapping != null) {
@@ -73,15 +73,6 @@ final class Leaving {
         messages.copied(construct, entry, mapping, Transfers.Direction.TO_HOST);
       }
     }
-  }
-
-  /**
-   * Another thread may have deleted it while the kernel ran, and the object may be in use again.
-   */
-  private static boolean isStillOf(MapList.Entry entry, Mapping mapping) {
-    return mapping.is(Mapping.LIVE)
-        && mapping.hostEnd > entry.begin
-        && mapping.hostBegin < Math.max(entry.end(), entry.begin + 1);
   }
 
   private void release(Construct construct, MapList.Entry entry, Mapping mapping) {

@@ -98,6 +98,7 @@ public final class MapList {
   private int count;
   private int ownCount;
   private long bases;
+  private long allTypes;
   private boolean needsTable;
 
   /**
@@ -139,6 +140,10 @@ public final class MapList {
     }
   }
 
+  boolean hasAny(long ofTypes) {
+    return MapType.has(allTypes, ofTypes);
+  }
+
   boolean needsTable() {
     return needsTable;
   }
@@ -149,6 +154,7 @@ public final class MapList {
     }
     count = 0;
     ownCount = 0;
+    allTypes = 0;
     needsTable = false;
   }
 
@@ -170,6 +176,7 @@ public final class MapList {
     entry.mapping = null;
     entry.pointerMapping = null;
     entry.deviceBase = base;
+    allTypes |= type;
     needsTable |= entry.role != Role.NONE;
     return entry;
   }

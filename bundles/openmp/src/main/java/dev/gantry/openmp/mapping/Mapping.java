@@ -81,6 +81,17 @@ final class Mapping {
     return count == 0 && holdCount == 0 && pointerCount == 0 && !is(GLOBAL | ASSOCIATED);
   }
 
+  boolean outlivesOneRelease() {
+    return count > (is(GLOBAL | ASSOCIATED) ? 0 : 1);
+  }
+
+  /**
+   * Another thread may have deleted it while the kernel ran, and the object may be in use again.
+   */
+  boolean isStillOf(MapList.Entry entry) {
+    return is(LIVE) && hostEnd > entry.begin && hostBegin < Math.max(entry.end(), entry.begin + 1);
+  }
+
   long sizeBytes() {
     return hostEnd - hostBegin;
   }

@@ -135,8 +135,12 @@ final class MappingMessages {
   }
 
   /** Traces a construct whose counts have changed, before its marks are cleared. */
+  boolean areWanted() {
+    return log.showsAnything();
+  }
+
   void counted(Construct construct, String action) {
-    if (log.showsAnything()) {
+    if (areWanted()) {
       traceCounts(construct, action);
     }
   }
