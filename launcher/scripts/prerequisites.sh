@@ -190,6 +190,6 @@ require_rocm() {
 # run_maven JDK ROOT ARGUMENT...
 run_maven() {
   local options="--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow"
-  (cd "$2" && JAVA_HOME=$1 MAVEN_OPTS="$options -XX:+UseSerialGC -XX:TieredStopAtLevel=1 ${MAVEN_OPTS:-}" \
-    mvn -B "${@:3}" </dev/null)
+  options+=" -XX:+UseSerialGC -XX:TieredStopAtLevel=1 -Xmn256m -Xms768m -XX:MetaspaceSize=512m"
+  (cd "$2" && JAVA_HOME=$1 MAVEN_OPTS="$options ${MAVEN_OPTS:-}" mvn -B "${@:3}" </dev/null)
 }
