@@ -259,6 +259,7 @@
             </goals>
             <configuration>
               <groups>osgi</groups>
+              <forkCount>2</forkCount>
               <excludeJUnit5Engines>jqwik</excludeJUnit5Engines>
               <reportsDirectory>${project.build.directory}/equinox-reports</reportsDirectory>
               <summaryFile>${project.build.directory}/equinox-reports/summary.xml</summaryFile>

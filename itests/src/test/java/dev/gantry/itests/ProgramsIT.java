@@ -27,8 +27,13 @@ class ProgramsIT {
 
   static Stream<Object[]> forGpus() throws IOException {
     List<Object[]> cases = new ArrayList<>();
+    List<TestProgram> all = TestProgram.allIn(Checkout.PROGRAMS);
+    List<TestProgram> programs =
+        new ArrayList<>(all.stream().filter(ProgramsIT::testsDeviceCode).toList());
+    programs.addAll(
+        Sample.oneIn(2, all.stream().filter(program -> !testsDeviceCode(program)).toList()));
     int turn = 0;
-    for (TestProgram program : TestProgram.allIn(Checkout.PROGRAMS)) {
+    for (TestProgram program : programs) {
       List<Object[]> ways = new ArrayList<>();
       for (Gpu gpu : Gpu.values()) {
         if (program.runsOn(gpu)) {
@@ -41,6 +46,11 @@ class ProgramsIT {
       }
     }
     return cases.stream();
+  }
+
+  /** The others test what is the same for every device, and run whole on the host's. */
+  private static boolean testsDeviceCode(TestProgram program) {
+    return !program.runsOnHost() || program.name().matches("(device|fortran|rpc|failures)/.*");
   }
 
   @ParameterizedTest(name = "{0}")

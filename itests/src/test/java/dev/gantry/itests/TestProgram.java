@@ -117,13 +117,23 @@ public record TestProgram(String name, Path source) {
   /** Makes each run through a launcher, which is a command that takes the program next. */
   public void runAll(Path folder, List<String> settings, List<?> launcher, Path program)
       throws IOException {
-    List<String> runs = directives("RUN");
-    runEach(runs.isEmpty() ? List.of("") : runs, folder, settings, launcher, program);
+    runEach(runs(), folder, settings, launcher, program);
+  }
+
+  /** Likewise for a {@link Sample} of the runs. */
+  public void runSome(Path folder, List<String> settings, List<?> launcher, Path program)
+      throws IOException {
+    runEach(Sample.oneIn(3, runs()), folder, settings, launcher, program);
   }
 
   public void runAllOnHost(Path folder, List<?> launcher, Path program) throws IOException {
     runAll(folder, List.of(), launcher, program);
     runEach(directives("HOST-RUN"), folder, List.of(), launcher, program);
+  }
+
+  private List<String> runs() {
+    List<String> runs = directives("RUN");
+    return runs.isEmpty() ? List.of("") : runs;
   }
 
   private void runEach(

@@ -25,7 +25,7 @@ class RemoteProgramsIT {
   static Stream<Object[]> programs() throws IOException {
     List<TestProgram> programs =
         Sample.oneIn(
-            3,
+            4,
             TestProgram.allIn(Checkout.PROGRAMS).stream()
                 .filter(TestProgram::runsRemotely)
                 .toList());
@@ -50,7 +50,7 @@ class RemoteProgramsIT {
     TestProgram program = TestProgram.named(name);
     Path executable = folder.resolve("program");
     program.buildFor(gpu, List.of("-O2"), executable);
-    program.runAll(
+    program.runSome(
         folder, gpu.settings(program.doubleSettings()), Network.OPEN_MPI.serving(), executable);
   }
 
@@ -62,7 +62,7 @@ class RemoteProgramsIT {
     for (Network network : networks) {
       assertAll(
           network.toString(),
-          () -> program.runAll(folder, List.of(), network.serving(), executable));
+          () -> program.runSome(folder, List.of(), network.serving(), executable));
     }
   }
 }

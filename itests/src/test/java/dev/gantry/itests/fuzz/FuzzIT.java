@@ -10,6 +10,8 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -54,7 +56,7 @@ class FuzzIT {
             "-XX:TieredStopAtLevel=" + (SECONDS == 0 ? 1 : 4),
             "-Dgantry.version=" + Checkout.VERSION,
             "-cp",
-            TARGET.resolve("jazzer/*") + ":" + System.getProperty("java.class.path"),
+            classPath(),
             "com.code_intelligence.jazzer.Jazzer",
             "--target_class=dev.gantry." + fuzzer,
             "--instrumentation_includes=dev.gantry.**",
@@ -68,6 +70,16 @@ class FuzzIT {
     assertTrue(
         outcome.status() == 0 && outcome.err().matches("(?s).*DONE +cov: \\d{2,}.*"),
         () -> outcome.err().replaceAll("(?m)^(INFO|#\\d).*\\n", ""));
+  }
+
+  /** Jazzer scans every jar that it is given. */
+  private static String classPath() {
+    return Stream.of(System.getProperty("java.class.path").split(":"))
+        .filter(
+            entry ->
+                entry.matches(
+                    ".*/(gantry-|test-classes|junit-|opentest4j|(org\\.)?osgi|org.apache.felix.framework)[^/]*"))
+        .collect(Collectors.joining(":", TARGET.resolve("jazzer/*") + ":", ""));
   }
 
   /** Each command, with arguments that are all 0, all 1 and all -1. */

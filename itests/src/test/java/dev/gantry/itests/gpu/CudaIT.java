@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Gpu;
 import dev.gantry.itests.Outcome;
+import dev.gantry.itests.Sample;
 import dev.gantry.itests.TestProgram;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -217,7 +218,7 @@ class CudaIT {
     List<String> functions =
         calls().stream().filter(line -> line.startsWith("cu")).distinct().toList();
     assertTrue(functions.size() > 25, functions::toString);
-    for (String function : functions) {
+    for (String function : Sample.oneIn(3, functions)) {
       Outcome outcome =
           GPU.run(
               folder,

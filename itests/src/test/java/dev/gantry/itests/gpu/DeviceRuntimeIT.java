@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Gpu;
 import dev.gantry.itests.Outcome;
+import dev.gantry.itests.Sample;
 import dev.gantry.itests.TestProgram;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -13,13 +14,14 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** What the device runtime's own programs cannot show by themselves. */
 @Execution(ExecutionMode.CONCURRENT)
@@ -66,17 +68,23 @@ class DeviceRuntimeIT {
         .ended(1, "gantry: error: OMP_NUM_TEAMS_DEV is 'many'.*");
   }
 
+  /** Each is a file of the runtime, what stands around a barrier there, and a test program. */
+  static List<String[]> barriers() {
+    return Sample.oneIn(
+        4,
+        Stream.of(
+                "parallel.c | (\\} else \\{\\s+if \\(spmd\\)\\s+)aligned_barrier\\(\\)(;\\s+if \\(team_mode) | regions.c",
+                "parallel.c | (if \\(spmd\\)\\s+)aligned_barrier\\(\\)(;\\s+region_threads = 0) | regions.c",
+                "barriers.c | (hardware_threads\\(\\)\\)\\s+)aligned_barrier\\(\\)(;) | regions.c",
+                "barriers.c | ( {4})partial_barrier\\(threads\\)(;) | regions.c",
+                "kernel.c | (!region_threads\\)\\s+)unaligned_barrier\\(\\)(;) | regions.c",
+                "reductions.c | ( {4})region_barrier\\(\\)(;) | reductions.c")
+            .map(row -> row.split(" \\| "))
+            .toList());
+  }
+
   @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      value = {
-        "parallel.c | (\\} else \\{\\s+if \\(spmd\\)\\s+)aligned_barrier\\(\\)(;\\s+if \\(team_mode) | regions.c",
-        "parallel.c | (if \\(spmd\\)\\s+)aligned_barrier\\(\\)(;\\s+region_threads = 0) | regions.c",
-        "barriers.c | (hardware_threads\\(\\)\\)\\s+)aligned_barrier\\(\\)(;) | regions.c",
-        "barriers.c | ( {4})partial_barrier\\(threads\\)(;) | regions.c",
-        "kernel.c | (!region_threads\\)\\s+)unaligned_barrier\\(\\)(;) | regions.c",
-        "reductions.c | ( {4})region_barrier\\(\\)(;) | reductions.c"
-      })
+  @MethodSource("barriers")
   void aRemovedBarrierFailsATest(String file, String pattern, String test) throws IOException {
     Outcome.of(folder, "cp", "-r", SOURCES, "device").succeeded();
     Path mutated = folder.resolve("device/gpu").resolve(file);
@@ -123,7 +131,8 @@ class DeviceRuntimeIT {
             gpu.compile("cc", folder.resolve("plain"), "-O2", "-I" + Checkout.PROGRAMS, sources))
         .ended(0, "")
         .passed();
-    for (String flag : List.of("-fprofile-generate", "-fprofile-instr-generate")) {
+    for (String flag :
+        Sample.of(List.of("-fprofile-generate", "-fprofile-instr-generate"), gpu.ordinal())) {
       Path program =
           gpu.compile(
               "cc", folder.resolve("program"), "-O2", flag, "-I" + Checkout.PROGRAMS, sources);

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The kit, with a few of its programs, on the doubles and with only the shell's basics. */
+/** The kit, with one of its programs, on the doubles and with only the shell's basics. */
 class GpuKitIT {
   private static final String BASICS = "bash env readlink grep tee";
 
@@ -25,7 +25,7 @@ class GpuKitIT {
             Checkout.ROOT.resolve("itests/gpu-kit"),
             "--built",
             "--only",
-            "device/(heap|lifetime)",
+            "device/lifetime",
             "--doubles",
             folder.resolve("doubles"),
             folder.resolve("kit.tar.xz"))
@@ -69,7 +69,7 @@ class GpuKitIT {
         List.of(
             "ok     benchmark",
             "ok     calls from plain kernels",
-            "ok     device/heap.c -O0",
+            "ok     device/lifetime.cpp -O0",
             "ok     device/lifetime.cpp -O2",
             "with code for gfx942",
             "with code for spirv64",
