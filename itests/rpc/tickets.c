@@ -1,17 +1,18 @@
-// Takes a million tickets from the example handler on many threads, and checks that each came once.
+// Takes argv[1] tickets from the example handler on many threads, and checks that each came once.
 // The last ones wait for the end of stdin, so that whoever updates the handler can keep up.
 #include "check.h"
 #include <gantry/rpc.h>
 #include <poll.h>
+#include <stdlib.h>
 
-enum { NEXT_TICKET = 'x' << 24, AT_LEAST = 1000000, BATCH = 20000, THREADS = 16 };
+enum { NEXT_TICKET = 'x' << 24, BATCH = 20000, THREADS = 16 };
 
-int main(void) {
-  long taken = 0;
+int main(int count, char **arguments) {
+  long taken = 0, at_least = atol(arguments[count - 1]);
   offload(1);
   puts("ready");
   fflush(stdout);
-  for (; taken < AT_LEAST || poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 0) == 0;
+  for (; taken < at_least || poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, 0) == 0;
        taken += BATCH) {
     int seen[BATCH] = {0}, strays = 0;
 #pragma omp target parallel for num_threads(THREADS) map(seen) reduction(+ : strays)

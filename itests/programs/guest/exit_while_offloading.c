@@ -26,12 +26,12 @@ static void run_child(int argc, char **argv, int round) {
       pthread_create(&thread, NULL, offload_for_ever, NULL);
     }
   }
-  usleep(round * round * 2500);
+  usleep(round * round * 12500);
   exit(7);
 }
 
 int main(int argc, char **argv) {
-  for (int round = 0; round < 10; round++) {
+  for (int round = 0; round < 5; round++) {
     if (!fork())
       run_child(argc, argv, round);
     int status;

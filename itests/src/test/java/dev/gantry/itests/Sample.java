@@ -14,6 +14,10 @@ public final class Sample {
     return EXHAUSTIVE ? ways : List.of(ways.get(turn % ways.size()));
   }
 
+  public static <T> List<T> first(List<T> cases) {
+    return oneIn(Integer.MAX_VALUE, cases);
+  }
+
   /** Returns the first case, and every n-th after it. */
   public static <T> List<T> oneIn(int n, List<T> cases) {
     return IntStream.range(0, cases.size())

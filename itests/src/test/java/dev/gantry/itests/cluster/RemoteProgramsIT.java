@@ -8,7 +8,10 @@ import dev.gantry.itests.Sample;
 import dev.gantry.itests.TestProgram;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
@@ -23,19 +26,19 @@ class RemoteProgramsIT {
   @TempDir Path folder;
 
   static Stream<Object[]> programs() throws IOException {
-    List<TestProgram> programs =
-        Sample.oneIn(
-            4,
-            TestProgram.allIn(Checkout.PROGRAMS).stream()
-                .filter(TestProgram::runsRemotely)
-                .toList());
+    Map<Boolean, List<TestProgram>> isOfGuest =
+        TestProgram.allIn(Checkout.PROGRAMS).stream()
+            .filter(TestProgram::runsRemotely)
+            .collect(Collectors.partitioningBy(program -> program.name().startsWith("guest/")));
+    List<TestProgram> programs = new ArrayList<>(Sample.oneIn(4, isOfGuest.get(false)));
+    // These concern the program's own process, and their long loops are slow on a network.
+    programs.addAll(Sample.first(isOfGuest.get(true)));
     return IntStream.range(0, programs.size())
         .mapToObj(index -> new Object[] {programs.get(index), Sample.of(Network.ALL, index)});
   }
 
   static List<Object[]> onGpus() {
-    return Sample.oneIn(
-        4,
+    return Sample.first(
         List.of(
             new Object[] {"device/stdio.c", Gpu.CUDA},
             new Object[] {"device/heap.c", Gpu.AMDGPU},

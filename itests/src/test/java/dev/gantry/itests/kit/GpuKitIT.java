@@ -22,6 +22,8 @@ class GpuKitIT {
   void runsWithNoJdkOrCompiler(@TempDir Path folder) throws IOException {
     Outcome.of(
             folder,
+            "env",
+            "XZ_OPT=-0",
             Checkout.ROOT.resolve("itests/gpu-kit"),
             "--built",
             "--only",

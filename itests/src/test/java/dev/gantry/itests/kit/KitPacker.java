@@ -24,6 +24,7 @@ public final class KitPacker {
         Checkout.ROOT.resolve("bundles/tck/src/main/resources/dev/gantry/tck/conformance.c");
     for (Gpu gpu : Gpu.values()) {
       Path folder = Files.createDirectories(kit.resolve(gpu.driver));
+      Files.createDirectory(folder.resolve("programs"));
       Files.copy(gpu.image(conformance), folder.resolve("conformance.image"));
       Files.copy(gpu.image(Checkout.CALLERS), folder.resolve("callers.image"));
       TestProgram.allIn(Checkout.PROGRAMS).parallelStream()

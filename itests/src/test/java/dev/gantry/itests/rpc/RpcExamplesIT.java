@@ -85,12 +85,12 @@ class RpcExamplesIT {
   }
 
   @Test
-  void aMillionCallsSurviveUpdatesOfTheirHandler() throws IOException, InterruptedException {
+  void manyCallsSurviveUpdatesOfTheirHandler() throws IOException, InterruptedException {
     Path program = Target.HOST.compile(folder, Checkout.ROOT.resolve("itests/rpc/tickets.c"));
     Path jar = ExampleBundle.HANDLER.jar();
     Process process =
         new ProcessBuilder(
-                Stream.of(Checkout.GANTRY, "run", "--bundle", jar, program)
+                Stream.of(Checkout.GANTRY, "run", "--bundle", jar, program, Sample.count(1_000_000))
                     .map(Object::toString)
                     .toList())
             .redirectErrorStream(true)

@@ -70,8 +70,10 @@ final class ScratchQueue implements Queue {
     }
   }
 
+  /** The caller may free memory next, so no command may be left running. */
   @Override
   public void close() {
+    last.exceptionally(_ -> null).join();
     unfinished.clear();
   }
 }
