@@ -134,11 +134,11 @@ final class MappingMessages {
     }
   }
 
-  /** Traces a construct whose counts have changed, before its marks are cleared. */
   boolean areWanted() {
     return log.showsAnything();
   }
 
+  /** Traces a construct whose counts have changed, before its marks are cleared. */
   void counted(Construct construct, String action) {
     if (areWanted()) {
       traceCounts(construct, action);
