@@ -8,12 +8,15 @@ static int64_t run(enum operation operation, uint64_t called_from, struct locati
                    int64_t device, void *host_entry, struct kernel_arguments *arguments) {
   struct components components;
   bool mapped = run_mappers(arguments, &components);
-  struct guest_activity *activity = guest_activity(), outer = *activity;
-  *activity = (struct guest_activity){.kernel = host_entry, .location = location};
+  struct guest_activity *activity = guest_activity();
+  const void *outer_kernel = activity->kernel, *outer_location = activity->location;
+  activity->kernel = host_entry;
+  activity->location = location;
   caller = called_from;
   int64_t result = call_java(operation, device_of_construct(device), WORD(location),
                              WORD(arguments), mapped ? WORD(&components) : 0, WORD(host_entry));
-  *activity = outer;
+  activity->kernel = outer_kernel;
+  activity->location = outer_location;
   if (mapped)
     free(components.items);
   return result;

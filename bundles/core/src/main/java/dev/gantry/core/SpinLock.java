@@ -7,6 +7,9 @@ import java.util.concurrent.atomic.AtomicInteger;
  * Unlocking is one plain store, because waiters poll instead of being woken.
  */
 public final class SpinLock {
+  private static final long FIRST_WAIT_NANOS = 100;
+  private static final long MAX_WAIT_NANOS = 4000;
+
   private final AtomicInteger held = new AtomicInteger();
 
   public void lock() {
@@ -19,10 +22,16 @@ public final class SpinLock {
     held.setRelease(0);
   }
 
+  /** Each look takes the cache line from the holder, so the looks become rarer. */
   private void contend() {
     int attempt = 0;
+    long waitNanos = FIRST_WAIT_NANOS;
     do {
-      attempt = Backoff.pause(attempt);
+      long start = System.nanoTime();
+      do {
+        attempt = Backoff.pause(attempt);
+      } while (System.nanoTime() - start < waitNanos);
+      waitNanos = Math.min(2 * waitNanos, MAX_WAIT_NANOS);
     } while (held.get() != 0 || !held.compareAndSet(0, 1));
   }
 }
