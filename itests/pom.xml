@@ -233,6 +233,11 @@
           <classesDirectory>${project.build.outputDirectory}</classesDirectory>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
+            <!-- Tests change these. Adding one would free the array that starting a process reads. -->
+            <GPU_DOUBLE_DEVICES>1</GPU_DOUBLE_DEVICES>
+            <GPU_DOUBLE_FAIL/>
+            <GPU_DOUBLE_TRACE/>
+            <GPU_DOUBLE_TWINS>.</GPU_DOUBLE_TWINS>
           </environmentVariables>
           <systemPropertyVariables>
             <gantry.root>${gantry.root}</gantry.root>

@@ -133,7 +133,10 @@ public enum Gpu {
     SymbolLookup.libraryLookup(doubles().resolve(driver).resolve(library), Arena.global());
   }
 
-  /** Sets a variable for the doubles in this process. Java and its children do not see it. */
+  /**
+   * Sets a variable for the doubles in this process. Java and its children do not see the change.
+   * List it in itests/pom.xml too, or another test's process may fail to start.
+   */
   public static void setHere(String name, String value) {
     try (Arena arena = Arena.ofConfined()) {
       NativeFunction.libc("setenv")
