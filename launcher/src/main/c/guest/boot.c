@@ -155,12 +155,14 @@ static void *boot(void *unused) {
 }
 
 static void load_jvm(void) {
-  char path[PATH_MAX];
+  static char path[PATH_MAX];
   snprintf(path, sizeof path, "%s/lib/server/libjvm.so", installation.jdk);
   if (access(path, R_OK) != 0)
     fatal("there is no JDK at %s; set GANTRY_JAVA_HOME to a JDK 25, or run 'gantry doctor'",
           installation.jdk);
+  loading_jvm = path;
   void *library = jdk_dlopen(path, RTLD_NOW | RTLD_GLOBAL);
+  loading_jvm = NULL;
   create_java_vm = library ? (typeof(create_java_vm))dlsym(library, "JNI_CreateJavaVM") : NULL;
   jvm_signal_fn handler =
       create_java_vm ? (jvm_signal_fn)dlsym(library, "JVM_handle_linux_signal") : NULL;

@@ -1,8 +1,11 @@
 // A vendor's library shuts down in an exit handler. The runtime starts it late, so that handler
 // would run before the program's destructors, which may still use the device. This holds it back.
+// The JVM's own handlers are dropped: it runs to the end, and they would destroy its collector.
 #include "internal.h"
+#include <dlfcn.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef int (*register_fn)(void (*)(void *), void *, void *);
 
@@ -11,6 +14,8 @@ struct handler {
   void *argument;
   struct handler *next;
 };
+
+const char *_Atomic loading_jvm;
 
 static atomic_bool deferring;
 static THREAD_LOCAL bool registering;
@@ -32,8 +37,16 @@ static void run_or_defer(void *argument) {
   deferred_end = &handler->next;
 }
 
+static bool is_of_loading_jvm(void (*function)(void *)) {
+  const char *path = loading_jvm;
+  Dl_info object;
+  return path && dladdr((void *)function, &object) && strcmp(object.dli_fname, path) == 0;
+}
+
 EXPORT int __cxa_atexit(void (*function)(void *), void *argument, void *library) {
   static void *cache;
+  if (is_of_loading_jvm(function))
+    return 0;
   register_fn libc = (register_fn)libc_function("__cxa_atexit", &cache);
   bool for_runtime = deferring && !registering && guest_is_running() && guest_is_in_java();
   struct handler *handler = for_runtime ? malloc(sizeof *handler) : NULL;

@@ -36,6 +36,10 @@ int jvm_thread_create(pthread_t *thread, const pthread_attr_t *attributes, void 
 int jvm_thread_affinity(pid_t thread, size_t size, cpu_set_t *set);
 void jvm_threads_note_started(void);
 
+// exit_handlers.c
+// The path of libjvm while its constructors may run, and otherwise null. It is never freed.
+extern const char *_Atomic loading_jvm;
+
 // lifetime.c
 void lifetime_watch(void);
 

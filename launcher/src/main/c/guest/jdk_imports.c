@@ -170,7 +170,14 @@ char *jdk_dlerror(void) {
   return reported;
 }
 
+// The JVM runs until the process ends, so its static objects must outlive the exit handlers.
+static int drop_exit_handler(void (*function)(void *), void *argument, void *library) {
+  (void)function, (void)argument, (void)library;
+  return 0;
+}
+
 static const struct import replacements[] = {
+    {"__cxa_atexit", (void *)drop_exit_handler},
     {"sigaction", (void *)remember_action},
     {"pthread_sigmask", (void *)keep_mask},
     {"pthread_kill", (void *)signal_jvm_thread},
