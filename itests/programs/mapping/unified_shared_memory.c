@@ -1,4 +1,5 @@
 // With unified shared memory a region uses the host's storage, unless close asks for a copy.
+// As on LLVM, present accepts what was never mapped.
 // DOUBLE: GPU_DOUBLE_HOST_ACCESS=1
 // LOCAL: another rank shares no memory.
 #include <omp.h>

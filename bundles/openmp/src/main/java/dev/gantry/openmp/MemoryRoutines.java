@@ -13,6 +13,7 @@ import dev.gantry.core.SizeClasses;
 import dev.gantry.core.Topic;
 import dev.gantry.core.events.DataSpan;
 import dev.gantry.core.events.Origin;
+import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.DataOperation;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -97,8 +98,8 @@ public final class MemoryRoutines {
       long fromBase,
       long fromOffset,
       long sizeBytes) {
-    TargetDevice to = toDevice == OpenMpRuntime.HOST ? null : runtime.device(toDevice);
-    TargetDevice from = fromDevice == OpenMpRuntime.HOST ? null : runtime.device(fromDevice);
+    TargetDevice to = ownerOf(toDevice, toBase, toOffset, sizeBytes);
+    TargetDevice from = ownerOf(fromDevice, fromBase, fromOffset, sizeBytes);
     checkRange(to, toBase, toOffset, sizeBytes);
     checkRange(from, fromBase, fromOffset, sizeBytes);
     Copy copy =
@@ -137,6 +138,10 @@ public final class MemoryRoutines {
     TargetDevice target = runtime.device(deviceNumber);
     OpenDevice device = enterRange(target, address, 0, sizeBytes);
     try {
+      if (target.data.isInPlace(address)) {
+        NativeMemory.fill(address, value, sizeBytes);
+        return;
+      }
       Command fill = commands -> commands.fill(address, value, sizeBytes);
       DataSpan watched =
           runtime.watching.operation(target, DataOperation.Kind.FILL, 0, address, sizeBytes);
@@ -217,6 +222,17 @@ public final class MemoryRoutines {
     } finally {
       slot.leave();
     }
+  }
+
+  /** Returns null for the host's memory, which a device's copy engines may not know. */
+  private @Nullable TargetDevice ownerOf(
+      long deviceNumber, long base, long offset, long sizeBytes) {
+    if (deviceNumber == OpenMpRuntime.HOST) {
+      return null;
+    }
+    TargetDevice target = runtime.device(deviceNumber);
+    requirePossible(offset, sizeBytes);
+    return target.data.isInPlace(base + offset) ? null : target;
   }
 
   private boolean freeOn(TargetDevice target, long address) {

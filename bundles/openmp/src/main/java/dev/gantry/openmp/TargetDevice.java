@@ -1,7 +1,6 @@
 package dev.gantry.openmp;
 
 import dev.gantry.DeviceInfo;
-import dev.gantry.DeviceProperty;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.DeviceSlot;
 import dev.gantry.core.OpenDevice;
@@ -9,7 +8,6 @@ import dev.gantry.core.events.SlotDevice;
 import dev.gantry.openmp.binary.Binaries;
 import dev.gantry.openmp.binary.DeviceCode;
 import dev.gantry.openmp.mapping.DataEnvironment;
-import dev.gantry.openmp.mapping.ProgramTraits;
 import dev.gantry.spi.tool.ToolDevice;
 import org.jspecify.annotations.Nullable;
 
@@ -37,32 +35,12 @@ final class TargetDevice {
     this.number = number;
     this.slot = slot;
     seen = new SlotDevice(number, slot);
-    data =
-        new DataEnvironment(
-            number, registry.log(), traitsOn(slot.info(), binaries), attachesAlways);
+    data = new DataEnvironment(number, slot.info(), registry.log(), binaries, attachesAlways);
     code = new DeviceCode(binaries, slot, data, registry, seen, deviceCount);
     policy =
         slot.info().kind() == DeviceInfo.Kind.CPU
             ? null
             : new LaunchPolicy(slot.info(), number, registry.settings());
-  }
-
-  /** A device that maps in place treats any program as one that has asked for that. */
-  private static ProgramTraits traitsOn(DeviceInfo device, Binaries binaries) {
-    if (device.property(DeviceProperty.MAPS_IN_PLACE) == 0) {
-      return binaries;
-    }
-    return new ProgramTraits() {
-      @Override
-      public boolean requiresSharedMemory() {
-        return true;
-      }
-
-      @Override
-      public boolean hasBoundsInBytes() {
-        return binaries.hasBoundsInBytes();
-      }
-    };
   }
 
   /** Enters the gate, with all registered code loaded. Call {@link #leave} afterwards. */

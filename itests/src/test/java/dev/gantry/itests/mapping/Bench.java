@@ -1,9 +1,13 @@
 package dev.gantry.itests.mapping;
 
+import dev.gantry.DeviceInfo;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.RuntimeSettings;
 import dev.gantry.itests.doubles.DriverDouble;
 import dev.gantry.openmp.OpenMpRuntime;
+import dev.gantry.spi.Device;
+import dev.gantry.spi.DeviceImage;
+import dev.gantry.spi.Driver;
 import dev.gantry.spi.tool.Target;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -19,14 +23,50 @@ final class Bench implements AutoCloseable {
     }
   }
 
+  private record Sharing(Driver driver) implements Driver {
+    @Override
+    public List<DeviceInfo> devices() {
+      return List.of(
+          new DeviceInfo(
+              0,
+              "double-0",
+              "Double",
+              "Gantry",
+              DeviceInfo.Kind.GPU,
+              "none",
+              1L << 32,
+              2,
+              true,
+              Map.of()));
+    }
+
+    @Override
+    public boolean accepts(DeviceInfo device, DeviceImage image) {
+      return false;
+    }
+
+    @Override
+    public Device open(DeviceInfo device) {
+      return driver.open(device);
+    }
+  }
+
+  private static final long UNIFIED_SHARED_MEMORY = 0x8;
+
   final DriverDouble driver = new DriverDouble();
   final DeviceRegistry registry = new DeviceRegistry(new RuntimeSettings(Map.of()));
   final OpenMpRuntime runtime;
   private final Arena arena = Arena.ofConfined();
 
   Bench() {
-    registry.addDriver(driver, Map.of());
+    this(false);
+  }
+
+  /** With unified shared memory, the program requires that and the device has it. */
+  Bench(boolean sharedMemory) {
+    registry.addDriver(sharedMemory ? new Sharing(driver) : driver, Map.of());
     runtime = new OpenMpRuntime(registry);
+    runtime.require(sharedMemory ? UNIFIED_SHARED_MEMORY : 0);
   }
 
   long hostMemory(long sizeBytes) {

@@ -25,11 +25,15 @@ import net.jqwik.api.Combinators;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
+import net.jqwik.api.Tuple;
 
 /**
  * Random sequences of constructs give what the {@link Model} gives, in any order of their entries.
  */
 class MappingModelIT {
+  private static final Arbitrary<Integer> WORDS =
+      Arbitraries.integers().between(0, Model.WORDS - 1);
+
   private Bench bench;
   private Model model;
   private long memory;
@@ -37,19 +41,29 @@ class MappingModelIT {
 
   @Provide
   Arbitrary<List<Step>> programs() {
-    Arbitrary<Integer> words = Arbitraries.integers().between(0, Model.WORDS - 1);
+    return programs(Arbitraries.oneOf(Arbitraries.just(-1), WORDS), Arbitraries.just(false));
+  }
+
+  /** Pointers are left to the test programs, as they let the runtime choose what to copy. */
+  @Provide
+  Arbitrary<List<Step>> programsWithClose() {
+    return programs(Arbitraries.just(-1), chance(3));
+  }
+
+  private static Arbitrary<List<Step>> programs(
+      Arbitrary<Integer> pointers, Arbitrary<Boolean> closes) {
     Arbitrary<Item> items =
         Combinators.combine(
-                words,
+                WORDS,
                 Arbitraries.of(1, 1, 2, 3, 6),
                 chance(7),
                 chance(2),
                 chance(1),
                 chance(2),
                 chance(1),
-                Arbitraries.oneOf(Arbitraries.just(-1), words))
+                Combinators.combine(closes, pointers).as(Tuple::of))
             .as(
-                (first, length, moves, always, present, delete, hold, pointer) ->
+                (first, length, moves, always, present, delete, hold, closeAndPointer) ->
                     new Item(
                         first,
                         Math.min(length, Model.WORDS - first),
@@ -58,7 +72,8 @@ class MappingModelIT {
                         present,
                         delete,
                         hold,
-                        pointer));
+                        closeAndPointer.get1(),
+                        closeAndPointer.get2()));
     Arbitrary<Kind> kinds =
         Arbitraries.oneOf(Arbitraries.of(Kind.class), Arbitraries.of(Kind.ENTER, Kind.EXIT));
     return Combinators.combine(kinds, items.list().ofMinSize(1).ofMaxSize(4))
@@ -70,20 +85,29 @@ class MappingModelIT {
 
   @Property(seed = "20261225", tries = 2000)
   void theRuntimeFollowsTheModel(@ForAll("programs") List<Step> steps, @ForAll long orderSeed) {
-    Random order = new Random(orderSeed);
-    try (Bench opened = new Bench()) {
+    follow(steps, new Random(orderSeed), false);
+  }
+
+  @Property(seed = "20261229", tries = 1000)
+  void itDoesSoUnderUnifiedSharedMemory(
+      @ForAll("programsWithClose") List<Step> steps, @ForAll long orderSeed) {
+    follow(steps, new Random(orderSeed), true);
+  }
+
+  private void follow(List<Step> steps, Random order, boolean sharedMemory) {
+    try (Bench opened = new Bench(sharedMemory)) {
       bench = opened;
-      model = new Model();
+      model = new Model(sharedMemory);
       memory = bench.hostMemory(8L * Model.WORDS);
       IntStream.range(0, Model.WORDS).forEach(word -> writeHost(word, ++nextValue));
       for (Step step : steps) {
         // A partly present item only draws a warning on the way out, which would flood the output.
         take(
             step.kind() == Kind.ENTER
-                ? withDistinctPointers(step)
+                ? withOneSpreadItem(withDistinctPointers(step))
                 : new Step(
                     step.kind(),
-                    step.items().stream().filter(item -> !model.isPartlyPresent(item)).toList()),
+                    step.items().stream().filter(item -> !model.isPartlyCopied(item)).toList()),
             order);
         compare();
       }
@@ -91,8 +115,7 @@ class MappingModelIT {
   }
 
   private static Arbitrary<Boolean> chance(int inTen) {
-    return Arbitraries.frequency(
-        net.jqwik.api.Tuple.of(10 - inTen, false), net.jqwik.api.Tuple.of(inTen, true));
+    return Arbitraries.frequency(Tuple.of(10 - inTen, false), Tuple.of(inTen, true));
   }
 
   private static Step withDistinctPointers(Step step) {
@@ -102,6 +125,13 @@ class MappingModelIT {
         step.items().stream()
             .filter(item -> item.pointer() < 0 || pointers.add(item.pointer()))
             .toList());
+  }
+
+  /** Where two such items share a gap, their order decides into which blocks it is cut. */
+  private Step withOneSpreadItem(Step step) {
+    List<Item> items = new ArrayList<>(step.items());
+    items.removeAll(step.items().stream().filter(model::isSpread).distinct().skip(1).toList());
+    return new Step(step.kind(), items);
   }
 
   private void take(Step step, Random order) {
@@ -136,6 +166,7 @@ class MappingModelIT {
           (item.moves() ? motion : 0)
               | (item.always() ? MapType.ALWAYS : 0)
               | (item.present() ? MapType.PRESENT : 0)
+              | (item.close() ? MapType.CLOSE : 0)
               | (item.hold() ? MapType.HOLD : 0)
               | (item.delete() && step.kind() == Kind.EXIT ? MapType.DELETE : 0);
       entries.add(new Bench.Entry(address(item.first()), 8L * item.length(), type));
@@ -161,6 +192,10 @@ class MappingModelIT {
           model.blocks[word] != null,
           bench.deviceAddress(address) != 0,
           "presence of word " + word);
+      assertEquals(
+          model.blocks[word] != null && !model.isCopied(word),
+          bench.deviceAddress(address) == address,
+          "word " + word + " in place");
       if (model.host[word] != null) {
         assertEquals(model.host[word], NativeMemory.getLong(address), "host word " + word);
       }
@@ -180,7 +215,7 @@ class MappingModelIT {
   }
 
   private void writeDevice(int word) {
-    if (model.blocks[word] != null && !(model.device[word] instanceof Model.Attached)) {
+    if (model.isCopied(word) && !(model.device[word] instanceof Model.Attached)) {
       model.device[word] = ++nextValue;
       bench.onDevice(address(word)).set(ValueLayout.JAVA_LONG_UNALIGNED, 0, nextValue);
     }

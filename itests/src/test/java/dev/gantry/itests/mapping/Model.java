@@ -6,6 +6,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The specification's mapping rules, word by word and with no thought for speed. It shares no code
@@ -30,6 +31,7 @@ final class Model {
       boolean present,
       boolean delete,
       boolean hold,
+      boolean close,
       int pointer) {
     IntStream words() {
       return IntStream.range(first, first + length);
@@ -45,6 +47,7 @@ final class Model {
   static final class Block {
     int count;
     int holds;
+    boolean inPlace;
   }
 
   static final int WORDS = 24;
@@ -57,23 +60,43 @@ final class Model {
 
   final Block[] blocks = new Block[WORDS];
 
+  private final boolean sharedMemory;
+
+  Model(boolean sharedMemory) {
+    this.sharedMemory = sharedMemory;
+  }
+
   /** Tells whether the construct is an error, after which nothing has changed. */
   boolean refuses(Step step) {
     return step.items.stream()
         .anyMatch(
             item ->
                 !isPresent(item)
-                    && (item.present || (step.kind == Kind.ENTER && isPartlyPresent(item))));
+                    && (needsPresence(step, item)
+                        || (step.kind == Kind.ENTER && isPartlyCopied(item))));
   }
 
-  boolean isPartlyPresent(Item item) {
-    return !isPresent(item) && item.words().anyMatch(word -> blocks[word] != null);
+  boolean isPartlyCopied(Item item) {
+    return !isPresent(item) && item.words().anyMatch(this::isCopied);
+  }
+
+  /** Tells whether an item overlaps storage that is in place, without lying in one block. */
+  boolean isSpread(Item item) {
+    return !isPresent(item)
+        && !isPartlyCopied(item)
+        && item.words().anyMatch(word -> blocks[word] != null);
+  }
+
+  boolean isCopied(int word) {
+    return blocks[word] != null && !blocks[word].inPlace;
   }
 
   void enter(List<Item> items) {
     Set<Block> created = new HashSet<>();
-    for (Item item : items.stream().filter(item -> !isPresent(item)).toList()) {
+    List<Item> spread = items.stream().filter(this::isSpread).toList();
+    for (Item item : items.stream().filter(item -> !isPresent(item) && !isSpread(item)).toList()) {
       Block block = new Block();
+      block.inPlace = sharedMemory;
       created.add(block);
       Set<Block> overlapped =
           item.words()
@@ -85,6 +108,15 @@ final class Model {
           .forEach(word -> blocks[word] = block);
       item.words().forEach(word -> blocks[word] = block);
     }
+    for (Item item : items) {
+      Block block = blocks[item.first];
+      if (item.close
+          && created.contains(block)
+          && Stream.of(blocks).filter(block::equals).count() == item.length) {
+        block.inPlace = false;
+      }
+    }
+    spread.forEach(this::keepInPlace);
     blocksOf(items, false).forEach(block -> block.count++);
     blocksOf(items, true).forEach(block -> block.holds++);
     items.stream()
@@ -99,12 +131,13 @@ final class Model {
   }
 
   void exit(List<Item> all) {
-    List<Item> items = all.stream().filter(this::isPresent).toList();
+    List<Item> items = all.stream().filter(item -> isPresent(item) || isSpread(item)).toList();
     blocksOf(items, false).forEach(block -> block.count = Math.max(0, block.count - 1));
     blocksOf(items, true).forEach(block -> block.holds = Math.max(0, block.holds - 1));
     items.stream()
         .filter(item -> item.delete && !item.hold)
-        .forEach(item -> blocks[item.first].count = 0);
+        .flatMap(this::blocksOf)
+        .forEach(block -> block.count = 0);
     items.stream()
         .filter(item -> item.moves && (item.always || isDead(item.first)))
         .forEach(this::toHost);
@@ -116,14 +149,33 @@ final class Model {
 
   void toDevice(Item item) {
     item.words()
-        .filter(word -> isPresent(item) && !(device[word] instanceof Attached))
+        .filter(word -> isPresent(item) && isCopied(word) && !(device[word] instanceof Attached))
         .forEach(word -> device[word] = host[word]);
   }
 
   void toHost(Item item) {
     item.words()
-        .filter(word -> isPresent(item) && !(device[word] instanceof Attached))
+        .filter(word -> isPresent(item) && isCopied(word) && !(device[word] instanceof Attached))
         .forEach(word -> host[word] = (Long) device[word]);
+  }
+
+  /** Shared memory excuses what is absent, unless a copy of it is asked for. */
+  private boolean needsPresence(Step step, Item item) {
+    return item.present
+        && (!sharedMemory || (step.kind == Kind.ENTER && item.close && !isSpread(item)));
+  }
+
+  /** Each run of words that have no block gets one. */
+  private void keepInPlace(Item item) {
+    Block gap = new Block();
+    for (int word : item.words().toArray()) {
+      if (blocks[word] == null) {
+        blocks[word] = gap;
+      } else {
+        gap = new Block();
+      }
+      blocks[word].inPlace = true;
+    }
   }
 
   private boolean isDead(int word) {
@@ -138,7 +190,11 @@ final class Model {
   private Set<Block> blocksOf(List<Item> items, boolean hold) {
     return items.stream()
         .filter(item -> item.hold == hold)
-        .map(item -> blocks[item.first])
+        .flatMap(this::blocksOf)
         .collect(Collectors.toSet());
+  }
+
+  private Stream<Block> blocksOf(Item item) {
+    return item.words().mapToObj(word -> blocks[word]).filter(Objects::nonNull);
   }
 }

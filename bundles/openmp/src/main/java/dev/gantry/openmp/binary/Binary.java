@@ -30,6 +30,7 @@ public final class Binary {
   private final String path;
   private final List<DeviceImage> images = new ArrayList<>();
   private final List<OffloadEntry> entries;
+  private final HostVariables variables;
   private volatile boolean unregistered;
 
   /**
@@ -40,6 +41,7 @@ public final class Binary {
    */
   Binary(long descriptor, String path, boolean unloadable) {
     this.path = path;
+    variables = new HostVariables(unloadable ? path : "/proc/self/exe");
     int count = NativeMemory.getInt(descriptor);
     if (count < 0 || count > MAX_IMAGES) {
       throw new OffloadException(
@@ -132,6 +134,10 @@ public final class Binary {
 
   List<OffloadEntry> entries() {
     return entries;
+  }
+
+  HostVariables variables() {
+    return variables;
   }
 
   boolean isUnregistered() {

@@ -89,6 +89,7 @@ public final class DeviceCode {
     }
     finish(binary, code);
     events.unload(code.shown);
+    code.unmap();
     slot.ifStillOpen(code.device, code::unload);
     trace("unloaded", binary);
   }
@@ -123,6 +124,7 @@ public final class DeviceCode {
       upToDateWith = null;
     }
     for (LoadedBinary code : gone) {
+      code.unmap();
       events.unload(code.shown);
     }
   }
@@ -154,11 +156,12 @@ public final class DeviceCode {
     try {
       code = new LoadedBinary(new LoadedImage(seen, binary.path(), image), device, data);
       for (OffloadEntry entry : binary.entries()) {
-        code.bind(entry, binaries.requiresSharedMemory());
+        code.bind(entry, binary.variables(), binaries.requiresSharedMemory());
       }
       code.start(deviceNumber, deviceCount, settings);
     } catch (OffloadException failure) {
       if (code != null) {
+        code.unmap();
         code.unload();
       }
       throw failure.within(binary.path() + ": device " + deviceNumber);

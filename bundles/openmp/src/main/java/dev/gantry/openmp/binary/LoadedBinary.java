@@ -8,6 +8,7 @@ import dev.gantry.core.LoadedProgram;
 import dev.gantry.core.OpenDevice;
 import dev.gantry.image.Images;
 import dev.gantry.openmp.mapping.DataEnvironment;
+import dev.gantry.openmp.mapping.Declared;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Global;
 import dev.gantry.spi.Settings;
@@ -38,7 +39,9 @@ final class LoadedBinary {
   /** Empty on a processor, where the C library runs destructors and writes profiles. */
   private final NavigableSet<String> gpuSymbols;
 
-  private final List<Long> variables = new ArrayList<>();
+  /** The host addresses that it has entered in the mapping table. */
+  private final List<Long> declared = new ArrayList<>();
+
   private final TreeMap<Long, Long> indirect = new TreeMap<>();
   private boolean finished;
 
@@ -56,7 +59,7 @@ final class LoadedBinary {
     runtime = new DeviceRuntime(program, device, info);
   }
 
-  void bind(OffloadEntry entry, boolean sharedMemory) {
+  void bind(OffloadEntry entry, HostVariables variables, boolean sharedMemory) {
     if (entry.isKernel()) {
       Optional<LoadedKernel> kernel = program.kernel(entry.name());
       if (kernel.isEmpty()) {
@@ -71,8 +74,15 @@ final class LoadedBinary {
         // Such a variable is a pointer to the real one, which stays on the host.
         device.copyToDevice(deviceAddress, entry.hostAddress(), entry.sizeBytes());
       }
-      if (data.addGlobal(entry.hostAddress(), entry.sizeBytes(), deviceAddress)) {
-        variables.add(entry.hostAddress());
+      boolean reference = sharedMemory && entry.isReference();
+      declare(
+          reference ? Declared.REFERENCE : Declared.VARIABLE,
+          entry.hostAddress(),
+          entry.sizeBytes(),
+          deviceAddress);
+      if (reference && !entry.isLink()) {
+        long variable = NativeMemory.getLong(entry.hostAddress());
+        declare(Declared.VARIABLE_IN_PLACE, variable, variables.sizeBehind(entry), variable);
       }
     }
   }
@@ -101,14 +111,24 @@ final class LoadedBinary {
     }
   }
 
-  void unload() {
-    for (long hostAddress : variables) {
+  /** Takes its variables and functions out of the mapping table. */
+  void unmap() {
+    for (long hostAddress : declared) {
       data.removeGlobal(hostAddress);
     }
+  }
+
+  void unload() {
     try {
       device.unload(program);
     } finally {
       runtime.release();
+    }
+  }
+
+  private void declare(Declared kind, long hostAddress, long sizeBytes, long deviceAddress) {
+    if (data.addGlobal(kind, hostAddress, sizeBytes, deviceAddress)) {
+      declared.add(hostAddress);
     }
   }
 
@@ -119,7 +139,8 @@ final class LoadedBinary {
 
   /**
    * The image has a variable that holds the device's function or vtable; a vtable gets an entry for
-   * each slot.
+   * each slot. A function is mapped too, so that a region's pointer to it is translated. That takes
+   * only its first byte, since the next function may be closer than the entry's eight.
    */
   private void bindIndirect(OffloadEntry entry) {
     try (Arena arena = Arena.ofConfined()) {
@@ -128,6 +149,9 @@ final class LoadedBinary {
       long spanBytes = entry.isVtable() ? entry.sizeBytes() : Long.BYTES;
       for (long offset = 0; offset < spanBytes; offset += Long.BYTES) {
         indirect.put(entry.hostAddress() + offset, NativeMemory.getLong(word) + offset);
+      }
+      if (!entry.isVtable()) {
+        declare(Declared.FUNCTION, entry.hostAddress(), 1, NativeMemory.getLong(word));
       }
     }
   }

@@ -16,6 +16,7 @@ import java.util.List;
  * @param data the {@code requires} clauses, in an entry that only carries those
  */
 public record OffloadEntry(long hostAddress, String name, long sizeBytes, int flags, long data) {
+  private static final int LINK = 0x1;
   private static final int INDIRECT = 0x8;
   private static final int REQUIRES = 0x10;
   private static final int INDIRECT_VTABLE = 0x20;
@@ -77,6 +78,15 @@ public record OffloadEntry(long hostAddress, String name, long sizeBytes, int fl
 
   boolean isKernel() {
     return sizeBytes == 0 && !isRequires();
+  }
+
+  boolean isLink() {
+    return (flags & LINK) != 0;
+  }
+
+  /** Tells whether the entry is a pointer that holds the address of the program's variable. */
+  boolean isReference() {
+    return name.endsWith("_decl_tgt_ref_ptr");
   }
 
   boolean isIndirect() {

@@ -33,9 +33,13 @@ final class Attachments {
 
   /**
    * Makes the device's copy of a pointer or descriptor in {@code holder} point to a device address.
+   * A pointer that is in place is the host's own, and is left alone.
    */
   void attach(
       Construct construct, Mapping holder, long hostAddress, long sizeBytes, long devicePointer) {
+    if (holder.is(Mapping.NO_COPY)) {
+      return;
+    }
     Attachment attachment = holder.attachmentCount == 0 ? null : index.get(hostAddress);
     if (attachment == null) {
       attachment = spare.isEmpty() ? new Attachment() : spare.pop();

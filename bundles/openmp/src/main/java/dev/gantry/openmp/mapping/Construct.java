@@ -66,7 +66,7 @@ public final class Construct {
 
   /** Tells the journal, if there is one, of the part of an entry that lies in a mapping. */
   void noteItem(MapList.Entry entry, Mapping mapping, long begin, long end) {
-    if (journal != null) {
+    if (journal != null && !mapping.is(Mapping.NO_COPY)) {
       touch(mapping);
       journal.noteItem(entry, mapping, begin, end);
     }

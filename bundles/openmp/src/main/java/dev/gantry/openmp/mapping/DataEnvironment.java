@@ -1,5 +1,7 @@
 package dev.gantry.openmp.mapping;
 
+import dev.gantry.DeviceInfo;
+import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.Backoff;
@@ -32,10 +34,12 @@ public final class DataEnvironment {
   private final Updating updating;
   private int busyConstructs;
 
-  public DataEnvironment(int deviceNumber, Log log, ProgramTraits program, boolean attachesAlways) {
+  public DataEnvironment(
+      int deviceNumber, DeviceInfo device, Log log, ProgramTraits program, boolean attachesAlways) {
     messages = new MappingMessages(log, deviceNumber);
     recounting = new Recounting(table, attachesAlways);
-    placement = new Placement(table, messages, program);
+    placement =
+        new Placement(table, messages, program, device.property(DeviceProperty.MAPS_IN_PLACE) != 0);
     entering = new Entering(table, messages, program, attachesAlways);
     leaving = new Leaving(table, messages, program);
     updating = new Updating(table, messages, program);
@@ -137,12 +141,31 @@ public final class DataEnvironment {
     }
   }
 
-  /** Adds a {@code declare target} variable, unless another image has it already. */
-  public boolean addGlobal(long hostAddress, long sizeBytes, long deviceAddress) {
+  /** Tells whether an address is the host's and the device's alike. */
+  public boolean isInPlace(long address) {
+    if (!placement.sharesMemory()) {
+      return false;
+    }
+    lock.lock();
+    try {
+      Mapping mapping = table.overlapping(address, address);
+      return mapping != null && mapping.is(Mapping.IN_PLACE);
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Adds what {@code declare target} names, unless another image has it already. */
+  public boolean addGlobal(Declared kind, long hostAddress, long sizeBytes, long deviceAddress) {
     Mapping existing = lockAndFind(hostAddress, hostAddress + sizeBytes);
     try {
+      // A program may have freed what it left mapped in place, and the loader reuses addresses.
+      while (existing != null && existing.is(Mapping.IN_PLACE) && !existing.is(Mapping.GLOBAL)) {
+        table.discard(existing);
+        existing = table.overlapping(hostAddress, hostAddress + sizeBytes);
+      }
       if (existing == null) {
-        addPermanent(hostAddress, sizeBytes, deviceAddress, Mapping.GLOBAL);
+        addPermanent(hostAddress, sizeBytes, deviceAddress, Mapping.GLOBAL | kind.flags);
       } else if (!existing.is(Mapping.GLOBAL)) {
         throw messages.conflict(
             "load the declare target variable of", hostAddress, sizeBytes, existing);
@@ -197,9 +220,9 @@ public final class DataEnvironment {
     }
   }
 
-  /** May be out of date by the time it returns, as it takes no lock. */
+  /** Counts the mappings with data on the device. It takes no lock, so may be out of date. */
   public int mappingCount() {
-    return table.size();
+    return table.copyCount;
   }
 
   /** Sums up the sizes of the mappings that have storage of their own. */
@@ -256,7 +279,7 @@ public final class DataEnvironment {
   private void deferForTools(Construct construct, Journal journal) {
     for (int position = 0; position < construct.touchedCount(); position++) {
       Mapping mapping = construct.touched(position);
-      if (mapping.is(Mapping.LIVE)) {
+      if (mapping.is(Mapping.LIVE) && !mapping.is(Mapping.NO_COPY)) {
         journal.noteChange(mapping);
         mapping.flags |= Mapping.BUSY;
         mapping.shownBy = Thread.currentThread();

@@ -55,6 +55,9 @@ final class Entering {
         return;
       }
       entry.mapping = mapping;
+    } else if (entry.spread) {
+      countPieces(construct, entry);
+      return;
     } else {
       if (mapping != null && !mapping.is(Mapping.LIVE)) {
         entry.mapping = mapping = table.overlapping(entry.begin, entry.end());
@@ -68,6 +71,7 @@ final class Entering {
     construct.noteItem(entry, mapping, entry.begin, entry.end());
     if (entry.has(MapType.TO)
         && entry.sizeBytes > 0
+        && !mapping.is(Mapping.NO_COPY)
         && (mapping.is(Mapping.NEW) || entry.has(MapType.ALWAYS))) {
       table.attachments.plan(
           construct,
@@ -77,6 +81,15 @@ final class Entering {
           Math.max(entry.begin, mapping.hostBegin),
           Math.min(entry.end(), mapping.hostEnd));
       messages.copied(construct, entry, mapping, Transfers.Direction.TO_DEVICE);
+    }
+  }
+
+  private void countPieces(Construct construct, MapList.Entry entry) {
+    entry.deviceBase = entry.objectBase();
+    for (Mapping piece = table.overlapping(entry.begin, entry.end());
+        piece != null;
+        piece = table.overlappingBefore(piece, entry.begin)) {
+      count(construct, piece, entry.has(MapType.HOLD));
     }
   }
 

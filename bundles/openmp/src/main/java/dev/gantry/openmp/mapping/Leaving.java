@@ -27,6 +27,12 @@ final class Leaving {
       messages.requirePossibleSize(construct, entry);
       Mapping mapping = table.overlapping(entry.begin, entry.end());
       if (mapping != null
+          && mapping.is(Mapping.IN_PLACE)
+          && !mapping.contains(entry.begin, entry.end())) {
+        mapping = table.overlappingCopy(entry.begin, entry.end());
+        entry.spread = mapping == null;
+      }
+      if (mapping != null
           && (mapping.contains(entry.begin, entry.end()) || entry.has(MapType.IMPLICIT))) {
         entry.mapping = mapping;
         mapping.readAhead = 0;
@@ -49,6 +55,8 @@ final class Leaving {
       if (mapping != null) {
         release(construct, entry, mapping);
         construct.noteItem(entry, mapping, entry.begin, entry.end());
+      } else if (entry.spread) {
+        releasePieces(construct, entry);
       }
       if (table.pointerOnlyCount > 0
           && entry.role == MapList.Role.MAP
@@ -62,6 +70,7 @@ final class Leaving {
       if (mapping != null
           && entry.has(MapType.FROM)
           && entry.sizeBytes > 0
+          && !mapping.is(Mapping.NO_COPY)
           && (mapping.isUnreferenced() || entry.has(MapType.ALWAYS))) {
         table.attachments.plan(
             construct,
@@ -87,6 +96,16 @@ final class Leaving {
     } else {
       mapping.count -= mapping.is(Mapping.COUNTED) || mapping.count == 0 ? 0 : 1;
       mapping.flags |= Mapping.COUNTED;
+    }
+  }
+
+  private void releasePieces(Construct construct, MapList.Entry entry) {
+    for (Mapping piece = table.overlapping(entry.begin, entry.end());
+        piece != null;
+        piece = table.overlappingBefore(piece, entry.begin)) {
+      if (piece.is(Mapping.IN_PLACE)) {
+        release(construct, entry, piece);
+      }
     }
   }
 

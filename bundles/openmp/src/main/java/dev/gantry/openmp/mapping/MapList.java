@@ -40,6 +40,9 @@ public final class MapList {
     @Nullable Mapping pointerMapping;
     long deviceBase;
 
+    /** It has no one mapping, but counts in each of those in place that it overlaps. */
+    boolean spread;
+
     public long base() {
       return base;
     }
@@ -175,6 +178,7 @@ public final class MapList {
     entry.role = roleOf(type, sizeBytes);
     entry.mapping = null;
     entry.pointerMapping = null;
+    entry.spread = false;
     entry.deviceBase = base;
     allTypes |= type;
     needsTable |= entry.role != Role.NONE;

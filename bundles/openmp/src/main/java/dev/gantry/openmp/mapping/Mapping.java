@@ -13,7 +13,7 @@ final class Mapping {
   /** It is in the table. The object is reused once it is not. */
   static final int LIVE = 0x1;
 
-  /** It is a {@code declare target} variable, or was associated; counts do not remove it. */
+  /** It comes from {@code declare target}, or was associated; counts do not remove it. */
   static final int GLOBAL = 0x2;
 
   static final int ASSOCIATED = 0x4;
@@ -24,6 +24,20 @@ final class Mapping {
   /** Its block has room around the data, for tools. */
   static final int MARGINS = 0x400;
 
+  /** The device uses the host's own storage, so only its counts matter. */
+  static final int IN_PLACE = 0x800;
+
+  /** It is the first byte of an {@code indirect} function, and only translates pointers. */
+  static final int FUNCTION = 0x1000;
+
+  /**
+   * Nothing is copied for these, tools are not shown them, and the device holds no data in them.
+   */
+  static final int NO_COPY = IN_PLACE | FUNCTION;
+
+  /** It is the pointer by which kernels reach a variable under unified shared memory. */
+  static final int REFERENCE = 0x2000;
+
   // These describe the construct that holds the lock, and are cleared before it lets go.
   static final int TOUCHED = 0x10;
   static final int NEW = 0x20;
@@ -31,8 +45,15 @@ final class Mapping {
   static final int COUNTED = 0x80;
   static final int COUNTED_HOLD = 0x100;
   static final int COUNTED_POINTER = 0x200;
+
+  /** Whether it is in place can no longer change. */
+  static final int SETTLED = 0x4000;
+
+  /** One entry sends all of it to the device. */
+  static final int SENT = 0x8000;
+
   static final int OF_CONSTRUCT =
-      TOUCHED | NEW | COPYING | COUNTED | COUNTED_HOLD | COUNTED_POINTER;
+      TOUCHED | NEW | COPYING | COUNTED | COUNTED_HOLD | COUNTED_POINTER | SETTLED | SENT;
 
   long hostBegin;
   long hostEnd;

@@ -218,7 +218,9 @@ final class MappingMessages {
   private static String origin(Mapping mapping) {
     String kind =
         mapping.is(Mapping.GLOBAL)
-            ? "the declare target variable of "
+            ? mapping.is(Mapping.FUNCTION)
+                ? "the indirect function of "
+                : "the declare target variable of "
             : mapping.is(Mapping.ASSOCIATED) ? "the association of " : "the mapping of ";
     return kind
         + item(mapping)
@@ -230,8 +232,9 @@ final class MappingMessages {
         mapping.is(Mapping.GLOBAL | Mapping.ASSOCIATED)
             ? "infinite"
             : Long.toString(mapping.count + mapping.pointerCount);
-    return "on the device at "
-        + Log.hex(mapping.deviceBegin)
+    return (mapping.is(Mapping.IN_PLACE)
+            ? "in place"
+            : "on the device at " + Log.hex(mapping.deviceBegin))
         + ", count "
         + count
         + (mapping.holdCount > 0 ? ", held " + mapping.holdCount : "");

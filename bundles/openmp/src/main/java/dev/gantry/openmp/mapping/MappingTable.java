@@ -18,6 +18,9 @@ final class MappingTable {
   /** How many mappings have {@link Mapping#MARGINS}. */
   int marginCount;
 
+  /** How many mappings are not {@link Mapping#NO_COPY}. */
+  int copyCount;
+
   private final AddressIndex<Mapping> index = new AddressIndex<>();
   private final ArrayDeque<Mapping> spare = new ArrayDeque<>();
 
@@ -38,6 +41,15 @@ final class MappingTable {
   /** Returns the mapping before this one, if it too lies beyond {@code begin}. */
   @Nullable Mapping overlappingBefore(Mapping mapping, long begin) {
     return mapping.hostBegin > begin ? overlapping(begin, mapping.hostBegin) : null;
+  }
+
+  /** Returns the last mapping that overlaps a range and is not in place. */
+  @Nullable Mapping overlappingCopy(long begin, long end) {
+    Mapping mapping = overlapping(begin, end);
+    while (mapping != null && mapping.is(Mapping.IN_PLACE)) {
+      mapping = overlappingBefore(mapping, begin);
+    }
+    return mapping;
   }
 
   @Nullable Mapping containing(long begin, long end) {
@@ -67,12 +79,20 @@ final class MappingTable {
     mapping.location = location;
     mapping.flags = flags | Mapping.LIVE;
     index.add(begin, mapping);
+    copyCount += mapping.is(Mapping.NO_COPY) ? 0 : 1;
     return mapping;
+  }
+
+  /** Turns a new mapping, which has no storage yet, from one in place into a copy, or back. */
+  void toggleInPlace(Mapping mapping) {
+    mapping.flags ^= Mapping.IN_PLACE;
+    copyCount += mapping.is(Mapping.IN_PLACE) ? -1 : 1;
   }
 
   /** Takes a mapping out for good, where others may still refer to the object. */
   void discard(Mapping mapping) {
     index.remove(mapping.hostBegin);
+    copyCount -= mapping.is(Mapping.NO_COPY) ? 0 : 1;
     if (mapping.attachmentCount != 0) {
       attachments.removeAll(mapping);
     }

@@ -13,18 +13,35 @@ final class Placement {
   private final MappingTable table;
   private final MappingMessages messages;
   private final ProgramTraits program;
+  private final boolean deviceMapsInPlace;
+  private final InPlace inPlace;
+
+  /** The flags of the mappings that this construct makes. */
+  private int newFlags;
 
   /** Members follow their container, with at most a pointee in between. */
   private @Nullable Mapping container;
 
-  Placement(MappingTable table, MappingMessages messages, ProgramTraits program) {
+  Placement(
+      MappingTable table,
+      MappingMessages messages,
+      ProgramTraits program,
+      boolean deviceMapsInPlace) {
     this.table = table;
     this.messages = messages;
     this.program = program;
+    this.deviceMapsInPlace = deviceMapsInPlace;
+    inPlace = new InPlace(table);
+  }
+
+  boolean sharesMemory() {
+    return deviceMapsInPlace || program.requiresSharedMemory();
   }
 
   void place(Construct construct, OpenDevice device) {
     container = null;
+    boolean shares = sharesMemory();
+    newFlags = shares ? Mapping.NEW | Mapping.IN_PLACE : Mapping.NEW;
     boolean placed = false;
     try {
       for (int position = 0; position < construct.entries.count(); position++) {
@@ -32,6 +49,9 @@ final class Placement {
         if (entry.role == MapList.Role.MAP) {
           place(construct, entry);
         }
+      }
+      if (shares) {
+        inPlace.settle(construct);
       }
       allocate(construct, device);
       placed = true;
@@ -53,7 +73,9 @@ final class Placement {
     }
     if (entry.has(MapType.PRESENT)) {
       Mapping mapping = entry.sizeBytes > 0 ? entry.mapping : table.matching(entry.begin);
-      if (mapping == null ? !program.requiresSharedMemory() : mapping.is(Mapping.NEW)) {
+      // As on LLVM, unified shared memory excuses what is absent, unless a copy is asked for.
+      if ((mapping == null || mapping.is(Mapping.NEW))
+          && (!program.requiresSharedMemory() || (mapping != null && entry.has(MapType.CLOSE)))) {
         throw messages.notPresent(construct, entry, entry.begin, entry.sizeBytes);
       }
     }
@@ -69,12 +91,12 @@ final class Placement {
     if (mapping != null) {
       return mapping.contains(begin, end)
           ? mapping
-          : resolveOverlap(construct, entry, mapping, begin, end);
-    }
-    if (program.requiresSharedMemory() && (pointer || !entry.has(MapType.CLOSE))) {
-      return null;
+          : resolveOverlap(construct, entry, mapping, begin, end, pointer);
     }
     if (begin == 0) {
+      if ((newFlags & Mapping.IN_PLACE) != 0) {
+        return null;
+      }
       throw messages.nullPointer(construct, entry);
     }
     return add(construct, pointer ? begin : entry.objectBase(), begin, end, entry.name);
@@ -82,18 +104,30 @@ final class Placement {
 
   /**
    * Storage that only this construct made grows; older storage cannot, as kernels may be using it.
+   * Older storage that is in place has no need to, and the entry is spread over it instead.
    */
-  private Mapping resolveOverlap(
-      Construct construct, MapList.Entry entry, Mapping last, long begin, long end) {
+  private @Nullable Mapping resolveOverlap(
+      Construct construct,
+      MapList.Entry entry,
+      Mapping last,
+      long begin,
+      long end,
+      boolean pointer) {
     Mapping older = null;
+    boolean olderInPlace = false;
     for (Mapping next = last; next != null; next = table.overlappingBefore(next, begin)) {
-      older = next.is(Mapping.NEW) ? older : next;
+      older = next.is(Mapping.NEW | Mapping.IN_PLACE) ? older : next;
+      olderInPlace |= next.is(Mapping.IN_PLACE) && !next.is(Mapping.NEW);
     }
     if (older != null) {
       if (entry.has(MapType.IMPLICIT)) {
         return older;
       }
       throw messages.extension(construct, entry, begin, end - begin, older);
+    }
+    if (olderInPlace) {
+      entry.spread = !pointer;
+      return null;
     }
     long base = entry.objectBase();
     long low = begin;
@@ -109,7 +143,7 @@ final class Placement {
   }
 
   private Mapping add(Construct construct, long base, long begin, long end, long name) {
-    Mapping mapping = table.add(base, begin, end, name, construct.location, Mapping.NEW);
+    Mapping mapping = table.add(base, begin, end, name, construct.location, newFlags);
     construct.touch(mapping);
     return mapping;
   }
@@ -118,6 +152,10 @@ final class Placement {
     for (int position = 0; position < construct.touchedCount(); position++) {
       Mapping mapping = construct.touched(position);
       if (!mapping.is(Mapping.NEW)) {
+        continue;
+      }
+      if (mapping.is(Mapping.IN_PLACE)) {
+        mapping.deviceBegin = mapping.hostBegin;
         continue;
       }
       try {

@@ -37,7 +37,9 @@ final class Recounting {
     for (int position = 0; position < entries.count(); position++) {
       MapList.Entry entry = entries.get(position);
       Mapping mapping = entry.mapping;
-      if (mapping != null && !(mapping.outlivesOneRelease() && mapping.isStillOf(entry))) {
+      if (mapping == null
+          ? entry.spread
+          : !(mapping.outlivesOneRelease() && mapping.isStillOf(entry))) {
         return false;
       }
     }

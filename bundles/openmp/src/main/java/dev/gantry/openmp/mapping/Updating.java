@@ -56,9 +56,13 @@ final class Updating {
       if (entry.has(MapType.PRESENT) && !program.requiresSharedMemory()) {
         throw messages.notPresent(construct, entry, begin, sizeBytes);
       }
-      if (mapping != null && entry.has(MapType.TO | MapType.FROM)) {
-        messages.ignoredOverlap(construct, entry, begin, sizeBytes, mapping);
+      Mapping copy = mapping == null ? null : table.overlappingCopy(begin, end);
+      if (copy != null && entry.has(MapType.TO | MapType.FROM)) {
+        messages.ignoredOverlap(construct, entry, begin, sizeBytes, copy);
       }
+      return null;
+    }
+    if (mapping.is(Mapping.NO_COPY)) {
       return null;
     }
     mapping.readAhead = 0;
