@@ -59,9 +59,11 @@ missing_packages() {
   done
 }
 
-# Says what is about to be installed, and asks if somebody is there to answer.
+# Says what is about to be installed, and asks if somebody is there to answer. Only a checkout
+# installs: an installation is run by build systems and by other users.
 may_install() {
   local answer
+  [[ -f ${BASH_SOURCE[0]%/*}/build.sh ]] || return 1
   echo "gantry: $1" >&2
   [[ -t 0 && -t 2 ]] || return 0
   read -rp "gantry: go on? [Y/n] " answer && [[ $answer != [nN]* ]]

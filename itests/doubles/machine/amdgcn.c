@@ -51,12 +51,3 @@ INTRINSIC(uint32_t, "amdgcn.readfirstlane.i32", first_lane, uint32_t value) {
   converge(CALL_SITE, value);
   return gathered_from(__builtin_ctzll(running->met));
 }
-
-INTRINSIC(double, "amdgcn.rsq.f64", reciprocal_root, double x) { return 1 / __builtin_sqrt(x); }
-
-INTRINSIC(double, "amdgcn.trig.preop.f64", reduce_huge_angle, void) {
-  complain("a twin cannot take the sine of so large an angle");
-  fiber_fault(MISUSED);
-}
-
-INTRINSIC(double, "amdgcn.fract.f64", fraction, double x) { return x - __builtin_floor(x); }

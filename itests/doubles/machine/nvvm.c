@@ -1,6 +1,5 @@
 // NVIDIA's intrinsics, and the functions that its driver links into every image.
 #include "inside.h"
-#include <math.h>
 #include <string.h>
 
 #define REGISTER(name, value)                                                                      \
@@ -50,30 +49,6 @@ INTRINSIC(uint32_t, "nvvm.vote.ballot.sync", ballot, uint32_t lanes, uint8_t vot
   meet_lanes(lanes, vote & 1);
   return gathered_ballot();
 }
-
-// What libdevice's common functions come down to.
-#define MATH(result, label, name, value, ...)                                                      \
-  INTRINSIC(result, "nvvm." label, math_##name, __VA_ARGS__) { return value; }
-#define BITS(x) __builtin_bit_cast(uint64_t, x)
-
-MATH(double, "add.rn.d", add, a + b, double a, double b)
-MATH(double, "mul.rn.d", multiply, a *b, double a, double b)
-MATH(double, "fma.rn.d", fused, fma(a, b, c), double a, double b, double c)
-MATH(float, "fma.rn.f", fused_float, fmaf(a, b, c), float a, float b, float c)
-MATH(double, "sqrt.rn.d", root, sqrt(a), double a)
-MATH(double, "fabs.f64", absolute, fabs(a), double a)
-MATH(float, "fabs.f32", absolute_float, fabsf(a), float a)
-MATH(double, "fmax.d", larger, fmax(a, b), double a, double b)
-MATH(double, "fmin.d", smaller, fmin(a, b), double a, double b)
-MATH(float, "fmax.f", larger_float, fmaxf(a, b), float a, float b)
-MATH(float, "fmin.f", smaller_float, fminf(a, b), float a, float b)
-MATH(double, "trunc.d", truncate, trunc(a), double a)
-MATH(double, "rcp.approx.ftz.d", reciprocal, 1 / a, double a)
-MATH(int32_t, "d2i.rn", nearest, lrint(a), double a)
-MATH(int32_t, "d2i.hi", high_half, BITS(a) >> 32, double a)
-MATH(int32_t, "d2i.lo", low_half, BITS(a), double a)
-MATH(double, "lohi.i2d", from_halves, __builtin_bit_cast(double, (uint64_t)high << 32 | low),
-     uint32_t low, uint32_t high)
 
 INTRINSIC(void *, "nvvm.malloc", device_malloc, size_t bytes) {
   return memory_allocate(RANGE_DEVICE, bytes ?: 1, 16, NULL);

@@ -60,7 +60,30 @@ function add_caller(line, name, reversed,    count, priority, callee, calls, at,
   describe_kernel(kernel)
 }
 
+# Names a piece of libdevice's inline assembly as arithmetic.c does, by the instruction that marks it.
+function math_assembly(line,    name) {
+  if (match(line, /"(rcp\.approx\.ftz\.f32|rsqrt\.approx\.ftz\.f64|sub\.rn\.f(32|64)) /)) name = substr(line, RSTART + 1, RLENGTH - 2)
+  else if (line ~ /setp\.equ\.f64.*selp\.f64/) name = "select"
+  else if (line ~ /add\.cc\.u32 +r0, a0/) name = "add128"
+  else if (line ~ /sub\.cc\.u32 +r0, a0/) name = "subtract128"
+  else if (line ~ /mul\.lo\.u32 +r0, alo/) name = "multiply64"
+  else if (line ~ /mad\.lo\.cc\.u32 +r0, alo/) name = "multiply_add64"
+  else if (line ~ /mad\.lo\.cc\.u32 +\$0/) name = "multiply_add32"
+  if (name && !declared[name]++) added = added "declare void @ptx." name "()\n"
+  return name
+}
+
+# The processor's code calls floor or memcpy for an intrinsic, and must not get the image's own.
+function with_own_names(line,    done, name) {
+  for (; match(line, /@[a-z0-9]+[(,) ]/); line = substr(line, RSTART + RLENGTH - 1)) {
+    name = substr(line, RSTART, RLENGTH - 1)
+    done = done substr(line, 1, RSTART - 1) name (name in own ? ".own" : "")
+  }
+  return done line
+}
+
 NR == FNR {
+  if (/^define/ && !/_kernel /) own[symbol_of($0)] = 1
   if (/^attributes/ && match($0, /"nvvm.maxntid"="[0-9]+/)) max_threads[$2] = substr($0, RSTART + 16, RLENGTH - 16)
   if (/^attributes/ && match($0, /"amdgpu-flat-work-group-size"="[0-9]+,/)) max_threads[$2] = substr($0, RSTART + RLENGTH) + 0
   if (/^target triple = "nvptx/) nvidia = 1
@@ -81,10 +104,12 @@ NR == FNR {
 
 / asm sideeffect "", "~\{memory\}"\(\)/ { next }
 / asm sideeffect "nanosleep/ { $0 = "  call void @twin.spin()" }
+nvidia && / asm "/ && (name = math_assembly($0)) { sub(/asm "[^"]*", "[^"]*"/, "@ptx." name) }
 / asm (sideeffect )?"/ { sub(/asm (sideeffect )?"[^"]*", "[^"]*"/, "@twin.assembly") }
 / = (atomicrmw|cmpxchg) / { print "  call void @twin.tick()" }
 
 !/^@.* c"/ {
+  $0 = with_own_names($0)
   for (name in dynamic) while ((at = index($0, name)) > 0) $0 = substr($0, 1, at - 1) "@dynamic_shared" substr($0, at + length(name))
   gsub(/@llvm\.nvvm\./, "@nvvm.")
   gsub(/@llvm\.amdgcn\./, "@amdgcn.")

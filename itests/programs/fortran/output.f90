@@ -4,13 +4,34 @@
 ! RUN: stop => 3 Fortran STOP: code 3
 ! RUN: error => 1 Fortran ERROR STOP: it went wrong
 ! RUN: quiet => 4
-! RUN: derived => 1 gantry: error: .*output.f90:\d+: a target region cannot write a derived type as a whole.*
+! RUN: defined => 1 gantry: error: .*output.f90:\d+: a target region cannot write with a derived type's own output procedure.*
 module statements
   implicit none
   type pair
     integer :: left = 1, right = 2
   end type
+  type, extends(pair) :: sample
+    logical(1) :: valid = .true.
+    complex(8) :: values(2) = (1.5d0, -2d0)
+    character(3) :: names(2) = ['ab ', 'cde']
+    type(pair) :: corners(2)
+  end type
+  type secret
+    integer :: value = 0
+  end type
+  interface write(formatted)
+    module procedure write_secret
+  end interface
 contains
+  subroutine write_secret(it, unit, style, widths, status, message)
+    class(secret), intent(in) :: it
+    integer, intent(in) :: unit, widths(:)
+    character(*), intent(in) :: style
+    integer, intent(out) :: status
+    character(*), intent(inout) :: message
+    write (unit, '(A)', iostat=status) '***'
+  end subroutine
+
   subroutine write_all(unit, grid)
     !$omp declare target
     integer, intent(in) :: unit
@@ -23,6 +44,8 @@ contains
     character(12) :: text, lines(3)
     character(60) :: message
     character(4) :: pieces(2)
+    type(sample) :: samples(3)
+    samples(3)%corners(2)%left = 9
     do at = 1, 200
       many(at) = at * at
     end do
@@ -40,6 +63,8 @@ contains
     write (unit, *) grid, none, flags, words, (many(at), at = 1, 5)
     write (unit, *) grid(2, :), many(200:1:-1), many(::7), long(::2), words(3:1:-2)
     write (unit, *)
+    write (unit, *) samples(1), samples(3:1:-2)
+    write (unit, '(4I3)') samples(3)%corners
     write (unit, '(I5, F8.3, ES12.4, 1X, A, L2, /, Z4.4, 3(G10.3))') 42, 3.14159, 1d10, 'abc', .true., 255, grid(:, 1)
     write (unit, 10) many(1:7)
 10  format('row', 3I4)
@@ -82,18 +107,18 @@ program output
   character(:), allocatable :: ours, theirs
   real(8) :: grid(3, 4)
   integer :: at, how, row(4), seen(100)
-  type(pair) :: both
+  type(secret) :: hidden
   logical :: ok
 
   call get_command_argument(1, scenario)
   how = index('seqd', scenario(1:1))
   print *, 'before'
-  !$omp target map(to: both)
+  !$omp target map(to: hidden)
   print *, 'inside', 1
   if (how == 1) stop 3
   if (how == 2) error stop 'it went wrong'
   if (how == 3) error stop 4, quiet=.true.
-  if (how == 4) print *, both
+  if (how == 4) print *, hidden
   !$omp end target
   print *, 'after'
 

@@ -3,6 +3,8 @@
 // for the host device, on top of libomp.
 #include <omp.h>
 #include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -33,6 +35,8 @@ void __kmpc_push_proc_bind(struct location *, int32_t thread, int32_t policy);
 void __kmpc_fork_teams(struct location *, int32_t count, microtask_fn, ...);
 void __kmpc_fork_call(struct location *, int32_t count, microtask_fn, ...);
 void GOMP_barrier(void);
+void GOMP_ordered_start(void);
+void GOMP_ordered_end(void);
 
 enum {
   RUN_USER_CODE = -1,
@@ -90,6 +94,68 @@ int32_t __kmpc_target_init(const void *kernel_environment, const void *launch_en
 
 void __kmpc_target_deinit(void) {}
 
+// flang does not say that a loop is ordered. So in every loop each thread shows the others its
+// earliest unfinished iteration. Loops use the two words by turns, so that one is free to be reset.
+struct progress {
+  _Alignas(64) _Atomic uint64_t earliest[2];
+};
+
+// A thread's part in the innermost parallel region that flang's code started.
+static __thread struct member {
+  struct progress *team, *own;
+  int level, word;
+  bool is_in_loop;
+} member;
+
+static void run_member(int32_t *thread, int32_t *bound_thread, microtask_fn body, void **shared,
+                       struct progress *team) {
+  struct member outer = member;
+  member = (struct member){team, &team[omp_get_thread_num()], omp_get_level(), 0, false};
+  body(thread, bound_thread, shared[0], shared[1], shared[2], shared[3]);
+  member = outer;
+}
+
+// Returns where the thread shows its progress, or null outside such a region.
+static _Atomic uint64_t *begin_loop(void) {
+  if (!member.team || member.level != omp_get_level() || is_outside_parallel())
+    return NULL;
+  member.is_in_loop = true;
+  atomic_store_explicit(&member.own->earliest[!member.word], 0, memory_order_relaxed);
+  return &member.own->earliest[member.word];
+}
+
+static void show(_Atomic uint64_t *progress, uint64_t earliest) {
+  if (progress)
+    atomic_store_explicit(progress, earliest, memory_order_release);
+}
+
+static void end_loop(_Atomic uint64_t *progress) {
+  show(progress, UINT64_MAX);
+  if (progress)
+    member.is_in_loop = false, member.word = !member.word;
+}
+
+static bool is_in_own_loop(void) { return member.is_in_loop && member.level == omp_get_level(); }
+
+// The image may have C code too, whose loops are libomp's.
+void __kmpc_ordered(struct location *location, int32_t thread) {
+  (void)location, (void)thread;
+  if (is_outside_parallel())
+    return;
+  if (!is_in_own_loop())
+    return GOMP_ordered_start();
+  uint64_t own = member.own->earliest[member.word];
+  for (int other = 0, threads = omp_get_num_threads(); other < threads; other++)
+    while (&member.team[other] != member.own && member.team[other].earliest[member.word] <= own)
+      sched_yield();
+}
+
+void __kmpc_end_ordered(struct location *location, int32_t thread) {
+  (void)location, (void)thread;
+  if (!is_outside_parallel() && !is_in_own_loop())
+    GOMP_ordered_end();
+}
+
 void __kmpc_parallel_60(struct location *location, int32_t thread, int32_t condition,
                         int32_t threads, int32_t proc_bind, microtask_fn body, void *wrapper,
                         void **shared, int64_t shared_count, int32_t strict) {
@@ -106,8 +172,11 @@ void __kmpc_parallel_60(struct location *location, int32_t thread, int32_t condi
     __kmpc_push_num_threads(location, thread, condition ? threads : 1);
   if (proc_bind > 0)
     __kmpc_push_proc_bind(location, thread, proc_bind);
-  __kmpc_fork_call(location, MAX_SHARED_ARGUMENTS, body, arguments[0], arguments[1], arguments[2],
-                   arguments[3]);
+  int most_threads = threads > 0 ? threads : omp_get_max_threads();
+  struct progress team[most_threads];
+  for (int index = 0; index < most_threads; index++)
+    atomic_init(&team[index].earliest[0], 0);
+  __kmpc_fork_call(location, 3, (microtask_fn)run_member, body, arguments, team);
 }
 
 // flang combines the results of all teams in calls that libomp takes to concern one team, and for
@@ -176,8 +245,12 @@ static struct share thread_share(uint64_t begin, uint64_t end, uint64_t chunk) {
   void __kmpc_for_static_loop_##suffix(struct location *location, void (*body)(type, void *),      \
                                        void *data, type count, type threads, type chunk) {         \
     (void)threads;                                                                                 \
-    FOR_EACH_CHUNK(mine, thread_share(0, count, chunk))                                            \
-    RUN_CHUNK(mine, type);                                                                         \
+    _Atomic uint64_t *progress = begin_loop();                                                     \
+    FOR_EACH_CHUNK(mine, thread_share(0, count, chunk)) {                                          \
+      show(progress, mine.begin);                                                                  \
+      RUN_CHUNK(mine, type);                                                                       \
+    }                                                                                              \
+    end_loop(progress);                                                                            \
     __kmpc_barrier(location, __kmpc_global_thread_num(location));                                  \
   }                                                                                                \
   void __kmpc_distribute_static_loop_##suffix(                                                     \

@@ -110,9 +110,3 @@ uintptr_t __kmpc_init_allocator(int32_t caller UNUSED, uintptr_t space, int coun
 }
 
 void __kmpc_destroy_allocator(int32_t caller UNUSED, uintptr_t allocator UNUSED) {}
-
-#ifdef __AMDGPU__
-// NVIDIA's driver has these itself.
-__attribute__((weak)) void *malloc(size_t bytes) { return allocate(1, bytes); }
-__attribute__((weak)) void free(void *memory) { release(memory); }
-#endif

@@ -175,10 +175,12 @@ enum failure {
   FAILURE_NESTED_TOO_DEEP,
   FAILURE_LOCK_DEADLOCK,
   FAILURE_ERROR_DIRECTIVE,
+  FAILURE_IN_WORDS,
 };
 
 struct failure_report {
   uint64_t failure, detail;
+  char words[112]; // `detail` is their length.
 };
 
 // Gantry's host fills this in. Under another runtime it stays zero.

@@ -1,6 +1,7 @@
 // What flang calls for PRINT, WRITE, FLUSH and STOP (flang/Runtime/io-api.h and stop.h). The host
 // collects a statement's steps and runs them at its end; dev.gantry.handler.fortran.Statement has
 // the same numbers.
+#include "../fortran/derived.h"
 #include "client.h"
 
 // A cookie is odd, and has the host's number for the statement above that bit.
@@ -35,49 +36,11 @@ enum action {
   REC
 };
 
-// Those of ISO_Fortran_binding.h.
-enum type { INT8 = 7, INT16, INT32, INT64, INT128, FLOAT = 27, DOUBLE, COMPLEX32 = 34, COMPLEX64 };
-enum { LOGICAL = 39, CHARACTER = 40, CHARACTER_2 = 43, CHARACTER_4 = 44 };
-
-struct descriptor {
-  char *base;
-  size_t element_bytes;
-  int version;
-  uint8_t rank;
-  int8_t type;
-  uint8_t attribute, extra;
-  struct {
-    int64_t lower, extent, stride;
-  } dimensions[];
-};
-
 // Contiguous elements.
 struct array {
   const void *base;
   size_t element_bytes, count;
 };
-
-static size_t count_of(const struct descriptor *it) {
-  size_t count = 1;
-  for (int axis = 0; axis < it->rank; axis++)
-    count *= it->dimensions[axis].extent > 0 ? it->dimensions[axis].extent : 0;
-  return count;
-}
-
-static bool is_contiguous(const struct descriptor *it) {
-  int64_t stride = it->element_bytes;
-  for (int axis = 0; axis < it->rank; stride *= it->dimensions[axis++].extent)
-    if (it->dimensions[axis].extent > 1 && it->dimensions[axis].stride != stride)
-      return count_of(it) == 0;
-  return true;
-}
-
-static const char *element_at(const struct descriptor *it, size_t index) {
-  const char *element = it->base;
-  for (int axis = 0; axis < it->rank; index /= it->dimensions[axis++].extent)
-    element += (int64_t)(index % it->dimensions[axis].extent) * it->dimensions[axis].stride;
-  return element;
-}
 
 __attribute__((noinline)) static bool step(cookie statement, enum action action, uint64_t first,
                                            struct array data) {
@@ -224,6 +187,55 @@ bool RUNTIME(ioOutputAscii)(cookie statement, const char *text, size_t length) {
   return step(statement, ITEMS, CHARACTER, (struct array){text, length, 1});
 }
 
+// The input and output procedures that interfaces in a statement's scope give to types.
+struct procedures {
+  size_t count;
+  const struct {
+    const struct derived *type;
+    void *procedure;
+    uint64_t kind_and_flags;
+  } *entries;
+};
+
+static bool defines_output(const struct derived *type, const struct procedures *procedures) {
+  for (size_t index = 0; procedures && index < procedures->count; index++)
+    if (procedures->entries[index].type == type)
+      return true;
+  return type->special_bindings & BINDS_OUTPUT;
+}
+
+// Returns why it could not, or null. Components go out in their order, as a list of them would.
+static const char *output_object(cookie statement, char *object, const struct derived *type,
+                                 const struct procedures *procedures) {
+  struct walk walk;
+  walk.depth = 0;
+  for (walk_into(&walk, object, type, 1); walk.depth;) {
+    if (defines_output(walk.levels[walk.depth - 1].type, procedures))
+      return "with a derived type's own output procedure";
+    char *at;
+    const struct component *it = walk_on(&walk, &at);
+    if (!it)
+      continue;
+    if (it->genre != DATA_COMPONENT)
+      return "a derived type that has a pointer or allocatable component";
+    if (it->category != RECORDS)
+      step(statement, ITEMS, type_of(it->category, it->kind),
+           (struct array){at, element_bytes_of_component(it), count_of_component(it)});
+    else if (!walk_into(&walk, at, derived_of_component(it), count_of_component(it)))
+      return "a derived type whose components are nested more than 16 deep";
+  }
+  return NULL;
+}
+
+bool RUNTIME(ioOutputDerivedType)(cookie statement, const struct descriptor *it,
+                                  const struct procedures *procedures) {
+  UNLESS_OURS(ioOutputDerivedType, it, procedures);
+  const char *obstacle = NULL;
+  for (size_t index = 0, count = count_of(it); index < count && !obstacle; index++)
+    obstacle = output_object(statement, element_at(it, index), derived_of(it), procedures);
+  return !obstacle || refuse(statement, obstacle);
+}
+
 // Elements that lie apart are gathered, as many at a time as fit on the stack.
 bool RUNTIME(ioOutputDescriptor)(cookie statement, const struct descriptor *it) {
   UNLESS_OURS(ioOutputDescriptor, it);
@@ -239,12 +251,6 @@ bool RUNTIME(ioOutputDescriptor)(cookie statement, const struct descriptor *it) 
          part.count ? part : (struct array){element_at(it, done++), each, 1});
   }
   return true;
-}
-
-bool RUNTIME(ioOutputDerivedType)(cookie statement, const void *item __attribute__((unused)),
-                                  const void *procedures __attribute__((unused))) {
-  UNLESS_OURS(ioOutputDerivedType, item, procedures);
-  return refuse(statement, "a derived type as a whole; list its components");
 }
 
 bool RUNTIME(ioOutputNamelist)(cookie statement, const void *group __attribute__((unused))) {

@@ -96,10 +96,11 @@ class DeviceRuntimeIT {
             .replace("static void partial", "UNUSED static void partial"));
     Outcome.of(
             folder,
-            "bash",
-            "-c",
-            "\"$0\" \"$PWD\" nvptx64-nvidia-cuda \"$PWD\"/device/{environment.c,gpu/*.c} ",
-            Checkout.ROOT.resolve("launcher/scripts/compile-gpu-runtime"))
+            Checkout.ROOT.resolve("launcher/scripts/compile-gpu-runtime"),
+            folder.resolve("device"),
+            folder,
+            "nvptx64-nvidia-cuda",
+            "--openmp-only")
         .succeeded();
     Path program = folder.resolve("program");
     TestProgram.named("device/" + test)

@@ -16,6 +16,7 @@ import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableMap;
@@ -40,7 +41,8 @@ public final class DeviceRuntime {
   private static final int DEFAULT_HEAP_SHARE = 64;
   private static final long HEAP_PAGE_BYTES = 4096;
   private static final long MIN_HEAP_BYTES = 16 * HEAP_PAGE_BYTES;
-  private static final int REPORT_BYTES = 16;
+  private static final int REPORT_BYTES = 128;
+  private static final int REPORT_TEXT_OFFSET = 16;
 
   private record Block(MemoryKind kind, long address, long blockBytes) {}
 
@@ -142,10 +144,19 @@ public final class DeviceRuntime {
                   ? "a thread sets a lock that it holds already"
                   : "a thread waits for a lock whose holder is in the same wave, and so cannot go on";
           case 6 -> "it reached a fatal error directive";
+          case 7 -> reportedText(detail);
           default -> "its runtime reports failure " + kind;
         };
     return new OffloadException(
         kind == 1 ? ErrorCode.OUT_OF_RESOURCES : failure.code(), cause, failure);
+  }
+
+  private String reportedText(long sizeBytes) {
+    MemorySegment text =
+        NativeMemory.segment(
+            report + REPORT_TEXT_OFFSET,
+            Math.clamp(sizeBytes, 0, REPORT_BYTES - REPORT_TEXT_OFFSET));
+    return new String(text.toArray(ValueLayout.JAVA_BYTE), StandardCharsets.UTF_8);
   }
 
   void release() {
@@ -180,7 +191,7 @@ public final class DeviceRuntime {
                 1,
                 0,
                 Integer.BYTES,
-                List.of(new RemoteAccess.Part(Long.BYTES, Long.BYTES)),
+                List.of(new RemoteAccess.Part(Long.BYTES, REPORT_BYTES - Long.BYTES)),
                 List.of()));
     return reportMirror.deviceAddress();
   }
