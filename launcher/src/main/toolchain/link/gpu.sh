@@ -95,7 +95,21 @@ list_needed_symbols
 mapfile -t math_functions < <(grep -x -f "$libraries/math.symbols" -e '__ocml_.*' <<<"$needed" | sort -u)
 ((${#math_functions[@]} == 0)) || add_math "${math_functions[@]}"
 
+# NVIDIA's assembler takes full debug information only with -g and unoptimised, whatever the link says.
+match_debug_options() {
+  local at
+  for at in "${!arguments[@]}"; do
+    [[ ${arguments[at]} != -g ]] || unset 'arguments[at]'
+  done
+  for at in $(objects_with 'Dwarf Version'); do
+    "$llvm/llvm-dis" <"${arguments[at]}" | grep -E 'emissionKind: (FullDebug|LineTablesOnly)' >/dev/null || continue
+    after+=(-g -plugin-opt=O0)
+    return
+  done
+}
+
 if [[ $vendor == nvidia ]]; then
+  match_debug_options
   if [[ -n $fortran ]] || needs -x 'realloc|aligned_alloc|posix_memalign'; then after+=("$libraries/heap_malloc.o"); fi
   before+=(--suppress-stack-size-warning) # The CUDA driver bundle provides for that.
 else
