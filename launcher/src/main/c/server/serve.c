@@ -75,7 +75,7 @@ static int hang_up(int status) {
 
 int main(void) {
   under_open_mpi = (rank = getenv("OMPI_COMM_WORLD_RANK"));
-  rank = rank ?: getenv("PMI_RANK") ?: "?";
+  rank = rank ?: getenv("PMI_RANK") ?: getenv("PMIX_RANK") ?: getenv("PALS_RANKID") ?: "?";
   static const int signals[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
   sigset_t watched, before;
   sigemptyset(&watched);

@@ -2,8 +2,8 @@
 // namesakes do, through the program's own MPI library, and return its error codes. The program has
 // to call MPI_Init_thread first, for MPI_THREAD_SERIALIZED or MPI_THREAD_MULTIPLE.
 //
-// The constants are the same for MPICH and Open MPI. A communicator is GANTRY_MPI_COMM_WORLD, or
-// what MPI_Comm_c2f gave on the host.
+// The constants are the same for every MPI. A communicator is GANTRY_MPI_COMM_WORLD, or what
+// MPI_Comm_c2f gave on the host; with the standard ABI of MPI 5, that is MPI_Comm_toint.
 #pragma once
 
 #ifdef __cplusplus

@@ -3,19 +3,15 @@ package dev.gantry.handler.mpi;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.mpi.MpiAbi;
+import dev.gantry.mpi.MpiAbi.ThreadLevel;
 import dev.gantry.spi.ffi.NativeFunction;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.util.List;
 import java.util.function.Supplier;
 
 /** The program's MPI library, as a thread other than the program's may use it. */
 final class Mpi {
-  private static final List<String> LEVELS =
-      List.of("SINGLE", "FUNNELED", "SERIALIZED", "MULTIPLE");
-  private static final int SERIALIZED = 2;
-
   /** One lock for the process, which two versions of this bundle have to share during an update. */
   private static final Object SERIAL = "dev.gantry.handler.mpi";
 
@@ -50,15 +46,15 @@ final class Mpi {
               ? "MPI has been finalised"
               : "MPI is not initialised; call MPI_Init_thread before the target region");
     }
-    int level = ask("MPI_Query_thread");
-    if (level < SERIALIZED) {
+    ThreadLevel level = abi.threadLevel(ask("MPI_Query_thread"));
+    if (level.compareTo(ThreadLevel.SERIALIZED) < 0) {
       throw new OffloadException(
           ErrorCode.UNSUPPORTED,
           "a kernel's MPI calls are made on another thread, and the level is MPI_THREAD_"
-              + LEVELS.get(Math.max(level, 0))
+              + level
               + "; ask MPI_Init_thread for MPI_THREAD_SERIALIZED or MPI_THREAD_MULTIPLE");
     }
-    if (level > SERIALIZED) {
+    if (level == ThreadLevel.MULTIPLE) {
       return calls.get();
     }
     synchronized (SERIAL) {

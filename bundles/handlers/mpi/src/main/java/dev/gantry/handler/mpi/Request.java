@@ -139,7 +139,7 @@ final class Request {
         type,
         mpi.abi.handleOf(type),
         mpi.abi.rank(get(start + PEER)),
-        get(start + TAG));
+        mpi.abi.tag(get(start + TAG)));
   }
 
   /** Returns the arguments of a point-to-point function. One without a status ignores it. */

@@ -10,18 +10,17 @@ import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
-import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 
-/** The MPI of the job that mpiexec has started, which this loads and initialises. */
+/** The MPI of this process's job, which this starts and ends. */
 final class MpiNetwork implements Network {
-  private static final String LIBRARY = "GANTRY_MPI_LIBRARY";
-  private static final int LAZY_AND_GLOBAL = 0x101;
-  private static final int THREAD_SERIALIZED = 2;
+  private static final long MAIN_STACK_BYTES = 8 << 20;
   private static final int MAX_ERROR_BYTES = 1024;
   private static final long QUIET_NANOS = 50_000_000;
   private static final long FINALIZE_MILLIS = 2000;
@@ -36,6 +35,11 @@ final class MpiNetwork implements Network {
   private final int rank;
   private final int size;
 
+  /** MPI has to be ended by the thread that started it, and any thread may end the program. */
+  private final ExecutorService mainThread =
+      Executors.newSingleThreadExecutor(
+          Thread.ofPlatform().name("gantry-mpi").daemon().stackSize(MAIN_STACK_BYTES).factory());
+
   // Where MPI leaves its results.
   private final long request = Arena.global().allocate(Long.BYTES, Long.BYTES).address();
   private final long number = Arena.global().allocate(Long.BYTES, Long.BYTES).address();
@@ -45,16 +49,18 @@ final class MpiNetwork implements Network {
       throw new OffloadException(
           ErrorCode.UNSUPPORTED, "MPI starts once in a process, and this one has left its job");
     }
-    load(settings);
-    abi = MpiAbi.ofProcess().orElseThrow(() -> settings.invalid(LIBRARY, "a library of MPI's"));
+    abi = MpiLibrary.load(settings);
     isend = function("MPI_Isend");
     irecv = function("MPI_Irecv");
     test = function("MPI_Test");
     world = abi.communicator(MpiAbi.WORLD);
     bytes = abi.handleOf(Datatype.BYTE);
     anySource = abi.rank(MpiAbi.ANY_SOURCE);
-    check(function("MPI_Init_thread").call(0, 0, THREAD_SERIALIZED, number, 0, 0), "start");
-    if (NativeMemory.getInt(number) < THREAD_SERIALIZED) {
+    NativeFunction init = function("MPI_Init_thread");
+    int level = abi.valueOf(MpiAbi.ThreadLevel.SERIALIZED);
+    MpiLibrary.withoutGpuSupport(
+        () -> check(onMainThread(() -> init.call(0, 0, level, number, 0, 0)).join(), "start"));
+    if (NativeMemory.getInt(number) < level) {
       throw new OffloadException(ErrorCode.UNSUPPORTED, "this MPI lacks MPI_THREAD_SERIALIZED");
     }
     function("MPI_Comm_set_errhandler").call(world, abi.errorsReturn());
@@ -114,15 +120,7 @@ final class MpiNetwork implements Network {
     NativeFunction finalize = function("MPI_Finalize");
     String manager = Objects.requireNonNullElse(System.getenv("PMI_FD"), "");
     boolean canTell = manager.matches("\\d{1,9}");
-    CompletableFuture<Boolean> ended = new CompletableFuture<>();
-    Thread.ofPlatform()
-        .name("gantry-leave")
-        .daemon()
-        .start(
-            () -> {
-              finalize.call(0);
-              ended.complete(true);
-            });
+    CompletableFuture<Boolean> ended = onMainThread(() -> finalize.call(0)).thenApply(_ -> true);
     if (!ended
             .completeOnTimeout(
                 false, canTell ? FINALIZE_MILLIS : limit.toMillis(), TimeUnit.MILLISECONDS)
@@ -135,39 +133,8 @@ final class MpiNetwork implements Network {
     }
   }
 
-  /** The variables keep MPI's transports from taking the JVM's harmless faults for crashes. */
-  private static void load(Settings settings) {
-    List<String> names =
-        settings
-            .text(LIBRARY)
-            .map(List::of)
-            .orElse(
-                System.getenv("OMPI_COMM_WORLD_SIZE") != null
-                    ? List.of("libmpi.so.40")
-                    : List.of("libmpich.so.12", "libmpi.so.12"));
-    try (Arena arena = Arena.ofConfined()) {
-      Map.of("UCX_ERROR_SIGNALS", "", "UCX_DEBUG_SIGNO", "0", "OMPI_MCA_opal_signal", "")
-          .forEach(
-              (name, value) ->
-                  NativeFunction.libc("setenv")
-                      .call(
-                          arena.allocateFrom(name).address(),
-                          arena.allocateFrom(value).address(),
-                          0));
-      for (String name : names) {
-        if (NativeFunction.libc("dlopen").call(arena.allocateFrom(name).address(), LAZY_AND_GLOBAL)
-            != 0) {
-          return;
-        }
-      }
-    }
-    throw new OffloadException(
-        ErrorCode.NOT_FOUND,
-        "cannot load "
-            + String.join(" or ", names)
-            + "; set "
-            + LIBRARY
-            + " to the library that belongs to mpiexec");
+  private CompletableFuture<Long> onMainThread(Supplier<Long> call) {
+    return CompletableFuture.supplyAsync(call, mainThread);
   }
 
   private int ask(String name) {

@@ -3,6 +3,7 @@ package dev.gantry.driver.remote.wire;
 import dev.gantry.OffloadException;
 import dev.gantry.spi.ffi.NativeFunction;
 import java.util.Objects;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
 
@@ -22,9 +23,11 @@ public final class ProcessEnd {
   /** Reports a failure and exits, upon which mpiexec ends the other ranks. It never returns. */
   public OffloadException fail(OffloadException failure) {
     String rank =
-        Objects.requireNonNullElse(
-            System.getenv("OMPI_COMM_WORLD_RANK"),
-            Objects.requireNonNullElse(System.getenv("PMI_RANK"), ""));
+        Stream.of("OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "PALS_RANKID")
+            .map(System::getenv)
+            .filter(Objects::nonNull)
+            .findFirst()
+            .orElse("");
     System.err.println(
         "gantry: error: " + (rank.isEmpty() ? "" : "rank " + rank + ": ") + failure.getMessage());
     exit(1);
