@@ -15,7 +15,8 @@
 #include <unistd.h>
 
 enum { JNI_VERSION = 0x00180000, EXIT_WAIT_SECONDS = 5, POLLS_BEFORE_SLEEP = 300 };
-enum boot_state { IDLE, STARTING, RUNNING, FORKED };
+enum { GLANCE_NANOS = 10000000 };
+enum boot_state { IDLE, STARTING, RUNNING, STOPPED, FORKED };
 
 struct loader_request {
   void (*call)(void *);
@@ -70,6 +71,7 @@ void boot_call_loader(void (*call)(void *), void *argument) {
     if (served)
       return;
   }
+  loader_lock_note_wanted();
   call(argument);
 }
 
@@ -81,7 +83,10 @@ static void serve_while_starting(time_t deadline) {
       taken->call(taken->argument);
       announce_change(&taken->done);
     } else {
-      wait_for_change(&events, seen, &(struct timespec){.tv_sec = 1});
+      // The thread that began the start, or that has taken a request, may wait for this one's lock.
+      unsigned lent = loader_lock_lend(false);
+      wait_for_change(&events, seen, &(struct timespec){.tv_nsec = GLANCE_NANOS});
+      loader_lock_take_back(lent);
     }
   }
 }
@@ -125,12 +130,13 @@ static JNIEnv *create_jvm(void) {
 
 static upcall_fn start_framework(JNIEnv *java) {
   jclass boot = (*java)->FindClass(java, "dev/gantry/launcher/NativeBoot");
-  jmethodID start = boot ? (*java)->GetStaticMethodID(java, boot, "start", "(JJ)J") : NULL;
+  jmethodID start = boot ? (*java)->GetStaticMethodID(java, boot, "start", "(JJJ)J") : NULL;
   if (!start)
     fatal("cannot load Gantry's launcher into %s: it is not JDK 25, or the installation is damaged",
           installation.jdk);
-  jlong address = (*java)->CallStaticLongMethod(java, boot, start, (jlong)guest_call_as_program,
-                                                (jlong)prepare_to_end);
+  jlong address =
+      (*java)->CallStaticLongMethod(java, boot, start, (jlong)guest_call_as_program,
+                                    (jlong)prepare_to_end, (jlong)signals_write_as_program);
   if ((*java)->ExceptionCheck(java))
     fatal("cannot start the framework; the installation is damaged, or memory is short");
   if (!address)
@@ -155,14 +161,12 @@ static void *boot(void *unused) {
 }
 
 static void load_jvm(void) {
-  static char path[PATH_MAX];
+  char path[PATH_MAX];
   snprintf(path, sizeof path, "%s/lib/server/libjvm.so", installation.jdk);
   if (access(path, R_OK) != 0)
     fatal("there is no JDK at %s; set GANTRY_JAVA_HOME to a JDK 25, or run 'gantry doctor'",
           installation.jdk);
-  loading_jvm = path;
   void *library = jdk_dlopen(path, RTLD_NOW | RTLD_GLOBAL);
-  loading_jvm = NULL;
   create_java_vm = library ? (typeof(create_java_vm))dlsym(library, "JNI_CreateJavaVM") : NULL;
   jvm_signal_fn handler =
       create_java_vm ? (jvm_signal_fn)dlsym(library, "JVM_handle_linux_signal") : NULL;
@@ -177,9 +181,12 @@ void boot_or_wait(void) {
     static char *empty_environment[] = {NULL};
     environ =
         environ ? environ : empty_environment; // After clearenv it is null, which Java cannot read.
-    lifetime_watch();
+    lifetime_watch_forks();
     installation_read(&installation);
     signals_take_faults();
+    held_libraries_watch();
+    jvm_threads_watch_libraries();
+    threads_prepare_for_cancellation();
     load_jvm();
     jdk_prepare_descriptors();
     pthread_t thread;
@@ -199,5 +206,10 @@ void boot_wait_briefly(void) {
 }
 
 void boot_forget_in_child(void) { state = FORKED; }
+
+void boot_exit_for_jvm(int status) {
+  state = STOPPED;
+  exit(status);
+}
 
 bool guest_is_running(void) { return state == RUNNING; }

@@ -28,19 +28,19 @@ bool guest_is_interrupted(void);
 // True there, and on the JVM's own threads.
 bool guest_is_in_java(void);
 
-// True once exit() has begun. Call guest_watch_exit() after registering any later exit handler that
-// needs to know.
+// Tells an exit handler or a destructor whether it runs because the process ends, and not because
+// its library is unloaded.
 bool guest_is_exiting(void);
-void guest_watch_exit(void);
 
-// From now on, exit handlers that libraries register while the runtime calls them are held back at
-// exit. The caller has to run them from an exit handler that it has registered by then.
-void guest_defer_exit_handlers(void);
-bool guest_defers_exit_handlers(void);
-void guest_run_deferred_exit_handlers(void);
+// Keeps the library that has an address loaded, since Java may use it at any time.
+void guest_keep_loaded(const void *address);
 
-// Keeps the library that has a function loaded, since Java may call it at any time.
-void guest_keep_loaded(const void *function);
+// Binds this library's weak references to libomp, if that was loaded only after it. That happens
+// where it is preloaded into a program without OpenMP.
+void guest_find_libomp(void);
+
+// Pauses while another thread does something in the runtime that this one waits for.
+void guest_await_other_thread(void);
 
 // What a thread is doing, for the report of a fault and for the exit. The front end sets it around
 // a call.

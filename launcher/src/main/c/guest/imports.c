@@ -1,90 +1,100 @@
-// Redirects the calls that a loaded library makes to others, by rewriting its offset table.
+// Redirects the calls that libraries make to others.
 #include "internal.h"
 #include <dlfcn.h>
-#include <link.h>
 #include <string.h>
-#include <sys/mman.h>
-
-enum { PAGE_BYTES = 4096 };
 
 struct job {
   const struct link_map *only;
   const struct import *imports;
   size_t count;
+  bool found;
 };
 
-struct object {
-  uintptr_t base, read_only_begin, read_only_end;
-  const ElfW(Sym) * symbols;
-  const char *names;
-};
-
-static void write_slot(const struct object *object, uintptr_t slot, void *value) {
-  uintptr_t page = slot & -(uintptr_t)PAGE_BYTES;
-  bool read_only = page >= object->read_only_begin && page < object->read_only_end;
-  if (read_only && mprotect((void *)page, PAGE_BYTES, PROT_READ | PROT_WRITE) != 0)
+static void overwrite_or_fail(const void *address, uintptr_t value) {
+  if (!overwrite_word(address, value))
     fatal("the system forbids adjusting the JVM for use inside a program (mprotect failed)");
-  *(void **)slot = value;
-  if (read_only)
-    mprotect((void *)page, PAGE_BYTES, PROT_READ);
 }
 
-static void replace_in_table(const struct job *job, const struct object *object,
-                             const ElfW(Rela) * table, size_t first, size_t end) {
-  for (size_t index = first; index < end; index++) {
+static void replace_in_table(struct job *job, const struct link_map *object,
+                             const ElfW(Rela) * table, size_t first, size_t bytes) {
+  const ElfW(Sym) *symbols = dynamic_address(object, DT_SYMTAB);
+  const char *names = dynamic_address(object, DT_STRTAB);
+  for (size_t index = first; index < bytes / sizeof *table; index++) {
     unsigned type = ELF64_R_TYPE(table[index].r_info);
-    const ElfW(Sym) *symbol = &object->symbols[ELF64_R_SYM(table[index].r_info)];
+    const ElfW(Sym) *symbol = &symbols[ELF64_R_SYM(table[index].r_info)];
     if ((type != R_X86_64_JUMP_SLOT && type != R_X86_64_GLOB_DAT) || symbol->st_shndx != SHN_UNDEF)
       continue;
-    for (size_t import = 0; import < job->count; import++)
-      if (strcmp(object->names + symbol->st_name, job->imports[import].name) == 0)
-        write_slot(object, object->base + table[index].r_offset, job->imports[import].replacement);
-  }
-}
-
-static uintptr_t dynamic_value(const ElfW(Dyn) * dynamic, ElfW(Sxword) tag) {
-  for (; dynamic->d_tag != DT_NULL; dynamic++)
-    if (dynamic->d_tag == tag)
-      return dynamic->d_un.d_val;
-  return 0;
-}
-
-// The loader relocates these entries in most objects, but not in a read-only one.
-static const void *dynamic_address(const struct object *object, const ElfW(Dyn) * dynamic,
-                                   ElfW(Sxword) tag) {
-  uintptr_t value = dynamic_value(dynamic, tag);
-  return (const void *)(value < object->base ? object->base + value : value);
-}
-
-static int replace_in_object(struct dl_phdr_info *info, size_t size, void *argument) {
-  (void)size;
-  const struct job *job = argument;
-  struct object object = {.base = info->dlpi_addr};
-  const ElfW(Dyn) *dynamic = NULL;
-  for (const ElfW(Phdr) *segment = info->dlpi_phdr; segment < info->dlpi_phdr + info->dlpi_phnum;
-       segment++) {
-    uintptr_t begin = object.base + segment->p_vaddr;
-    if (segment->p_type == PT_DYNAMIC)
-      dynamic = (const ElfW(Dyn) *)begin;
-    if (segment->p_type == PT_GNU_RELRO) {
-      object.read_only_begin = begin & -(uintptr_t)PAGE_BYTES;
-      object.read_only_end = (begin + segment->p_memsz) & -(uintptr_t)PAGE_BYTES;
+    for (const struct import *import = job->imports; import < job->imports + job->count; import++) {
+      if (strcmp(names + symbol->st_name, import->name) != 0)
+        continue;
+      job->found = true;
+      if (import->replacement)
+        overwrite_or_fail((void *)(object->l_addr + table[index].r_offset),
+                          (uintptr_t)import->replacement);
     }
   }
-  if (!dynamic || (job->only ? dynamic != job->only->l_ld : dynamic == _DYNAMIC))
-    return 0;
-  object.symbols = dynamic_address(&object, dynamic, DT_SYMTAB);
-  object.names = dynamic_address(&object, dynamic, DT_STRTAB);
-  replace_in_table(job, &object, dynamic_address(&object, dynamic, DT_JMPREL), 0,
-                   dynamic_value(dynamic, DT_PLTRELSZ) / sizeof(ElfW(Rela)));
-  replace_in_table(job, &object, dynamic_address(&object, dynamic, DT_RELA),
-                   dynamic_value(dynamic, DT_RELACOUNT),
-                   dynamic_value(dynamic, DT_RELASZ) / sizeof(ElfW(Rela)));
-  return 0;
+}
+
+// As a callback of dl_iterate_phdr, it runs while the loader's list stays as it is.
+static int replace_in_objects(struct dl_phdr_info *first, size_t size, void *argument) {
+  (void)first, (void)size;
+  struct job *job = argument;
+  for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next) {
+    if (job->only ? object != job->only : object->l_ld == _DYNAMIC)
+      continue;
+    replace_in_table(job, object, dynamic_address(object, DT_JMPREL), 0,
+                     dynamic_value(object, DT_PLTRELSZ));
+    replace_in_table(job, object, dynamic_address(object, DT_RELA),
+                     dynamic_value(object, DT_RELACOUNT), dynamic_value(object, DT_RELASZ));
+  }
+  return 1;
 }
 
 void imports_replace(void *library, const struct import *imports, size_t count) {
-  struct job job = {NULL, imports, count};
+  struct job job = {NULL, imports, count, false};
   if (!library || dlinfo(library, RTLD_DI_LINKMAP, &job.only) == 0)
-    dl_iterate_phdr(replace_in_object, &job);
+    dl_iterate_phdr(replace_in_objects, &job);
+}
+
+bool is_imported(const char *name) {
+  struct job job = {NULL, &(struct import){name, NULL}, 1, false};
+  dl_iterate_phdr(replace_in_objects, &job);
+  return job.found;
+}
+
+void guest_find_libomp(void) {
+  void *libomp = dlopen("libomp.so.5", RTLD_LAZY | RTLD_NOLOAD)
+                     ?: dlopen("libomp.so", RTLD_LAZY | RTLD_NOLOAD);
+  Dl_info info;
+  struct link_map *self;
+  if (libomp && dladdr1(_DYNAMIC, &info, (void **)&self, RTLD_DL_LINKMAP)) {
+    const ElfW(Sym) *symbols = dynamic_address(self, DT_SYMTAB);
+    const char *names = dynamic_address(self, DT_STRTAB);
+    const ElfW(Rela) *table = dynamic_address(self, DT_RELA);
+    for (size_t index = 0; index < dynamic_value(self, DT_RELASZ) / sizeof *table; index++) {
+      void **slot = (void **)(self->l_addr + table[index].r_offset);
+      const char *name = names + symbols[ELF64_R_SYM(table[index].r_info)].st_name;
+      if (ELF64_R_TYPE(table[index].r_info) == R_X86_64_GLOB_DAT && !*slot)
+        overwrite_or_fail(slot, (uintptr_t)dlsym(libomp, name));
+    }
+  }
+  dlerror(); // The program's own next call must not find a look-up's error.
+}
+
+void *libc_function(const char *name, void **cache) {
+  if (!*cache && !(*cache = dlsym(RTLD_NEXT, name)))
+    *cache = dlsym(dlopen("libc.so.6", RTLD_NOW | RTLD_NOLOAD), name);
+  return *cache;
+}
+
+// libc's symbol table has an entry for each version of the function. One that has been pointed at
+// the replacement no longer describes the function, so dladdr1 gives the next.
+void interpose_for_later_libraries(const char *name, void *replacement, void **original) {
+  if (dlsym(RTLD_DEFAULT, name) == replacement)
+    return;
+  *original = dlsym(dlopen("libc.so.6", RTLD_NOW | RTLD_NOLOAD), name);
+  Dl_info libc;
+  const ElfW(Sym) * symbol;
+  while (dladdr1(*original, &libc, (void **)&symbol, RTLD_DL_SYMENT) && libc.dli_saddr == *original)
+    overwrite_or_fail(&symbol->st_value, symbol->st_value + (replacement - *original));
 }

@@ -123,6 +123,7 @@ struct loader_call {
   void *handle;
   const char *name;
   int flags;
+  bool is_of_jdk;
   const void *address;
   Dl_info *info;
   void *result;
@@ -133,7 +134,9 @@ static THREAD_LOCAL char *pending_error;
 
 static void call_dlopen(void *argument) {
   struct loader_call *call = argument;
+  loading_for_jvm = call->is_of_jdk ? call->name : NULL;
   call->result = dlopen(call->name, call->flags);
+  loading_for_jvm = NULL;
   if (!call->result)
     snprintf(call->error, sizeof call->error, "%s", dlerror());
 }
@@ -170,7 +173,8 @@ char *jdk_dlerror(void) {
   return reported;
 }
 
-// The JVM runs until the process ends, so its static objects must outlive the exit handlers.
+// The JVM runs until the process ends, so its static objects must outlive the exit handlers. Those
+// that a library registers before this takes effect are dropped by way of loading_for_jvm.
 static int drop_exit_handler(void (*function)(void *), void *argument, void *library) {
   (void)function, (void)argument, (void)library;
   return 0;
@@ -178,9 +182,11 @@ static int drop_exit_handler(void (*function)(void *), void *argument, void *lib
 
 static const struct import replacements[] = {
     {"__cxa_atexit", (void *)drop_exit_handler},
+    {"exit", (void *)boot_exit_for_jvm},
     {"sigaction", (void *)remember_action},
     {"pthread_sigmask", (void *)keep_mask},
     {"pthread_kill", (void *)signal_jvm_thread},
+    {"pthread_cond_wait", (void *)loader_lock_wait},
     {"pthread_create", (void *)jvm_thread_create},
     {"pthread_getattr_np", (void *)describe_stack},
     {"sched_getaffinity", (void *)jvm_thread_affinity},
@@ -213,12 +219,13 @@ static bool is_of_jdk(const char *path) {
 }
 
 void *jdk_dlopen(const char *path, int flags) {
-  struct loader_call call = {.name = path, .flags = flags};
+  struct loader_call call = {.name = path, .flags = flags, .is_of_jdk = is_of_jdk(path)};
+  held_libraries_note(path, flags);
   boot_call_loader(call_dlopen, &call);
   if (!call.result) {
     free(pending_error);
     pending_error = strdup(call.error);
-  } else if (is_of_jdk(path)) {
+  } else if (call.is_of_jdk) {
     imports_replace(call.result, replacements, COUNT_OF(replacements));
   }
   return call.result;

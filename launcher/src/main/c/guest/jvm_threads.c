@@ -72,6 +72,14 @@ EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, v
   return status;
 }
 
+void jvm_threads_watch_libraries(void) {
+  interpose_for_later_libraries("pthread_create", pthread_create, &libc_pthread_create);
+}
+
+bool guest_works_for_runtime(void) {
+  return on_jvm_thread || on_library_thread || thread_is_in_runtime();
+}
+
 static void *run_jvm_thread(void *argument) {
   struct start start = *(struct start *)argument;
   free(argument);
@@ -136,16 +144,21 @@ static long count_threads(void) {
 static void *exit_after_last_program_thread(void *unused) {
   for (;; usleep(WATCH_INTERVAL_MICROSECONDS)) {
     uint64_t before = census;
-    if (count_threads() == (long)(uint32_t)before + 1 && census == before)
+    if (count_threads() == (long)(uint32_t)before + 1 && census == before) {
+      on_jvm_thread = false; // It runs the program's exit handlers, which may offload.
       exit(0);
+    }
   }
   return unused;
 }
 
 static void add_reason_to_watch(void) {
   pthread_t watcher;
-  if (++reasons_to_watch == 2 && !guest_is_forked())
-    jvm_thread_create(&watcher, NULL, exit_after_last_program_thread, NULL);
+  pthread_attr_t usual;
+  if (++reasons_to_watch == 2 && !guest_is_forked() && pthread_getattr_default_np(&usual) == 0) {
+    jvm_thread_create(&watcher, &usual, exit_after_last_program_thread, NULL);
+    pthread_attr_destroy(&usual);
+  }
 }
 
 void jvm_threads_note_started(void) { add_reason_to_watch(); }

@@ -28,14 +28,28 @@ void print_warning(const char *format, ...) { PRINT_LINE("warning"); }
 
 void print_error(const char *format, ...) { PRINT_LINE("error"); }
 
-static void let_one_thread_pass(void) {
-  static atomic_flag passed = ATOMIC_FLAG_INIT;
-  if (atomic_flag_test_and_set(&passed))
-    sleep(5); // The first thread is ending the process.
+static atomic_bool claimed;
+static THREAD_LOCAL bool claimed_here;
+
+// The limit is for a first thread that never gets to the end.
+static void wait_for_the_end(void) {
+  for (unsigned seconds = 30; seconds > 0;)
+    seconds = sleep(seconds);
+}
+
+void claim_the_end(void) {
+  if (!claimed_here && atomic_exchange(&claimed, true) && !guest_is_forked())
+    wait_for_the_end();
+  claimed_here = true;
+}
+
+void yield_to_the_end(void) {
+  if (claimed)
+    claim_the_end();
 }
 
 void fatal(const char *format, ...) {
-  let_one_thread_pass();
+  claim_the_end();
   PRINT_LINE("error");
   end_with_failure();
 }
@@ -62,6 +76,7 @@ static void stand_in_for_exit_handlers(void) {
 }
 
 void end_with_failure(void) {
+  claim_the_end();
   stand_in_for_exit_handlers();
   _exit(1);
 }
@@ -72,7 +87,7 @@ static void end_quickly(int status, void *unused) {
 }
 
 void prepare_to_end(void) {
-  let_one_thread_pass();
+  claim_the_end();
   stand_in_for_exit_handlers();
   on_exit(end_quickly, NULL);
 }

@@ -20,6 +20,10 @@ enum { FAULTS = COUNT_OF(faults), GENERATIONS = 4 };
 static struct sigaction program_actions[FAULTS][GENERATIONS];
 static int generations[FAULTS];
 
+// What a write raises in the thread that makes it, and which of them the program blocks.
+static const int write_signals[] = {SIGPIPE, SIGXFSZ};
+static atomic_int blocked_write_signals;
+
 static atomic_bool active;
 static bool interposed = true;
 static jvm_signal_fn jvm_handler;
@@ -29,12 +33,6 @@ static THREAD_LOCAL unsigned char blocked_faults;
 static THREAD_LOCAL long last_tick;
 
 int __sigaction(int signal, const struct sigaction *action, struct sigaction *old);
-
-void *libc_function(const char *name, void **cache) {
-  if (!*cache && !(*cache = dlsym(RTLD_NEXT, name)))
-    *cache = dlsym(dlopen("libc.so.6", RTLD_NOW | RTLD_NOLOAD), name);
-  return *cache;
-}
 
 #define LIBC(name) ((typeof(&name))libc_function(#name, &libc_##name))
 static void *libc_pthread_sigmask, *libc_signal, *libc_sysv_signal;
@@ -78,6 +76,7 @@ static void on_fault(int generation, int signal, siginfo_t *info, void *context)
     else
       action.sa_handler(signal);
   } else if (from_kernel || action.sa_handler == SIG_DFL) {
+    yield_to_the_end(); // What it was using may have been shut down.
     // From here on any fault ends the process, one in the report included.
     __sigaction(signal, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     report_fatal_fault(signal, info, in_java);
@@ -212,6 +211,10 @@ __attribute__((noinline)) static void learn_mask(void) {
   blocked_faults = 0;
   for (int index = 0; index < FAULTS; index++)
     blocked_faults |= (sigismember(&mask, faults[index]) == 1) << index;
+  int blocked = 0;
+  for (size_t index = 0; index < COUNT_OF(write_signals); index++)
+    blocked |= (sigismember(&mask, write_signals[index]) == 1) << index;
+  blocked_write_signals = blocked;
 }
 
 __attribute__((noinline)) static void look_for_bypass(void) {
@@ -236,4 +239,18 @@ void signals_enter_java(void) {
 void signals_leave_java(void) {
   if (UNLIKELY(blocked_faults))
     change_blocked_faults(SIG_BLOCK);
+}
+
+void signals_write_as_program(void) {
+  static THREAD_LOCAL int followed = -1;
+  int blocked = atomic_load_explicit(&blocked_write_signals, memory_order_relaxed);
+  if (followed == blocked || !on_jvm_thread)
+    return;
+  followed = blocked;
+  for (size_t index = 0; index < COUNT_OF(write_signals); index++) {
+    sigset_t one;
+    sigemptyset(&one);
+    sigaddset(&one, write_signals[index]);
+    LIBC(pthread_sigmask)(blocked & 1 << index ? SIG_BLOCK : SIG_UNBLOCK, &one, NULL);
+  }
 }

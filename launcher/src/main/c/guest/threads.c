@@ -1,6 +1,7 @@
 // The program's threads in Java. Each runs Java on a stack of ours, which the JVM takes for the
 // thread's own. So the program's stack gets no guard pages and may be huge, tiny or a coroutine's.
 // A kernel switches back to it.
+#include "../omptarget/protocol.h"
 #include "internal.h"
 #include <errno.h>
 #include <stdatomic.h>
@@ -10,8 +11,16 @@
 
 enum {
   JAVA_STACK_BYTES = 1 << 20,
+  JAVA_STACK_RESERVE_BYTES = 256 << 10,
   MXCSR_CONTROL_BITS = 0xFFC0,
   MXCSR_DEFAULT = 0x1F80,
+};
+
+// A call from Java to the program's code, such as a kernel, which has not returned. It is on the
+// Java stack, and so outlives a jump out of that code.
+struct excursion {
+  struct excursion *outer;
+  const char *program_top;
 };
 
 // Records are reused and never freed, so that a signal handler can walk the list.
@@ -19,10 +28,13 @@ struct guest_thread {
   _Alignas(64) char *java_stack;
   void *java_top;    // Where the next call's Java frames begin.
   void *program_top; // Where a kernel's frames begin.
+  struct excursion *volatile excursion;
   unsigned program_mxcsr;
-  int program_errno;
+  int program_errno, program_cancel_state;
   volatile bool in_java;
   bool attached;
+  char *own_stack; // Null until it is needed.
+  size_t own_stack_bytes;
   struct guest_activity activity;
   atomic_bool taken;
   struct guest_thread *next;
@@ -37,6 +49,7 @@ struct call {
 static THREAD_LOCAL struct guest_thread *self;
 static struct guest_thread *_Atomic threads;
 static pthread_key_t exit_key;
+static bool program_cancels;
 
 // Runs work(argument) on the stack below `top`, after noting in `*left_at` where this one ends.
 void switch_stack(void (*work)(void *), void *argument, void *top, void **left_at);
@@ -69,9 +82,17 @@ static void detach(void *argument) {
   _mm_setcsr(mxcsr);
 }
 
+// The Java frames of the calls stay where they are, and later calls go on below them.
+static void abandon_kernels(struct guest_thread *thread) {
+  thread->excursion = NULL;
+  guest_call(OP_ABANDON, 0, 0, 0, 0, 0);
+}
+
 static void on_thread_exit(void *argument) {
   struct guest_thread *thread = argument;
-  // After a longjmp out of a kernel its Java frames remain, and the JVM goes on reading them.
+  if (thread->excursion && !thread->in_java && guest_is_running())
+    abandon_kernels(thread);
+  // The JVM goes on reading the Java frames of a kernel that never returned.
   if (thread->in_java || thread->java_top != thread->java_stack + JAVA_STACK_BYTES)
     return;
   if (thread->attached && guest_is_running()) {
@@ -84,6 +105,7 @@ static void on_thread_exit(void *argument) {
   if (thread->attached)
     return;
   munmap(thread->java_stack, JAVA_STACK_BYTES);
+  thread->own_stack = NULL;
   self = NULL;
   atomic_store(&thread->taken, false);
 }
@@ -141,18 +163,53 @@ static void enter_java(void *argument) {
       atomic_load_explicit(&upcall, memory_order_relaxed)(w[0], w[1], w[2], w[3], w[4], w[5]);
 }
 
+static bool is_on_own_stack(struct guest_thread *thread, const char *address) {
+  pthread_attr_t attributes;
+  if (!thread->own_stack && pthread_getattr_np(pthread_self(), &attributes) == 0) {
+    pthread_attr_getstack(&attributes, (void **)&thread->own_stack, &thread->own_stack_bytes);
+    pthread_attr_destroy(&attributes);
+  }
+  return (uintptr_t)address - (uintptr_t)thread->own_stack < thread->own_stack_bytes;
+}
+
+static _Noreturn void refuse_order_of_kernels(void) {
+  fatal("a host kernel was left by longjmp or by a coroutine's switch, and its thread's kernels no "
+        "longer end in the reverse order of their starts; see the limits in docs/compatibility.md");
+}
+
+// The caller is a kernel, or a coroutine that a kernel has yielded to, or it has jumped out of one.
+__attribute__((noinline)) static void prepare_nested_call(struct guest_thread *thread) {
+  int program_errno = errno;
+  const char *here = __builtin_frame_address(0);
+  if ((char *)thread->java_top - thread->java_stack < JAVA_STACK_RESERVE_BYTES)
+    fatal("this thread has left too many host kernels by longjmp or by a coroutine's switch; see "
+          "the limits in docs/compatibility.md");
+  const struct excursion *left = thread->excursion;
+  while (left && here > left->program_top && is_on_own_stack(thread, here) &&
+         is_on_own_stack(thread, left->program_top))
+    left = left->outer;
+  if (!left)
+    abandon_kernels(thread);
+  else if (left != thread->excursion)
+    refuse_order_of_kernels();
+  errno = program_errno;
+}
+
 int64_t guest_call(int64_t operation, int64_t a, int64_t b, int64_t c, int64_t d, int64_t e) {
   if (UNLIKELY(on_jvm_thread))
     return upcall(operation, a, b, c, d, e);
   struct guest_thread *thread = self ? self : adopt_thread();
   if (UNLIKELY(thread->in_java))
     fatal("a signal handler uses a device while the thread that it interrupted is in the runtime");
+  if (UNLIKELY(thread->excursion))
+    prepare_nested_call(thread);
   struct call call = {thread, {operation, a, b, c, d, e}, 0};
   void *outer_program_top = thread->program_top;
   unsigned mxcsr = thread->program_mxcsr = _mm_getcsr();
   thread->program_errno = errno;
   int cancel_state;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state); // Nothing can unwind through Java.
+  thread->program_cancel_state = cancel_state;
   signals_enter_java();
   thread->in_java = true;
   switch_stack(enter_java, &call, thread->java_top, &thread->program_top);
@@ -169,6 +226,7 @@ int64_t guest_call(int64_t operation, int64_t a, int64_t b, int64_t c, int64_t d
 void guest_call_as_program(void (*work)(void *), void *argument) {
   struct guest_thread *thread = self;
   if (UNLIKELY(!thread || !thread->in_java)) {
+    signals_write_as_program();
     work(argument);
     return;
   }
@@ -178,17 +236,42 @@ void guest_call_as_program(void (*work)(void *), void *argument) {
     _mm_setcsr(thread->program_mxcsr);
   signals_leave_java();
   errno = thread->program_errno;
+  struct excursion excursion = {thread->excursion, thread->program_top};
+  thread->excursion = &excursion;
   thread->in_java = false;
+  if (UNLIKELY(program_cancels))
+    pthread_setcancelstate(thread->program_cancel_state, NULL);
   switch_stack(work, argument, thread->program_top, &thread->java_top);
+  if (UNLIKELY(program_cancels))
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &thread->program_cancel_state);
+  if (UNLIKELY(self != thread || thread->excursion != &excursion))
+    refuse_order_of_kernels();
   if (UNLIKELY(guest_is_forked()))
     fatal("a child that was forked inside a target region cannot leave that region");
   thread->in_java = true;
+  thread->excursion = excursion.outer;
   thread->program_errno = errno;
   signals_enter_java();
   thread->java_top = outer_java_top;
   thread->program_mxcsr = _mm_getcsr();
   if ((thread->program_mxcsr ^ java_mxcsr) & MXCSR_CONTROL_BITS)
     _mm_setcsr(java_mxcsr);
+}
+
+// Other programs are spared two changes of state in every region.
+void threads_prepare_for_cancellation(void) { program_cancels = is_imported("pthread_cancel"); }
+
+static bool is_in_runtime(const struct guest_thread *thread) {
+  return thread->in_java || thread->excursion;
+}
+
+bool thread_is_in_runtime(void) { return self && is_in_runtime(self); }
+
+bool another_thread_is_in_runtime(void) {
+  for (struct guest_thread *thread = threads; thread; thread = thread->next)
+    if (thread != self && is_in_runtime(thread))
+      return true;
+  return false;
 }
 
 bool guest_is_in_java(void) { return on_jvm_thread || guest_is_interrupted(); }

@@ -3,6 +3,7 @@
 #include "../guest/internal.h"
 #include "../omptarget/omptarget.h"
 #include <dlfcn.h>
+#include <sched.h>
 #include <stdlib.h>
 
 LIBOMP void kmp_set_defaults(const char *settings);
@@ -10,8 +11,14 @@ LIBOMP void kmp_set_defaults(const char *settings);
 _Atomic upcall_fn upcall;
 JavaVM *java_vm;
 static pthread_key_t detach_key;
+static atomic_bool exiting;
 static THREAD_LOCAL bool attached;
 static THREAD_LOCAL struct guest_activity activity;
+
+// The JVM calls exit() once it has stopped Java for good, so the runtime takes no part in that.
+static void note_exit(void) { exiting = true; }
+
+bool guest_is_exiting(void) { return exiting || is_called_by_exit(); }
 
 // At exit libomp waits for its threads, and one that detached then would wait for the stopped JVM.
 // That is why attaching is not left to the upcall's stub.
@@ -43,7 +50,8 @@ EXPORT int64_t gantry_join(upcall_fn entry, int64_t runtime) {
         (typeof(find))dlsym(RTLD_DEFAULT, "JNI_GetCreatedJavaVMs");
     if (!find || find(&java_vm, 1, NULL) != JNI_OK || pthread_key_create(&detach_key, detach) != 0)
       return false;
-    lifetime_watch();
+    lifetime_watch_forks();
+    atexit(note_exit);
     // libomp ends its helper threads when any thread that has used it ends, and crashes at the next
     // nowait region. A container's threads come and go.
     if (kmp_set_defaults && !getenv("LIBOMP_USE_HIDDEN_HELPER_TASK"))
@@ -59,28 +67,28 @@ EXPORT int64_t gantry_join(upcall_fn entry, int64_t runtime) {
 int64_t guest_call(int64_t operation, int64_t a, int64_t b, int64_t c, int64_t d, int64_t e) {
   if (UNLIKELY(!attached))
     attach();
+  if (UNLIKELY(operation == OP_REGISTER))
+    atexit(note_exit); // It then runs before that library's handlers, which may join threads.
   int64_t result = upcall(operation, a, b, c, d, e);
   return result == RESULT_STOPPED && operation == OP_UNREGISTER ? 0 : result;
 }
 
 void guest_call_as_program(void (*work)(void *), void *argument) { work(argument); }
 
-// The JVM calls exit() once it has stopped Java for good.
 bool guest_is_running(void) { return upcall && !guest_is_forked() && !guest_is_exiting(); }
 
 bool guest_is_interrupted(void) { return false; }
 bool guest_is_in_java(void) { return false; }
 struct guest_activity *guest_activity(void) { return &activity; }
 
-// The JVM has stopped its threads by the time that an exit handler asks.
+// Only the end of a native program asks.
 const struct guest_activity *guest_activity_of(unsigned thread) {
   (void)thread;
   return NULL;
 }
 
-// So no exit handler could reach Java, and none is needed, held back or waited for.
-bool guest_defers_exit_handlers(void) { return true; }
-void guest_defer_exit_handlers(void) {}
-void guest_run_deferred_exit_handlers(void) {}
-void boot_wait_briefly(void) {}
+// It was loaded together with this library.
+void guest_find_libomp(void) {}
+
+void guest_await_other_thread(void) { sched_yield(); }
 void boot_forget_in_child(void) {}

@@ -21,8 +21,9 @@ static int note_if_libomp(struct dl_phdr_info *object, size_t size, void *functi
   return libomp_code != 0;
 }
 
-__attribute__((constructor)) static void find_libomp(void) {
-  dl_iterate_phdr(note_if_libomp, (void *)__kmpc_get_target_offload);
+__attribute__((constructor)) void locate_libomp(void) {
+  if (!libomp_code)
+    dl_iterate_phdr(note_if_libomp, (void *)__kmpc_get_target_offload);
 }
 
 // libomp calls for its allocators, and seems to call where the program's code ends in a tail call.

@@ -39,7 +39,7 @@ static bool any_thread_asks(void) {
 // The first pause lets the askers' marks become visible, which saves every region a fence.
 void freeze_default_devices(void) {
   is_exiting_thread = true;
-  if (atomic_exchange(&frozen, true) || guest_is_forked() || !guest_activity_of(0))
+  if (atomic_exchange(&frozen, true) || !guest_activity_of(0))
     return;
   int pauses = 0;
   do

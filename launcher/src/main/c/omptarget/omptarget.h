@@ -46,8 +46,6 @@ bool settle(void);
 // Makes the next call tell Java everything again.
 void forget_runtime(void);
 void read_settings(void);
-// The next call will watch for the exit anew, behind the exit handlers that exist by then.
-void watch_exit_later(void);
 
 // Returns false if everything runs on the host: offloading is disabled, or this is a forked child.
 static inline bool offload_is_ready(void) {
@@ -85,7 +83,8 @@ static inline int64_t device_of_construct(int64_t device) {
 // registration.c
 void announce_binaries(void);
 void forget_announcements(void);
-void finish_binaries_at_exit(void);
+// False once every binary has unregistered or run its exit handlers.
+bool is_any_binary_left(void);
 // Safe in a signal handler.
 const char *kernel_name(const void *host_entry);
 
@@ -96,7 +95,6 @@ void announce_rpc_callbacks(void);
 // Null unless this process is a server.
 extern const struct serving_process *serving_process;
 void join_job_if_rank(void);
-bool has_joined_job(void);
 
 // callers.c
 
@@ -104,13 +102,15 @@ bool has_joined_job(void);
 extern THREAD_LOCAL uint64_t caller;
 #define NOWAIT (UINT64_C(1) << 63)
 #define CALLER ((uint64_t)__builtin_return_address(0))
+void locate_libomp(void);
 // Returns `caller`, less an address that is not the program's.
 uint64_t describe_caller(void);
 
 // tool_callbacks.c
 // Offers libomp the device events for its tool, if it has one.
 void connect_tool(void);
-bool has_native_tool(void);
+// Ends that tool's view of the devices, unless a binary may still offload. Only for the exit.
+void end_tool_after_last_binary(void);
 
 // mappers.c
 

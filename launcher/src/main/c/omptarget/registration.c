@@ -4,7 +4,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <link.h>
-#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,7 +21,7 @@ struct binary {
   const struct descriptor *_Atomic descriptor;
   char *path;
   bool unloadable;
-  atomic_bool needs_finishing;
+  atomic_bool has_exited;
   struct binary *_Atomic next;
 };
 
@@ -47,6 +46,21 @@ static struct binary *take_record(void) {
   return binary;
 }
 
+// The compiler takes the addresses of libomp's functions for constants, so those who use them must
+// not share a function with the search.
+__attribute__((noinline)) static void find_libomp_if_late(void) {
+  if (!__kmpc_get_target_offload)
+    guest_find_libomp();
+}
+
+__attribute__((noinline)) static void begin_with_libomp(void) {
+  locate_libomp();
+  // If libomp has a tool, it asks for the devices now, and so starts Java with this binary known.
+  read_settings();
+  join_job_if_rank();
+  connect_tool();
+}
+
 EXPORT void __tgt_register_lib(const struct descriptor *descriptor) {
   if (!descriptor)
     fatal("__tgt_register_lib was given a null descriptor");
@@ -57,49 +71,17 @@ EXPORT void __tgt_register_lib(const struct descriptor *descriptor) {
   binary->unloadable = !found || *object->l_name;
   free(binary->path);
   binary->path = strdup(found && *object->l_name ? object->l_name : program_invocation_name);
+  binary->has_exited = false;
   binary->descriptor = descriptor;
-  if (!binary->unloadable)
-    guest_defer_exit_handlers();
   unsettled++;
   binary->state = PENDING;
-  // If libomp has a tool, it asks for the devices now, and so starts Java with this binary known.
-  read_settings();
-  join_job_if_rank();
-  connect_tool();
-}
-
-static void exit_with_failure(int status, void *unused) {
-  (void)unused;
-  if (status != 1)
-    exit(1); // The C library goes on with the handlers that are left.
-}
-
-// As a destructor, it serves a program whose other exit handlers were never reached.
-__attribute__((destructor)) static void end_tools(void) {
-  if (guest_is_running() && !guest_is_in_java() && guest_call(OP_END, 0, 0, 0, 0, 0) == 1)
-    on_exit(exit_with_failure, NULL);
-}
-
-// Runs the destructors of GPU code and saves its profiles, while the vendors' libraries still work.
-static void finish_binaries(void) {
-  for (struct binary *binary = binaries; binary; binary = binary->next)
-    if (guest_is_running() && !guest_is_interrupted() &&
-        atomic_exchange(&binary->needs_finishing, false))
-      guest_call(OP_FINISH, WORD(binary->descriptor), 0, 0, 0, 0);
-  end_tools();
-}
-
-// Without device code in the program itself, nothing else tells of the exit soon enough.
-void finish_binaries_at_exit(void) {
-  if (!guest_defers_exit_handlers())
-    atexit(finish_binaries);
+  find_libomp_if_late();
+  begin_with_libomp();
 }
 
 static void announce(struct binary *binary) {
-  binary->needs_finishing = call_java(OP_REGISTER, WORD(binary->descriptor),
-                                      WORD(binary->path ?: "?"), binary->unloadable, 0, 0);
-  if (binary->unloadable)
-    guest_watch_exit(); // The library's own exit handler unregisters it, and has to know.
+  call_java(OP_REGISTER, WORD(binary->descriptor), WORD(binary->path ?: "?"), binary->unloadable, 0,
+            0);
   binary->state = ANNOUNCED;
   unsettled--;
 }
@@ -109,7 +91,7 @@ void announce_binaries(void) {
     if (change_state(binary, PENDING, ANNOUNCING))
       announce(binary);
     while (binary->state == ANNOUNCING)
-      sched_yield();
+      guest_await_other_thread();
   }
 }
 
@@ -119,42 +101,44 @@ void forget_announcements(void) {
       unsettled++;
 }
 
-static bool is_of_program(const struct descriptor *descriptor) {
+bool is_any_binary_left(void) {
   for (struct binary *binary = binaries; binary; binary = binary->next)
-    if (binary->descriptor == descriptor)
-      return !binary->unloadable;
+    if (binary->descriptor && !binary->has_exited)
+      return true;
   return false;
 }
 
-// At exit the code stays loaded: other threads and later exit handlers may still be running it.
+// The code stays loaded: other threads, later exit handlers and destructors may still offload.
+static void keep_at_exit(struct binary *binary) {
+  if (binary->unloadable)
+    guest_keep_loaded(binary->descriptor);
+  binary->has_exited = true;
+  end_tool_after_last_binary();
+}
+
+static void unload(struct binary *binary) {
+  if (change_state(binary, PENDING, FILLING)) {
+    unsettled--;
+  } else {
+    while (binary->state == ANNOUNCING)
+      guest_await_other_thread();
+    call_java(OP_UNREGISTER, WORD(binary->descriptor), 0, 0, 0, 0);
+  }
+  binary->descriptor = NULL;
+  binary->state = VACANT;
+}
+
+// Each binary calls this from an exit handler, which dlclose runs too.
 EXPORT void __tgt_unregister_lib(const struct descriptor *descriptor) {
-  bool of_program = is_of_program(descriptor);
-  if (guest_is_exiting() || of_program)
-    freeze_default_devices();
-  // With a tool or servers, Java started before this exit handler was registered, and has not seen
-  // the exit.
-  if ((guest_is_exiting() || has_native_tool() || has_joined_job()) && of_program) {
-    finish_binaries();
-    guest_run_deferred_exit_handlers();
+  struct binary *binary = binaries;
+  while (binary && binary->descriptor != descriptor)
+    binary = binary->next;
+  if (!binary || !descriptor || guest_is_forked() || guest_is_interrupted())
     return;
-  }
-  if (guest_is_exiting() || guest_is_forked() || guest_is_interrupted())
-    return;
-  for (struct binary *binary = binaries; binary; binary = binary->next) {
-    if (binary->descriptor != descriptor)
-      continue;
-    if (change_state(binary, PENDING, FILLING)) {
-      unsettled--;
-    } else {
-      while (binary->state == ANNOUNCING)
-        sched_yield();
-      call_java(OP_UNREGISTER, WORD(descriptor), 0, 0, 0, 0);
-    }
-    binary->needs_finishing = false;
-    binary->descriptor = NULL;
-    binary->state = VACANT;
-    return;
-  }
+  if (guest_is_exiting())
+    keep_at_exit(binary);
+  else
+    unload(binary);
 }
 
 // In every layout of an entry, the word after the address is the name.

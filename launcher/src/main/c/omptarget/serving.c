@@ -17,15 +17,6 @@ void join_job_if_rank(void) {
   dlerror(); // The program's own next call must not find the look-up's error.
   call_java(OP_START_DRIVERS, 0, 0, 0, 0, 0);
   memset(rank_process, '0', strlen(rank_process)); // What it executes cannot join again.
-  watch_exit_later();
-}
-
-bool has_joined_job(void) { return joined; }
-
-// This runs after the destructors of all that links with this library.
-__attribute__((destructor(101))) static void end_drivers(void) {
-  if (guest_is_running() && !guest_is_in_java())
-    guest_call(OP_END_DRIVERS, 0, 0, 0, 0, 0);
 }
 
 // It ends the process, whose file with libomp would so be left behind.

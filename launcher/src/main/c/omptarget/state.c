@@ -16,7 +16,7 @@ static atomic_llong early_requirements;
 static atomic_llong early_info_flags = -1;
 static THREAD_LOCAL bool parent_holds_data;
 static bool child_holds_data;
-static atomic_bool configured, exit_needs_watching;
+static atomic_bool configured;
 
 // It is asked for once, as libomp may have shut down by a later time.
 static enum policy policy(void) {
@@ -76,15 +76,8 @@ bool settle(void) {
   announce_binaries();
   if (!configured) {
     known_device_count = (int)call_java(OP_DEVICE_COUNT, 0, 0, 0, 0, 0);
-    if (!atomic_exchange(&configured, true)) {
-      finish_binaries_at_exit();
+    if (!atomic_exchange(&configured, true))
       unsettled--;
-    }
-  }
-  if (atomic_exchange(&exit_needs_watching, false)) {
-    finish_binaries_at_exit();
-    guest_watch_exit();
-    unsettled--;
   }
   return true;
 }
@@ -94,12 +87,6 @@ void forget_runtime(void) {
   known_device_count = -1;
   if (atomic_exchange(&configured, false))
     unsettled++;
-}
-
-void watch_exit_later(void) {
-  unsettled++;
-  if (atomic_exchange(&exit_needs_watching, true))
-    unsettled--;
 }
 
 void call_failed(int64_t result) {

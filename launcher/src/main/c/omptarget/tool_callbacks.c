@@ -1,5 +1,6 @@
 // Turns Java's events into the callbacks of the OMPT tool that libomp has started.
 #include "tool.h"
+#include <pthread.h>
 #include <stdlib.h>
 
 LIBOMP void ompt_libomp_connect(ompt_start_tool_result_t *);
@@ -198,8 +199,11 @@ static void dispatch(void *argument) {
       [EVENT_INITIALIZE] = on_device, [EVENT_FINALIZE] = on_device, [EVENT_LOAD] = on_image,
       [EVENT_UNLOAD] = on_image,      [EVENT_TARGET] = on_target,   [EVENT_DATA] = on_data,
       [EVENT_SUBMIT] = on_submit};
+  int cancel_state; // Unlike a kernel, a callback may run under locks of the runtime's.
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   if (get_callback)
     handlers[event.type](&event);
+  pthread_setcancelstate(cancel_state, NULL);
 }
 
 static void deliver(struct tool_event *event) { guest_call_as_program(dispatch, event); }
@@ -221,11 +225,14 @@ void connect_tool(void) {
   static ompt_start_tool_result_t connection = {on_connect, on_disconnect, {0}};
   if (!connected && ompt_libomp_connect)
     ompt_libomp_connect(&connection);
-  if (!get_callback || !offload_is_ready())
-    return;
-  if (!atomic_exchange(&connected, true))
+  if (get_callback && offload_is_ready() && !atomic_exchange(&connected, true)) {
     call_java(OP_CONNECT_TOOL, WORD(deliver), 0, 0, 0, 0);
-  watch_exit_later();
+    atexit(end_tool_after_last_binary); // For a program that closes all of its binaries.
+  }
 }
 
-bool has_native_tool(void) { return connected; }
+// Later, the tool's own static objects would be gone, and libomp would have finalized it.
+void end_tool_after_last_binary(void) {
+  if (connected && !is_any_binary_left() && guest_is_running() && !guest_is_interrupted())
+    guest_call(OP_END_NATIVE_TOOL, 0, 0, 0, 0, 0);
+}

@@ -1,6 +1,7 @@
 // What the host driver cannot do from Java: call a function of any arity, and give device code a
 // plain C function that returns a constant.
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <string.h>
@@ -243,11 +244,15 @@ struct opening {
   void *handle;
 };
 
+// A thread may be cancelled in a kernel, but not while it holds the loader's lock.
 static void open_library(void *argument) {
   struct opening *opening = argument;
+  int cancel_state;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
   opening->handle = dlopen(opening->path, RTLD_NOW | RTLD_LOCAL);
   if (!opening->handle)
     snprintf(opening->error, opening->error_size, "%s", dlerror());
+  pthread_setcancelstate(cancel_state, NULL);
 }
 
 // Constructors are device code too, so they run as the program's.
@@ -258,7 +263,12 @@ EXPORT void *gantry_host_open(program_call_fn as_program, const char *path, char
   return opening.handle;
 }
 
-static void close_library(void *handle) { dlclose(handle); }
+static void close_library(void *handle) {
+  int cancel_state;
+  pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+  dlclose(handle);
+  pthread_setcancelstate(cancel_state, NULL);
+}
 
 EXPORT void gantry_host_close(program_call_fn as_program, void *handle) {
   run(as_program, close_library, handle);

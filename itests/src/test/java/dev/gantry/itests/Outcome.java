@@ -44,6 +44,8 @@ public record Outcome(int status, String out, String err) {
             .keySet()
             .removeIf(name -> name.matches("(OMP|KMP|LIBOMPTARGET|GANTRY)_.*|LD_LIBRARY_PATH"));
         GPU_FILTERS.forEach(name -> builder.environment().put(name, ""));
+        // The C library then overwrites what is freed, so that a later use of it shows.
+        builder.environment().put("MALLOC_PERTURB_", "165");
         builder.environment().put("XDG_DATA_HOME", folder.resolve("data").toString());
         Process process = builder.start();
         boolean ended = process.waitFor(LIMIT_SECONDS, TimeUnit.SECONDS);

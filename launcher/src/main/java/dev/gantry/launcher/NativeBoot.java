@@ -12,8 +12,9 @@ public final class NativeBoot {
    *
    * @param programCall the C function that runs device code as the program's own
    * @param prepareToEnd the C function to call before a kernel ends the program
+   * @param writeAsProgram the C function that a thread calls before it writes for a kernel
    */
-  public static long start(long programCall, long prepareToEnd) {
+  public static long start(long programCall, long prepareToEnd, long writeAsProgram) {
     System.setOut(System.err);
     Thread.ofPlatform().name("gantry-prepare").daemon().start(new Preparations());
     try {
@@ -23,7 +24,9 @@ public final class NativeBoot {
                   "dev.gantry.program.call",
                   Long.toString(programCall),
                   "dev.gantry.program.end",
-                  Long.toString(prepareToEnd)))
+                  Long.toString(prepareToEnd),
+                  "dev.gantry.program.write",
+                  Long.toString(writeAsProgram)))
           .withPlugins()
           .withControl()
           .service(LongSupplier.class, "abi")

@@ -36,7 +36,7 @@ public final class EntryPoints implements LongSupplier {
   public EntryPoints(
       BundleContext context, @Reference OpenMpRuntime runtime, @Reference DeviceRegistry registry) {
     this.context = context;
-    openMp = new OpenMpCalls(runtime, this::connectTool, this::serve);
+    openMp = new OpenMpCalls(runtime, registry, this);
     this.registry = registry;
   }
 
@@ -57,7 +57,7 @@ public final class EntryPoints implements LongSupplier {
     return calls != null ? calls : makeOffload();
   }
 
-  private void connectTool(long deliver) {
+  void connectTool(long deliver) {
     registry.need(Demand.TOOLS);
     NativeTools bridge = nativeTools;
     if (bridge == null) {
@@ -69,7 +69,14 @@ public final class EntryPoints implements LongSupplier {
     }
   }
 
-  private void serve(long process) {
+  void endNativeTool() {
+    NativeTools bridge = nativeTools;
+    if (bridge != null) {
+      bridge.end();
+    }
+  }
+
+  void serve(long process) {
     registry.need(Demand.DRIVER);
     ServiceReference<LongConsumer> server = context.getServiceReference(LongConsumer.class);
     if (server == null) {

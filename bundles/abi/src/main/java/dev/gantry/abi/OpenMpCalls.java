@@ -4,6 +4,7 @@ import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
+import dev.gantry.core.DeviceRegistry;
 import dev.gantry.openmp.Constructs;
 import dev.gantry.openmp.InteropObjects;
 import dev.gantry.openmp.MemoryRoutines;
@@ -15,7 +16,6 @@ import java.lang.foreign.Arena;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.function.LongConsumer;
 
 /** Serves libomptarget's calls. */
 final class OpenMpCalls {
@@ -29,14 +29,14 @@ final class OpenMpCalls {
   private final OpenMpRuntime runtime;
   private final Constructs constructs;
   private final MemoryRoutines memory;
-  private final LongConsumer connectTool;
-  private final LongConsumer serve;
+  private final DeviceRegistry registry;
+  private final EntryPoints services;
   private final Map<String, Long> cStrings = new ConcurrentHashMap<>();
   private boolean reportedFatal;
 
-  OpenMpCalls(OpenMpRuntime runtime, LongConsumer connectTool, LongConsumer serve) {
-    this.connectTool = connectTool;
-    this.serve = serve;
+  OpenMpCalls(OpenMpRuntime runtime, DeviceRegistry registry, EntryPoints services) {
+    this.registry = registry;
+    this.services = services;
     this.runtime = runtime;
     constructs = runtime.constructs();
     memory = runtime.memory();
@@ -58,6 +58,9 @@ final class OpenMpCalls {
   /** Writes the message and returns the result for C. It never throws. */
   long report(int operation, long deviceNumber, Throwable thrown) {
     try {
+      if (registry.isEndedByAnotherThread()) {
+        return Upcall.FATAL; // The C library has this thread wait for the end.
+      }
       OffloadException failure = OffloadException.from(thrown);
       if (!Operation.hasReturnCode(operation)) {
         return reportFatal(failure);
@@ -84,8 +87,7 @@ final class OpenMpCalls {
     if (!reportedFatal) {
       reportedFatal = true;
       runtime.log().error(failure);
-      runtime.end();
-      runtime.endDrivers();
+      registry.endProgram();
     }
     return Upcall.FATAL;
   }
@@ -100,10 +102,8 @@ final class OpenMpCalls {
 
   private long control(int operation, long a, long b, long c, long d, long e) {
     switch (operation) {
-      case Operation.REGISTER -> {
-        return runtime.register(a, NativeMemory.getString(b), c != 0) ? 1 : 0;
-      }
-      case Operation.FINISH -> runtime.finish(a);
+      case Operation.REGISTER -> runtime.register(a, NativeMemory.getString(b), c != 0);
+      case Operation.ABANDON -> constructs.abandon();
       case Operation.ADD_RPC_CALLBACK -> runtime.addRpcCallback(a);
       case Operation.UNREGISTER -> runtime.unregister(a);
       case Operation.REQUIRE -> runtime.require(a);
@@ -111,13 +111,13 @@ final class OpenMpCalls {
         runtime.setMandatory(a != 0);
         runtime.describeCallsWith(b);
       }
-      case Operation.CONNECT_TOOL -> connectTool.accept(a);
+      case Operation.CONNECT_TOOL -> services.connectTool(a);
+      case Operation.END_NATIVE_TOOL -> services.endNativeTool();
       case Operation.END -> {
-        return runtime.end() ? 1 : 0;
+        return end(a != 0) ? 1 : 0;
       }
       case Operation.START_DRIVERS -> runtime.startDrivers();
-      case Operation.END_DRIVERS -> runtime.endDrivers();
-      case Operation.SERVE -> serve.accept(a);
+      case Operation.SERVE -> services.serve(a);
       case Operation.SET_INFO_FLAGS -> runtime.log().setInfoFlags((int) a);
       case Operation.DUMP_TABLES -> runtime.dumpMappingTables();
       case Operation.INTEROP_FINISH -> runtime.interop().finish(a, b != 0);
@@ -133,6 +133,14 @@ final class OpenMpCalls {
       default -> throw unknown(operation);
     }
     return 0;
+  }
+
+  /** Returns whether a tool wants the program to fail. */
+  private boolean end(boolean finishesCode) {
+    if (finishesCode) {
+      runtime.finishCode();
+    }
+    return registry.endProgram();
   }
 
   /** The first word is always the device's number. */

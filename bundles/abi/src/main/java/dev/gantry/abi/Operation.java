@@ -18,12 +18,12 @@ final class Operation {
   static final int DUMP_TABLES = 11;
   static final int INTEROP_CREATE = 12;
   static final int INTEROP_FINISH = 13;
-  static final int FINISH = 14;
+  static final int END_NATIVE_TOOL = 14;
   static final int ADD_RPC_CALLBACK = 15;
   static final int CONNECT_TOOL = 16;
   static final int END = 17;
   static final int START_DRIVERS = 18;
-  static final int END_DRIVERS = 19;
+  static final int ABANDON = 19;
   static final int SERVE = 20;
 
   // From here on, a failure goes back to the program as a return code.

@@ -38,6 +38,7 @@ public final class DeviceRegistry {
   private final DriverChanges changes = new DriverChanges(this);
 
   private volatile @Nullable Demand demand;
+  private volatile @Nullable Thread endingThread;
 
   /** By falling ranking, which is the order of their devices. Changed under this. */
   private final List<DriverMember> members = new CopyOnWriteArrayList<>();
@@ -147,10 +148,12 @@ public final class DeviceRegistry {
   }
 
   /**
-   * Tells the drivers that a native program ends. It takes no lock of its own, as any thread may
-   * hold that.
+   * Tells the tools and then the drivers that a native program ends, and returns whether a tool
+   * wants it to fail. It does not take this registry's lock, as any thread may hold that.
    */
-  public void endProgram() {
+  public boolean endProgram() {
+    endingThread = Thread.currentThread();
+    boolean failed = events.end();
     Demand launcher = demand;
     if (launcher != null) {
       launcher.programEnds();
@@ -162,6 +165,13 @@ public final class DeviceRegistry {
         log.error(OffloadException.from(failure).within("the " + member.name + " driver"));
       }
     }
+    return failed;
+  }
+
+  /** If so, a failure is most likely the end's doing, and nothing to report. */
+  public boolean isEndedByAnotherThread() {
+    Thread ending = endingThread;
+    return ending != null && !ending.equals(Thread.currentThread());
   }
 
   @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)

@@ -7,6 +7,7 @@ import dev.gantry.core.events.NativeTools;
 import dev.gantry.spi.tool.Tool;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 import org.osgi.framework.ServiceReference;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -20,6 +21,7 @@ public final class ToolBoard implements NativeTools {
   private final Events events;
   private final Log log;
   private final Map<ServiceReference<Tool>, AttachedTool> attached = new ConcurrentHashMap<>();
+  private volatile @Nullable AttachedTool nativeTool;
 
   @Activate
   public ToolBoard(@Reference DeviceRegistry registry) {
@@ -29,7 +31,18 @@ public final class ToolBoard implements NativeTools {
 
   @Override
   public void connect(long deliver) {
-    events.attach(new AttachedTool(new NativeTool(deliver), "the native OMPT tool", events, log));
+    AttachedTool listener =
+        new AttachedTool(new NativeTool(deliver), "the native OMPT tool", events, log);
+    nativeTool = listener;
+    events.attach(listener);
+  }
+
+  @Override
+  public void end() {
+    AttachedTool listener = nativeTool;
+    if (listener != null) {
+      events.end(listener::equals);
+    }
   }
 
   @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)

@@ -8,6 +8,7 @@ import dev.gantry.openmp.binary.RegionKernel;
 import dev.gantry.openmp.mapping.Construct;
 import dev.gantry.openmp.mapping.MapList;
 import dev.gantry.spi.tool.Target;
+import java.lang.foreign.Arena;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +25,7 @@ public final class Constructs {
     final Construct construct = new Construct();
     final KernelCall call = new KernelCall();
     boolean inUse;
+    int deviceNumber;
     @Nullable Frame nested;
   }
 
@@ -56,7 +58,7 @@ public final class Constructs {
         runtime.fallBackWithoutKernel(target, hostEntry);
         return false;
       }
-      frame = claimFrame(location);
+      frame = claimFrame(target, location);
       frame.construct.journal =
           runtime.watching.construct(target, Target.Kind.REGION, location, kernel);
       frame.call.readHeader(arguments);
@@ -85,7 +87,7 @@ public final class Constructs {
     OpenDevice device = target.enter();
     Frame frame = null;
     try {
-      frame = claimFrame(location);
+      frame = claimFrame(target, location);
       Construct construct = frame.construct;
       construct.journal = runtime.watching.construct(target, directive, location, null);
       construct.readEntries(arguments, components);
@@ -120,7 +122,7 @@ public final class Constructs {
             ErrorCode.NOT_FOUND,
             "device " + deviceNumber + " has no kernel for " + Log.hex(hostEntry));
       }
-      frame = claimFrame(0);
+      frame = claimFrame(target, 0);
       frame.call.runGrid(
           device, kernel, parameters, parameterBytes, shape, runtime.watching.routine(target));
     } finally {
@@ -128,7 +130,31 @@ public final class Constructs {
     }
   }
 
-  private static Frame claimFrame(long location) {
+  /**
+   * Releases what this thread's regions hold, whose host kernels were left by a jump or by the
+   * thread's cancellation. Their calls never go on.
+   */
+  public void abandon() {
+    abandon(FRAMES.get());
+  }
+
+  private void abandon(@Nullable Frame frame) {
+    if (frame == null || !frame.inUse) {
+      return;
+    }
+    abandon(frame.nested);
+    TargetDevice target = runtime.device(frame.deviceNumber);
+    Construct region = frame.construct;
+    try (Arena arena = Arena.ofConfined()) {
+      long directive = ExitWithoutCopies.of(region.entries, arena);
+      data(Target.Kind.EXIT_DATA, target.number, region.location, directive, 0);
+      target.slot.inside(device -> frame.call.releasePrivates(region, device));
+    } finally {
+      finish(frame, target);
+    }
+  }
+
+  private static Frame claimFrame(TargetDevice target, long location) {
     Frame frame = FRAMES.get();
     if (frame == null) {
       frame = new Frame();
@@ -141,6 +167,7 @@ public final class Constructs {
       frame = frame.nested;
     }
     frame.inUse = true;
+    frame.deviceNumber = target.number;
     frame.construct.location = location;
     return frame;
   }

@@ -73,9 +73,16 @@ public final class OpenMpRuntime {
     watching.describeCallsWith(function);
   }
 
-  /** Tells the tools that the program ends, and returns whether one wants it to fail. */
-  public boolean end() {
-    return registry.events().end();
+  /**
+   * Does for GPU code what the end of the process does for host code: runs its destructors and
+   * saves its profiles. The latest binary is first.
+   */
+  public void finishCode() {
+    for (Binary binary : List.of(binaries.all()).reversed()) {
+      for (TargetDevice device : devicesSoFar()) {
+        device.code.finish(binary);
+      }
+    }
   }
 
   /** Has every driver list its devices, which gives them no numbers yet. */
@@ -83,33 +90,13 @@ public final class OpenMpRuntime {
     registry.slots();
   }
 
-  /** Tells the drivers too. Nothing is left to use a device. */
-  public void endDrivers() {
-    registry.endProgram();
-  }
-
   public boolean isMandatory() {
     return mandatory;
   }
 
-  /**
-   * Reads and checks a binary's device code. Each device loads it when next used. Returns whether
-   * it needs {@link #finish} at exit.
-   */
-  public boolean register(long descriptor, String path, boolean unloadable) {
-    Binary binary = binaries.register(descriptor, path, unloadable);
-    DeviceNumbering.refuseForeignProcessor(binary);
-    return binary.hasGpuCode();
-  }
-
-  /** Does for a binary's GPU code what the end of the process does for host code. */
-  public void finish(long descriptor) {
-    Binary binary = binaries.find(descriptor);
-    if (binary != null) {
-      for (TargetDevice device : devicesSoFar()) {
-        device.code.finish(binary);
-      }
-    }
+  /** Reads and checks a binary's device code. Each device loads it when next used. */
+  public void register(long descriptor, String path, boolean unloadable) {
+    DeviceNumbering.refuseForeignProcessor(binaries.register(descriptor, path, unloadable));
   }
 
   public void unregister(long descriptor) {

@@ -26,6 +26,9 @@ final class Dispatcher {
   void serve(MailboxSession session, int index) {
     try {
       port.open(session, index);
+      if (server.writeAsProgram != null) {
+        server.writeAsProgram.call(0);
+      }
       if (!server.callbacks.serve(port)) {
         serveByHandler();
       }

@@ -28,7 +28,6 @@ final class ProgramEnd {
       throw new OffloadException(ErrorCode.UNKNOWN, reason);
     }
     prepare.call(0);
-    registry.events().end();
     registry.endProgram();
   }
 
@@ -37,7 +36,6 @@ final class ProgramEnd {
     if (prepare != null) {
       prepare.call(0);
       registry.log().error(failure);
-      registry.events().end();
       registry.endProgram();
       exit.call(1);
     }

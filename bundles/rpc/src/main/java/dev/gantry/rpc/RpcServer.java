@@ -6,7 +6,9 @@ import dev.gantry.core.CallLink;
 import dev.gantry.core.CallServer;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.spi.Settings;
+import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.rpc.Handler;
+import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
 import org.osgi.service.component.annotations.Activate;
@@ -25,6 +27,12 @@ public final class RpcServer implements CallServer {
   final Claims claims;
   final NativeCallbacks callbacks;
   final ProgramEnd programEnd;
+
+  /**
+   * Lets the calling thread's writes raise SIGPIPE in a native program, as the program's own do.
+   */
+  final @Nullable NativeFunction writeAsProgram;
+
   final Poller poller = new Poller(this);
 
   private final Settings settings;
@@ -35,6 +43,8 @@ public final class RpcServer implements CallServer {
     claims = new Claims(registry.log());
     callbacks = new NativeCallbacks(registry.callServing().callbacks());
     programEnd = new ProgramEnd(context, registry);
+    String address = context.getProperty("dev.gantry.program.write");
+    writeAsProgram = address == null ? null : new NativeFunction(Long.parseLong(address));
   }
 
   @Override

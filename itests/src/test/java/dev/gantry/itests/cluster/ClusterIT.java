@@ -141,12 +141,12 @@ class ClusterIT {
         "[true,true]\n", Outcome.of(folder, "jq", "-c", kernelsInsideRegions, "trace.json").out());
   }
 
-  @Test
-  void theFarmUsesEveryRank() {
+  @ParameterizedTest
+  @MethodSource("families")
+  void theFarmUsesItsOwnDevicesAndEveryRanks(Network network) {
     Outcome outcome =
-        run(MPICH, List.of(WITHOUT_OWN, RUN, Checkout.EXAMPLES.resolve("farm.c")), 3, SERVE)
-            .ended(0, "");
-    assertTrue(outcome.out().matches(".* 120 on 3 devices .*, 0 wrong\n"), outcome::toString);
+        run(network, List.of(RUN, Checkout.EXAMPLES.resolve("farm.c")), 2, SERVE).ended(0, "");
+    assertTrue(outcome.out().matches(".* 240 on 6 devices .*, 0 wrong\n"), outcome::toString);
   }
 
   @ParameterizedTest

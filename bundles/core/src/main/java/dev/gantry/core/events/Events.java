@@ -12,6 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Knows the attached tools, and the devices and images that a new one has to be told of. */
@@ -88,10 +89,15 @@ public final class Events {
 
   /** Dismisses every tool because the program ends. Returns whether one wants it to fail. */
   public boolean end() {
+    return end(_ -> true);
+  }
+
+  /** Likewise for some of the tools. */
+  public boolean end(Predicate<Listener> chosen) {
     Farewell ending = new Farewell(true);
     if (audience != null && lockForEnd()) {
       try {
-        for (Listener listener : List.copyOf(listeners)) {
+        for (Listener listener : listeners.stream().filter(chosen).toList()) {
           dismiss(listener, ending);
         }
       } finally {

@@ -4,4 +4,7 @@ package dev.gantry.core.events;
 public interface NativeTools {
   /** Takes the address of the C function that is given each {@code struct tool_event}. */
   void connect(long deliver);
+
+  /** Tells that tool that the program ends. It has to hear so sooner than the others. */
+  void end();
 }

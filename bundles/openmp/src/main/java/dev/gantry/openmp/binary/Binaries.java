@@ -46,10 +46,6 @@ public final class Binaries implements ProgramTraits {
     }
   }
 
-  public synchronized @Nullable Binary find(long descriptor) {
-    return byDescriptor.get(descriptor);
-  }
-
   public synchronized @Nullable Binary unregister(long descriptor) {
     Binary binary = byDescriptor.remove(descriptor);
     if (binary != null) {

@@ -97,15 +97,6 @@ public final class Binary {
     return (order != 0 ? order : image.arch().compareTo(other.arch())) > 0;
   }
 
-  public boolean hasGpuCode() {
-    for (DeviceImage image : images) {
-      if (!image.triple().startsWith("x86_64")) {
-        return true;
-      }
-    }
-    return false;
-  }
-
   public boolean hasKernel(long hostAddress) {
     return entries.stream()
         .anyMatch(entry -> entry.isKernel() && entry.hostAddress() == hostAddress);

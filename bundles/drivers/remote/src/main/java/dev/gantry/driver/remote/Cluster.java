@@ -40,6 +40,7 @@ final class Cluster implements Wire.Receiver {
   private final Job job;
   private final Map<String, Boolean> accepted = new ConcurrentHashMap<>();
   private final NativeFunction fwrite = NativeFunction.libc("fwrite");
+  private final @Nullable NativeFunction writeAsProgram;
   private final long stdout = ProgramLibrary.defining("stdout").orElseThrow().address("stdout");
   private final AtomicBoolean left = new AtomicBoolean();
   private final AtomicInteger lastMirror = new AtomicInteger();
@@ -52,7 +53,8 @@ final class Cluster implements Wire.Receiver {
   private final List<RemoteMirror> mirrors = new ArrayList<>();
   private final Set<Integer> serving;
 
-  Cluster(Job job) {
+  Cluster(Job job, @Nullable NativeFunction writeAsProgram) {
+    this.writeAsProgram = writeAsProgram;
     this.job = job;
     wire = job.wire;
     serving = new HashSet<>(job.offers().keySet());
@@ -213,15 +215,20 @@ final class Cluster implements Wire.Receiver {
           mirrors.stream()
               .filter(mirror -> mirror.number == subject)
               .forEach(mirror -> mirror.end.receivePort(body));
-      case Protocol.OUTPUT -> {
-        int sizeBytes = body.remaining();
-        fwrite.call(body.take(sizeBytes), 1, sizeBytes, NativeMemory.getLong(stdout), 0, 0);
-      }
+      case Protocol.OUTPUT -> print(body);
       case Protocol.STREAMING -> wire.expectChunks();
       case Protocol.GOODBYE -> serving.remove(rank);
       case Protocol.PING -> {}
       default -> throw body.corrupt("its kind is " + kind);
     }
+  }
+
+  private void print(Message output) {
+    if (writeAsProgram != null) {
+      writeAsProgram.call(0); // So that a closed pipe raises SIGPIPE.
+    }
+    int sizeBytes = output.remaining();
+    fwrite.call(output.take(sizeBytes), 1, sizeBytes, NativeMemory.getLong(stdout), 0, 0);
   }
 
   @Override

@@ -4,11 +4,13 @@ import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.driver.remote.wire.Job;
+import dev.gantry.driver.remote.wire.MpiLibrary;
 import dev.gantry.mpi.MpiAbi;
 import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Driver;
 import dev.gantry.spi.Settings;
+import dev.gantry.spi.ffi.NativeFunction;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
@@ -71,7 +73,12 @@ public final class RemoteDriver implements Driver {
     Cluster current = cluster;
     if (current == null) {
       requireOwnRank();
-      cluster = current = new Cluster(Job.join(context, settings, false));
+      String write = context.getProperty("dev.gantry.program.write");
+      cluster =
+          current =
+              new Cluster(
+                  Job.join(context, settings, false),
+                  write == null ? null : new NativeFunction(Long.parseLong(write)));
       Runtime.getRuntime().addShutdownHook(new Thread(current::leave, "gantry-goodbye"));
     }
     return current;
@@ -90,6 +97,9 @@ public final class RemoteDriver implements Driver {
     if (MpiAbi.ofProgram().isPresent()) {
       throw new OffloadException(
           ErrorCode.UNSUPPORTED, "the program uses MPI itself, so no rank can serve it");
+    }
+    if (settings.text(ENABLED).isEmpty()) {
+      MpiLibrary.requireForUnaskedJoin(settings);
     }
   }
 }
