@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2154
 # The commands of `gantry`. The script that sources this sets gantry_home and defines fail, misuse,
-# ensure_built and load_prerequisites.
+# ensure_built, load_prerequisites and exec_program.
 
 help_of() {
   case $1 in
@@ -59,9 +59,9 @@ gantry COMMAND --help says more. gantry --version prints the version." ;;
 # An empty entry would put the current folder on the path.
 library_path() {
   case :${LD_LIBRARY_PATH:-}: in
-    ::) REPLY=$gantry_home/lib ;;
-    ":$gantry_home/lib:"*) REPLY=$LD_LIBRARY_PATH ;;
-    *) REPLY=$gantry_home/lib:$LD_LIBRARY_PATH ;;
+    ::) gantry_result=$gantry_home/lib ;;
+    ":$gantry_home/lib:"*) gantry_result=$LD_LIBRARY_PATH ;;
+    *) gantry_result=$gantry_home/lib:$LD_LIBRARY_PATH ;;
   esac
   [[ $gantry_home != *[:\;]* ]] || fail "the dynamic loader cannot use $gantry_home, which has ':' or ';' in it"
 }
@@ -71,7 +71,7 @@ command_env() {
   ensure_built
   choose_jdk_and_cache
   library_path
-  local name LD_LIBRARY_PATH=$REPLY
+  local name LD_LIBRARY_PATH=$gantry_result
   for name in LD_LIBRARY_PATH GANTRY_JAVA_HOME GANTRY_AOT_CACHE; do
     [[ -z ${!name:-} ]] || echo "export $name='${!name//\'/\'\\\'\'}'"
   done
@@ -79,7 +79,7 @@ command_env() {
 
 # The program is executed through a descriptor, so its file is gone before it starts.
 run_source() {
-  local compiler=$1 source=$2 folder program status=0 extra=(-lm)
+  local compiler=$1 source=$2 folder program status=0 gantry_extra=(-lm)
   shift 2
   [[ -f $source ]] || fail "cannot read $source"
   [[ $source != -* ]] || source=./$source
@@ -87,23 +87,46 @@ run_source() {
   trap 'rm -rf "$folder"; fail_rank' EXIT
   local name=${source##*/}
   name=${name%.*}
-  [[ $compiler != fc ]] || extra=(-module-dir "$folder")
-  ("command_$compiler" -O2 -g "$source" -o "$folder/$name" "${extra[@]}") >&2 || status=$?
+  [[ $compiler != fc ]] || gantry_extra=(-module-dir "$folder")
+  ("command_$compiler" -O2 -g "$source" -o "$folder/$name" "${gantry_extra[@]}") >&2 || status=$?
   ((status == 0)) || exit "$status"
   exec {program}<"$folder/$name"
   rm -rf "$folder"
   [[ $gantry_verb != trace ]] || start_trace "$source"
-  exec -a "$name" "/proc/self/fd/$program" "$@"
+  exec_program -a "$name" "/proc/self/fd/$program" "$@"
+}
+
+# uri_text PATH: sets gantry_result to the path with its unusual bytes escaped.
+uri_text() {
+  local LC_ALL=C index byte
+  gantry_result=
+  for ((index = 0; index < ${#1}; index++)); do
+    byte=${1:index:1}
+    [[ $byte == [A-Za-z0-9/._-] ]] || printf -v byte %%%02X "'$byte"
+    gantry_result+=$byte
+  done
+}
+
+# Java reads the variable as UTF-8, and takes any %p in it for the process id. A URI can name any file.
+export_trace() {
+  local LC_ALL=C folder=$1
+  export LIBOMPTARGET_PROFILE=$folder$2
+  [[ $folder == *%p* || $folder$2 == *[^\ -~]* || $2 == *\  ]] || return 0
+  uri_text "$folder" && folder=$gantry_result
+  uri_text "$2"
+  LIBOMPTARGET_PROFILE=file://$folder${gantry_result//%25p/%p}
 }
 
 # A program that never offloads leaves this empty timeline.
 start_trace() {
-  [[ ! $gantry_trace -ef $1 ]] || fail "the trace would overwrite $1"
-  [[ $gantry_trace == /* ]] || gantry_trace=$PWD/$gantry_trace
-  [[ -d ${gantry_trace%/*}/ && ! -d $gantry_trace ]] || fail "cannot write the trace to $gantry_trace"
-  [[ $gantry_trace == *%p* || (-e $gantry_trace && ! -f $gantry_trace) ]] ||
-    { echo '{"traceEvents":[]}' >"$gantry_trace"; } 2>/dev/null || fail "cannot write the trace to $gantry_trace"
-  export LIBOMPTARGET_PROFILE=$gantry_trace
+  local folder=${PWD%/}/
+  [[ $gantry_trace != /* ]] || folder=
+  local file=$folder$gantry_trace
+  [[ ! $file -ef $1 ]] || fail "the trace would overwrite $1"
+  [[ -d ${file%/*}/ && ! -d $file ]] || fail "cannot write the trace to $file"
+  [[ $gantry_trace == *%p* || (-e $file && ! -f $file) ]] ||
+    { echo '{"traceEvents":[]}' >"$file"; } 2>/dev/null || fail "cannot write the trace to $file"
+  export_trace "$folder" "$gantry_trace"
 }
 
 command_run() { launch run "$@"; }
@@ -121,19 +144,42 @@ add_bundle() {
   export GANTRY_BUNDLES
 }
 
+# Hydra is the mpiexec of MPICH and of its relatives. Schedulers set PMI's variables too, but not these.
+is_under_hydra() { [[ -n ${PMI_SIZE:-} && -n ${HYDI_CONTROL_FD:-}${MPI_LOCALNRANKS:-} ]]; }
+
+is_rank() { [[ -n ${OMPI_COMM_WORLD_RANK:-}${PMI_RANK:-}${PMIX_RANK:-}${PALS_RANKID:-} ]]; }
+
+# Open MPI says whether a job has several programs. Hydra and srun with PMIx do not. A scheduler's
+# other tasks have PMI whether they want it or not, so those count only in a heterogeneous job.
+launcher_may_have_servers() {
+  if [[ -n ${OMPI_COMM_WORLD_SIZE:-} ]]; then
+    [[ $OMPI_COMM_WORLD_SIZE != 1 && ${OMPI_NUM_APP_CTX:-} != 1 ]]
+  elif is_under_hydra; then
+    [[ $PMI_SIZE != 1 ]]
+  else
+    [[ ${SLURM_HET_SIZE:-1} != 1 || (-n ${PMIX_NAMESPACE:-} && ${SLURM_NTASKS:-1} != 1) ]] && is_rank
+  fi
+}
+
 # MPICH's mpiexec ends a job when a rank exits too soon, but only one that has introduced itself.
 greet_mpiexec() {
-  [[ ${PMI_FD:-} =~ ^[0-9]+$ ]] || return 0
+  is_under_hydra && [[ ${PMI_FD:-} =~ ^[0-9]+$ ]] || return 0
   { echo "cmd=init pmi_version=1 pmi_subversion=1" >&"$PMI_FD" && read -rt 5 -u "$PMI_FD" _; } 2>/dev/null
 }
 
 # It can also miss a failure if a node's last process closes all of its files at once.
-fail_rank() { [[ -z ${PMI_FD:-} ]] || { greet_mpiexec && exec {PMI_FD}>&- && sleep 0.1; }; }
+fail_rank() { ! is_under_hydra || [[ -z ${PMI_FD:-} ]] || { greet_mpiexec && exec {PMI_FD}>&- && sleep 0.1; }; }
 
 # Marks this process, and not its children, as the one that serving ranks wait for, if there can be any.
 mark_rank() {
-  [[ ${PMI_SIZE:-${OMPI_COMM_WORLD_SIZE:-1}} != 1 && ${OMPI_NUM_APP_CTX:-} != 1 && -z ${GANTRY_RANK_PROCESS:-} ]] || return 0
-  [[ ! ${GANTRY_REMOTE:-} =~ ^\ *(0|[oO][fF][fF]|[nN][oO]|[fF][aA][lL][sS][eE])\ *$ ]] || return 0
+  local wanted=${GANTRY_REMOTE:-}
+  wanted=${wanted//[[:space:]]/}
+  [[ -z ${GANTRY_RANK_PROCESS:-} ]] || return 0
+  case ${wanted,,} in
+    0 | off | no | false) return 0 ;;
+    1 | on | yes | true) is_rank || return 0 ;;
+    *) launcher_may_have_servers || return 0 ;;
+  esac
   export GANTRY_RANK_PROCESS=$$
   trap fail_rank EXIT
 }
@@ -142,12 +188,12 @@ command_serve() {
   greet_mpiexec
   while [[ ${1:-} == --bundle ]]; do add_bundle "${2:-}" && shift 2; done
   (($# == 0)) || misuse "serve takes only --bundle JAR"
-  [[ -n ${PMI_RANK:-}${OMPI_COMM_WORLD_RANK:-}${PMIX_RANK:-} ]] || misuse "serve has to be started by mpiexec, beside a program"
+  is_rank || misuse "serve has to be started by mpiexec or srun, beside a program"
   ensure_built
   choose_jdk_and_cache
   library_path
   unset LIBOMPTARGET_{PROFILE,DEBUG,INFO} GANTRY_{CHECK,DEPLOY,LOG_FILE}
-  LD_LIBRARY_PATH=$REPLY GANTRY_HOST_DEVICES=${GANTRY_HOST_DEVICES:-1} GANTRY_REMOTE=off GANTRY_CONTROL=off exec "$gantry_home/libexec/serve"
+  LD_LIBRARY_PATH=$gantry_result GANTRY_HOST_DEVICES=${GANTRY_HOST_DEVICES:-1} GANTRY_REMOTE=off GANTRY_CONTROL=off exec "$gantry_home/libexec/serve"
 }
 
 # launch VERB ARG...
@@ -178,7 +224,7 @@ launch() {
   ensure_built
   choose_jdk_and_cache
   library_path
-  export LD_LIBRARY_PATH=$REPLY
+  export LD_LIBRARY_PATH=$gantry_result
   case $1 in
     *.c) run_source cc "$@" ;;
     *.cc | *.cpp | *.cxx | *.C) run_source c++ "$@" ;;
@@ -190,7 +236,7 @@ launch() {
     [[ -f $1 && -x $1 ]] || fail "$1 is neither an executable nor a source file" 126
   fi
   [[ $gantry_verb != trace ]] || start_trace "$(type -P -- "$1")"
-  exec -- "$@"
+  exec_program -- "$@"
 }
 
 # run_java CLASS ARG...

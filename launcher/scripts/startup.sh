@@ -10,11 +10,11 @@ is_made_for() {
   done
 }
 
-# user_cache_folder JDK: sets REPLY, within the limit on a name's length.
+# user_cache_folder JDK: sets gantry_result, within the limit on a name's length.
 user_cache_folder() {
   local name=$gantry_home+$1
   ((${#name} <= 60)) || name=${name: -60}
-  REPLY=${XDG_CACHE_HOME:-${HOME:-}/.cache}/gantry/startup/${name//[^A-Za-z0-9.+-]/_}
+  gantry_result=${XDG_CACHE_HOME:-${HOME:-}/.cache}/gantry/startup/${name//[^A-Za-z0-9.+-]/_}
 }
 
 # Exports what the C library cannot find by itself. This run does not wait for a cache that is missing.
@@ -33,9 +33,9 @@ choose_jdk_and_cache() {
   [[ -z ${GANTRY_AOT_CACHE:-} && -f $gantry_jdk/lib/modules && -x $gantry_home/libexec/training ]] || return 0
   ! is_made_for "$gantry_jdk" "$gantry_home/lib/startup" || return 0
   user_cache_folder "$gantry_jdk"
-  [[ -d $REPLY ]] || (umask 077 && mkdir -p "$REPLY") 2>/dev/null
-  [[ -O $REPLY ]] || return 0
-  export GANTRY_AOT_CACHE=$REPLY/gantry.aot
-  is_made_for "$gantry_jdk" "$REPLY" ||
-    setsid -f nice "$gantry_home/libexec/make-startup-cache" "$gantry_home" "$gantry_jdk" "$REPLY" </dev/null >/dev/null 2>&1
+  [[ -d $gantry_result ]] || (umask 077 && mkdir -p "$gantry_result") 2>/dev/null
+  [[ -O $gantry_result ]] || return 0
+  export GANTRY_AOT_CACHE=$gantry_result/gantry.aot
+  is_made_for "$gantry_jdk" "$gantry_result" ||
+    setsid -f nice "$gantry_home/libexec/make-startup-cache" "$gantry_home" "$gantry_jdk" "$gantry_result" </dev/null >/dev/null 2>&1
 }

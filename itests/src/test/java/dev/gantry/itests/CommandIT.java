@@ -72,6 +72,41 @@ class CommandIT {
   }
 
   @Test
+  void theProgramGetsTheCallersVariablesWhateverTheyMeanToAShell() throws IOException {
+    List<String> settings =
+        List.of("POSIXLY_CORRECT=1", "REPLY=a", "name=b", "extra=c", "host_triple=d", "status=");
+    Files.writeString(
+        folder.resolve("show.c"),
+        "#include <stdio.h>\nint main(int n, char **a, char **e) { while (*e) puts(*e++); }\n");
+    for (String program : List.of("printenv", "show.c")) {
+      String shown = Outcome.of(folder, "env", settings, GANTRY, "run", program).ended(0, "").out();
+      assertEquals(settings, settings.stream().filter(shown.lines().toList()::contains).toList());
+    }
+    assertEquals(
+        "braceexpand:errexit:hashall:interactive-comments:noglob:nounset\n",
+        Outcome.of(
+                folder,
+                "env",
+                "SHELLOPTS=errexit:noglob:nounset",
+                GANTRY,
+                "run",
+                "printenv",
+                "SHELLOPTS")
+            .ended(0, "")
+            .out());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"caf\\351", "50%%particles"})
+  void tracesInAFolderWithAnOddName(String printfFormat) {
+    String script =
+        """
+        odd=$(printf "$2") && mkdir "$odd" && cd "$odd" && trap 'rm -r "$PWD"' EXIT
+        "$0" trace -o 'a+b %p.json' "$1" 20 5 && grep -q '"kernel"' 'a+b '[0-9]*.json""";
+    Outcome.of(folder, "sh", "-c", script, GANTRY, heat, printfFormat).passed();
+  }
+
+  @Test
   void aCopyInAnAwkwardFolderWorksThroughEnv() {
     Path home = copyInstallation("it's a café $x");
     Outcome outcome =

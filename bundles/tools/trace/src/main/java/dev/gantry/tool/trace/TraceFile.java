@@ -47,7 +47,7 @@ final class TraceFile {
       trace = openUnlessTaken(path.replaceFirst("(\\.[^./]*)?$", "." + id + "$1"));
     }
     if (trace == null) {
-      throw new IOException(path + " (another process is writing it)");
+      throw new IOException(FileNames.shown(path) + " (another process is writing it)");
     }
     trace.filling.add(
         Chunk.text(
@@ -96,8 +96,9 @@ final class TraceFile {
   }
 
   private static @Nullable TraceFile openUnlessTaken(String path) throws IOException {
-    RandomAccessFile file = new RandomAccessFile(path, "rw");
-    boolean seekable = new File(path).isFile();
+    FileNames.Opened opened = FileNames.open(path);
+    RandomAccessFile file = opened.file();
+    boolean seekable = opened.isRegular();
     if (seekable && !claim(file)) {
       file.close();
       return null;
@@ -105,7 +106,7 @@ final class TraceFile {
     if (seekable) {
       file.setLength(0);
     }
-    return new TraceFile(path, file, seekable);
+    return new TraceFile(FileNames.shown(path), file, seekable);
   }
 
   private static boolean claim(RandomAccessFile file) {
