@@ -1,7 +1,7 @@
 // Spreads tasks over every device, with a host thread for each, and compares that with one device.
 // The kernels wait instead of computing, so this shows overlap on a machine of any size.
 //
-//     GANTRY_HOST_DEVICES=0 gantry run farm.c, beside serving ranks that each have a device
+//     mpiexec -n 1 gantry run farm.c : -n 2 gantry serve
 #include <omp.h>
 #include <stdio.h>
 #include <unistd.h>

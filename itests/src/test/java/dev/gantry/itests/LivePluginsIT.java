@@ -163,29 +163,6 @@ class LivePluginsIT {
         .ended(1, "gantry: error: process \\d+ cannot be reached.*");
   }
 
-  @Test
-  void theReadmesSaxpyRunsFromAPlainMain() throws IOException {
-    Path example = Checkout.EXAMPLES.resolve("saxpy");
-    String main = Files.readString(example.resolve("Saxpy.java"));
-    String readme = Files.readString(Checkout.ROOT.resolve("README.md"));
-    main.substring(main.indexOf("    float[] x"))
-        .lines()
-        .forEach(line -> assertTrue(readme.contains(line.strip()), line));
-    String classPath =
-        Checkout.INSTALLATION + "/framework/*:" + Checkout.INSTALLATION + "/bundles/*";
-    Outcome outcome =
-        Outcome.of(
-            folder,
-            Path.of(System.getProperty("java.home"), "bin/java"),
-            "--enable-native-access=ALL-UNNAMED",
-            "--sun-misc-unsafe-memory-access=allow",
-            "-cp",
-            classPath,
-            example.resolve("Saxpy.java"),
-            Checkout.hostImage(example.resolve("saxpy.c")));
-    assertEquals(new Outcome(0, "[12.0, 24.0, 36.0]\n", ""), outcome);
-  }
-
   private Path throwingDriver() throws IOException {
     Files.writeString(
         folder.resolve("Broken.java"),

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.ExampleBundle;
 import dev.gantry.itests.Outcome;
+import dev.gantry.itests.manual.Manual;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.charset.StandardCharsets;
@@ -29,18 +30,30 @@ class DistributionIT {
 
   @Test
   void itStartsLockedOnLoopbackAndShowsItsWork() throws Exception {
-    Path home = Karaf.unpack(folder, "gantry-karaf-" + Checkout.VERSION);
-    Files.writeString(
-        home.resolve("etc/users.properties"),
-        "guest = guest-password,viewer,ssh\nboss = boss-password,admin,ssh\n",
-        StandardOpenOption.APPEND);
-    Files.copy(ExampleBundle.APPLICATION.jar(), home.resolve("deploy/application.jar"));
-    try (Karaf karaf = new Karaf(home)) {
+    String name = "gantry-karaf-" + Checkout.VERSION;
+    Path archive = Checkout.PACKAGES.resolve(name + ".tar.gz");
+    Files.copy(archive, folder.resolve(archive.getFileName()));
+    Path home = folder.resolve(name);
+    String commands = Manual.quote("tar xf gantry-karaf");
+    try (Karaf karaf = new Karaf(folder, home, commands, PASSWORD + "\n")) {
+      karaf.await(Manual.quote("gantry:devices"), "^3 +host-3 .* active");
+      Files.writeString(
+          home.resolve("etc/users.properties"),
+          "guest = guest-password,viewer,ssh\nboss = boss-password,admin,ssh\n",
+          StandardOpenOption.APPEND);
+      Files.copy(ExampleBundle.APPLICATION.jar(), home.resolve("deploy/application.jar"));
       karaf.await(
           "example:begin " + Checkout.hostImage(Checkout.EXAMPLES.resolve("saxpy/saxpy.c")),
           "working on host-0");
       karaf.await("hc:exec -v gantry", "host-0 is active");
-      assertEquals("401", awaitStatus(karaf, "401", PAGE));
+      assertEquals("200", awaitStatus(karaf, "200", "-u", "operator:" + PASSWORD, PAGE));
+      takesTheManualsCommands(karaf);
+
+      // This brings back the logins as they are shipped.
+      Outcome.of(folder, "tar", "xmf", archive, "--wildcards", "*/etc/*.OsgiManager.cfg")
+          .ended(0, "");
+      assertEquals("401", awaitStatus(karaf, "401", "-u", "operator:" + PASSWORD, PAGE));
+      assertEquals("401", status(karaf, PAGE));
       listensOnlyOnLoopback(karaf);
       for (String login :
           List.of(
@@ -57,6 +70,27 @@ class DistributionIT {
       assertEquals("200", awaitStatus(karaf, "200", "-u", "operator:" + PASSWORD, PAGE));
       showsThePage(karaf);
     }
+  }
+
+  private void takesTheManualsCommands(Karaf karaf) throws Exception {
+    karaf.expect("drivers", "host");
+    karaf.expect("handlers", "^dev.gantry.handler.libc");
+    karaf.expect(Manual.quote("gantry:memory"), "^compute-application +host-0");
+    karaf.expect("kernels", "saxpy");
+    karaf.expect(
+        Manual.quote("gantry:drain").replace("TARGET [SECONDS]", "host-3 5"), "host-3 is drained");
+    karaf.type(Manual.quote("gantry:resume").replace("TARGET", "host-3"));
+    karaf.expect("gantry:devices", "host-3 .* active");
+    karaf.expect(
+        Manual.quote("gantry:replace")
+            .replace("JAR", Checkout.bundle("gantry-driver-host").toString()),
+        "^updated dev.gantry.driver.host");
+    Path trace = folder.resolve("trace.json");
+    karaf.type(Manual.quote("gantry:trace start").replace("FILE", trace.toString()));
+    karaf.expect("tools", "dev.gantry.tool.trace");
+    karaf.await("grep -c saxpy " + trace, "^ *[1-9]");
+    karaf.type("gantry:trace stop");
+    Outcome.of(folder, "jq", "-e", ".traceEvents[0]", trace).succeeded();
   }
 
   private void listensOnlyOnLoopback(Karaf karaf) {
@@ -86,18 +120,16 @@ class DistributionIT {
 
   private Outcome overSsh(Karaf karaf, String user, String password, String line)
       throws IOException {
-    Path prompt = Files.writeString(folder.resolve("password"), "#!/bin/sh\necho " + password);
+    Path prompt =
+        Files.writeString(
+            folder.resolve("password"),
+            "#!/bin/sh\ncase $1 in *yes/no*) echo yes ;; *) echo " + password + " ;; esac");
     assertTrue(prompt.toFile().setExecutable(true));
     return Outcome.of(
         folder,
         karaf.inItsNetwork(),
-        List.of(
-            "env", "SSH_ASKPASS=" + prompt, "SSH_ASKPASS_REQUIRE=force", "ssh", "-Fnone", "-p8101"),
-        List.of(
-            "-oStrictHostKeyChecking=no",
-            "-oUserKnownHostsFile=/dev/null",
-            "-oPubkeyAuthentication=no"),
-        user + "@127.0.0.1",
+        List.of("env", "-u", "SSH_AUTH_SOCK", "SSH_ASKPASS=" + prompt, "SSH_ASKPASS_REQUIRE=force"),
+        List.of(Manual.quote("ssh -p").replace("USER", user).split(" ")),
         line);
   }
 

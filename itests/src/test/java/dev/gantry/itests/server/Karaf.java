@@ -24,30 +24,31 @@ final class Karaf implements AutoCloseable {
   final Path home;
   private final Path console;
   private final Process process;
-  private int commands;
+  private int typed;
 
-  Karaf(Path home) throws IOException {
+  /**
+   * Runs commands in a folder, of which the last is Karaf.
+   *
+   * @param answers what is typed to those before it
+   */
+  Karaf(Path folder, Path home, String commands, String answers) throws IOException {
     this.home = home;
-    console = home.resolve("console.txt");
+    console = folder.resolve("console.txt");
+    // The user's home is the folder, so it has no Maven repository and no known hosts.
+    Path users =
+        Files.writeString(folder.resolve("passwd"), "root:x:0:0::" + folder + ":/bin/sh\n");
+    String setUp = "ip link set lo up && mount --bind \"$0\" /etc/passwd || exit\n";
     ProcessBuilder builder =
-        new ProcessBuilder("unshare", "-rn", "sh", "-c", "ip link set lo up && exec bin/karaf")
-            .directory(home.toFile())
+        new ProcessBuilder("unshare", "-rnm", "bash", "-ec", setUp + commands, users.toString())
+            .directory(folder.toFile())
             .redirectErrorStream(true)
             .redirectOutput(console.toFile());
     builder
         .environment()
-        .putAll(
-            Map.of(
-                "JAVA_HOME",
-                System.getProperty("java.home"),
-                "KARAF_EXEC",
-                "exec",
-                "TERM",
-                "dumb",
-                "EXTRA_JAVA_OPTS",
-                "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.home=" + home));
+        .putAll(Map.of("JAVA_HOME", System.getProperty("java.home"), "TERM", "dumb"));
     Outcome.GPU_FILTERS.forEach(name -> builder.environment().put(name, ""));
     process = builder.start();
+    process.outputWriter().append(answers).flush();
   }
 
   /** Unpacks an archive that has one folder, and returns that. */
@@ -66,7 +67,7 @@ final class Karaf implements AutoCloseable {
   /** Types a line, and returns what it printed. */
   String type(String line) throws IOException, InterruptedException {
     int from = screen().length();
-    String end = "end" + ++commands + "of";
+    String end = "end" + ++typed + "of";
     process.outputWriter().append(line + "\necho " + end + "\"\"command\n").flush();
     waitUntil(() -> screen().indexOf(end + "command", from) >= 0, line);
     return screen().substring(from).replaceAll("\u001b\\[[0-9;?]*[A-Za-z]|\r", "");
@@ -90,7 +91,7 @@ final class Karaf implements AutoCloseable {
   /** Returns the command that takes another next, and runs it in this Karaf's network. */
   List<String> inItsNetwork() {
     return List.of(
-        "nsenter", "--preserve-credentials", "-U", "-n", "-t", Long.toString(process.pid()));
+        "nsenter", "--preserve-credentials", "-U", "-n", "-m", "-t", Long.toString(process.pid()));
   }
 
   String log() {
@@ -134,10 +135,11 @@ final class Karaf implements AutoCloseable {
 
   private String story() {
     return Outcome.of(
-            home,
+            console.getParent(),
             "sh",
             "-c",
-            "grep -v @root console.txt | tail -n 30; tail -n 30 data/log/karaf.log")
+            "grep -v @root console.txt | tail -n 30; tail -n 30 \"$0\"/data/log/karaf.log",
+            home)
         .out();
   }
 }

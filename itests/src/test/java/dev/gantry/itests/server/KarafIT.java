@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.ExampleBundle;
 import dev.gantry.itests.Outcome;
+import dev.gantry.itests.manual.Manual;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -22,15 +23,16 @@ class KarafIT {
     Path home = Karaf.unpack(folder, "apache-karaf");
     Path setup = Karaf.unpack(folder, "gantry-karaf-setup-" + Checkout.VERSION);
     for (int time = 0; time < 2; time++) {
-      Outcome.of(folder, setup.resolve("prepare-karaf"), home).ended(0, "");
+      String prepare = Manual.quote("prepare-karaf KARAF").replace("KARAF_HOME", "apache-karaf");
+      Outcome.of(folder, "sh", "-c", "PATH=$0:$PATH; " + prepare, setup).ended(0, "");
     }
     Path image = Checkout.hostImage(Checkout.EXAMPLES.resolve("saxpy/saxpy.c"));
     Path library = Checkout.openMpLibrary(folder, Checkout.NORM);
-    try (Karaf karaf = new Karaf(home)) {
+    try (Karaf karaf = new Karaf(folder, home, "apache-karaf/bin/karaf", "")) {
       karaf.await("kar:list", "KAR Name");
-      karaf.type(
-          "kar:install file:" + Checkout.PACKAGES.resolve("gantry-" + Checkout.VERSION + ".kar"));
-      karaf.type("feature:install gantry");
+      for (String line : Manual.quote("kar:install").lines().toList()) {
+        karaf.type(line.replace("/path/to", Checkout.PACKAGES.toString()));
+      }
       karaf.await("gantry:devices", "^3 +host-3 .* active");
       karaf.type("bundle:install -s file:" + ExampleBundle.APPLICATION.jar());
       karaf.await("example:begin " + image, "working on host-0");
@@ -40,6 +42,8 @@ class KarafIT {
             "^updated dev.gantry.driver.host");
       }
       karaf.expect("gantry:memory", "^compute-application +host-0 +2 +32.0 KiB +none");
+      Files.writeString(home.resolve("etc/dev.gantry.cfg"), Manual.quote("gantry.bundle.quota"));
+      karaf.await("gantry:memory", "^compute-application +host-0 +2 +32.0 KiB +256.0 MiB");
       karaf.expect("example:end", "^[1-9]\\d+ rounds, 0 wrong");
       karaf.expect("example:norm " + library, "is 13.0$");
 

@@ -80,15 +80,16 @@ public final class Compute {
 
   /** Calls a library that is built from norm.c. */
   public String norm(String library) throws Throwable {
-    MethodHandle norm =
+    MemorySegment norm = libraries.load(Path.of(library)).findOrThrow("norm");
+    MethodHandle call =
         Linker.nativeLinker()
             .downcallHandle(
-                libraries.load(Path.of(library)).findOrThrow("norm"),
+                norm,
                 FunctionDescriptor.of(
                     ValueLayout.JAVA_DOUBLE, ValueLayout.ADDRESS, ValueLayout.JAVA_INT));
     try (Arena arena = Arena.ofConfined()) {
       return "the norm of (3, 4, 12) is "
-          + (double) norm.invokeExact(arena.allocateFrom(ValueLayout.JAVA_DOUBLE, 3, 4, 12), 3);
+          + (double) call.invokeExact(arena.allocateFrom(ValueLayout.JAVA_DOUBLE, 3, 4, 12), 3);
     }
   }
 
