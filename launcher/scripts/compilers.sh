@@ -25,12 +25,26 @@ add_mpi_flags() {
   link_flags+=(-Xlinker "$mpi_script")
 }
 
+# add_gcov_flags ARG...: gives the host device's code files of its own. One option cannot name those of several sources.
+add_gcov_flags() {
+  local passes triple file
+  passes=$("$driver" "${compile_flags[@]}" "$@" -### 2>&1 | grep '"-cc1" "-triple" "x86_64.*"-fopenmp-is-target-device"') || return 0
+  if [[ $passes == *$'\n'* ]]; then
+    echo "gantry: warning: gcov counts what the host device runs only in sources that are compiled one at a time" >&2
+  elif [[ $passes =~ \"-triple\"\ \"([^\"]*)\".*\"-coverage-data-file=([^\"]*)\.gcda\" ]]; then
+    triple=${BASH_REMATCH[1]} file=${BASH_REMATCH[2]//\\/}.device
+    compile_flags+=("-Xopenmp-target=$triple" "-Xclang=-coverage-notes-file=$file.gcno")
+    compile_flags+=("-Xopenmp-target=$triple" "-Xclang=-coverage-data-file=$file.gcda")
+  fi
+}
+
 # compile FAMILY DRIVER ARG...
 compile() {
   local driver=$2 plan compile_flags link_flags mpi_flags=() mpi_script='' links='' status=0
   choose_flags "$@" || exit 1
   ! plans '^"[^"]*" .*"(--eh-frame-hdr|--linker-path=[^"]*)"' || links=1
   ! plans '^"' || add_mpi_flags
+  [[ $plan != *-coverage-data-file=* ]] || add_gcov_flags "${@:3}"
   [[ -n $links ]] || link_flags=()
   "$driver" "${compile_flags[@]}" "${@:3}" "${mpi_flags[@]}" "${link_flags[@]}" || status=$?
   [[ -z $mpi_script ]] || rm -f "$mpi_script"

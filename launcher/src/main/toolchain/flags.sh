@@ -43,12 +43,12 @@ add_rocm() {
 add_clang_gpu_flags() {
   [[ $plan == *"$nvidia_triple"* || $plan == *"$amd_triple"* ]] || return 0
   compile_flags+=("--config=$toolchain/clang-gpu.cfg")
-  local for_amd="\"-cc1\" \"-triple\" \"$amd_triple\".*"
-  ! plans "$for_amd-debug-info-kind=(constructor|limited|standalone|unused-types).*\"-O[^0]" ||
+  ! plans "\"-triple\" \"$amd_triple\" \"-O[^0].*-debug-info-kind=(constructor|limited|standalone|unused-types)" ||
     compile_flags+=("--config=$toolchain/clang-amd-debug.cfg")
   plans '"(-fprofile-instrument=[a-z]+)"' || return 0
+  compile_flags+=("--config=$toolchain/clang-gpu-counters.cfg")
   # clang's driver leaves NVIDIA code without counters, as its back end fails on them.
-  compile_flags+=("--config=$toolchain/clang-gpu-counters.cfg" -Xarch_nvptx64 "-Xclang=${BASH_REMATCH[1]}")
+  [[ $plan != *"$nvidia_triple"* ]] || compile_flags+=("-Xopenmp-target=$nvidia_triple" "-Xclang=${BASH_REMATCH[1]}")
 }
 
 # choose_flags FAMILY COMPILER ARG...: FAMILY is clang or flang. Sets compile_flags, which every run

@@ -67,7 +67,7 @@ static void report_for_worker(int signal, const siginfo_t *info) {
                   &first);
 }
 
-void report_fatal_fault(int signal, const siginfo_t *info, bool in_java) {
+__attribute__((noinline)) void report_fatal_fault(int signal, const siginfo_t *info, bool in_java) {
   const struct guest_activity *own = guest_own_activity();
   const char *served = serving_process ? serving_process->latest_kernel : NULL;
   if (served && is_in_device_code()) {

@@ -184,27 +184,21 @@ class CommandIT {
   }
 
   @Test
-  void aMissingCompilerIsInstalledOrItsCommandPrinted() throws IOException {
+  void onlyACheckoutInstallsAMissingCompiler() throws IOException {
     for (String tool : List.of("bash", "readlink", "env", "true")) {
       Files.createSymbolicLink(folder.resolve(tool), Path.of("/usr/bin", tool));
     }
-    List<?> command =
-        List.of(
-            "env",
-            "PATH=" + folder,
-            Checkout.INSTALLATION.resolve("bin/gantry"),
-            "cc",
-            "--version");
-    Outcome.of(folder, command)
-        .ended(
-            1,
-            "gantry: error: missing clang-22 .*Run: .*apt-get install -y clang-22 clang-tools-22 lld-22 llvm-22 libomp-22-dev");
-    script("apt-get", "echo \"apt-get $*\"");
+    List<?> bare = List.of("env", "PATH=" + folder);
+    String advice =
+        "gantry: error: missing clang-22 .*Run: .*apt-get install -y clang-22 clang-tools-22 lld-22 llvm-22 libomp-22-dev";
+    Outcome.of(folder, bare, GANTRY, "cc", "--version").ended(1, advice);
+    script("apt-get", "echo \"apt-get $*\"; [ $1 = update ]");
     script("sudo", "shift; exec \"$@\"");
-    Outcome.of(folder, command)
+    Outcome.of(folder, bare, Checkout.INSTALLATION.resolve("bin/gantry"), "cc", "--version")
+        .ended(1, advice);
+    Outcome.of(folder, bare, GANTRY, "cc", "--version")
         .ended(
-            127,
-            "(?s)gantry: installing from Debian: clang-22 .*apt-get install -y .* clang-22 .*");
+            1, "(?s)gantry: installing from Debian: clang-22 .*apt-get install -y .* clang-22 .*");
   }
 
   @ParameterizedTest

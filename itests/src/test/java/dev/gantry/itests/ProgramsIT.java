@@ -25,6 +25,10 @@ class ProgramsIT {
     return TestProgram.allIn(Checkout.PROGRAMS).stream().filter(TestProgram::runsOnHost);
   }
 
+  static Stream<TestProgram> fortranForHost() throws IOException {
+    return forHost().filter(program -> program.name().endsWith(".f90"));
+  }
+
   static Stream<Object[]> forGpus() throws IOException {
     List<Object[]> cases = new ArrayList<>();
     List<TestProgram> all = TestProgram.allIn(Checkout.PROGRAMS);
@@ -58,6 +62,15 @@ class ProgramsIT {
   void runsOnTheHostDevice(TestProgram program) throws IOException {
     Path executable = folder.resolve("program");
     program.buildForHost(executable);
+    program.runAllOnHost(folder, ON_GANTRY, executable);
+  }
+
+  /** Unoptimised, flang leaves far more to its runtime library. */
+  @ParameterizedTest(name = "{0}", allowZeroInvocations = true)
+  @MethodSource("fortranForHost")
+  void runsUnoptimisedOnTheHostDevice(TestProgram program) throws IOException {
+    Path executable = folder.resolve("program");
+    program.buildForHost(executable, "-O0");
     program.runAllOnHost(folder, ON_GANTRY, executable);
   }
 

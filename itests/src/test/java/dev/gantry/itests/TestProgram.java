@@ -76,20 +76,17 @@ public record TestProgram(String name, Path source) {
   }
 
   public void buildForHost(Path program) {
+    buildForHost(program, isFortran() ? "-O2" : "-O1");
+  }
+
+  public void buildForHost(Path program, String level) {
     List<?> compiler =
         isFortran() || has("DEVICE-RUNTIME")
             ? List.of(Checkout.GANTRY, command())
             : List.of(clang());
     Object target =
         has("PLAIN") || isFortran() ? List.of() : has("HOST-ONLY") ? "-lomptarget" : OFFLOAD;
-    Outcome.of(
-            program.getParent(),
-            compiler,
-            isFortran() ? "-O2" : "-O1",
-            arguments(),
-            target,
-            "-o",
-            program)
+    Outcome.of(program.getParent(), compiler, level, arguments(), target, "-o", program)
         .succeeded();
     for (String library : directives("LIB")) {
       boolean plain = library.contains("-fno-openmp");
