@@ -75,11 +75,11 @@ function math_assembly(line,    name) {
 
 # The processor's code calls floor or memcpy for an intrinsic, and must not get the image's own.
 function with_own_names(line,    done, name) {
-  for (; match(line, /@[a-z0-9]+[(,) ]/); line = substr(line, RSTART + RLENGTH - 1)) {
+  for (line = line " "; match(line, /@[a-z0-9]+[]}(,) ]/); line = substr(line, RSTART + RLENGTH - 1)) {
     name = substr(line, RSTART, RLENGTH - 1)
     done = done substr(line, 1, RSTART - 1) name (name in own ? ".own" : "")
   }
-  return done line
+  return done substr(line, 1, length(line) - 1)
 }
 
 NR == FNR {
@@ -90,8 +90,8 @@ NR == FNR {
   next
 }
 
-!nvidia && /^@llvm\.global_ctors/ { add_caller($0, "amdgcn.device.init", 0) }
-!nvidia && /^@llvm\.global_dtors/ { add_caller($0, "amdgcn.device.fini", 1) }
+!nvidia && /^@llvm\.global_ctors/ { add_caller(with_own_names($0), "amdgcn.device.init", 0) }
+!nvidia && /^@llvm\.global_dtors/ { add_caller(with_own_names($0), "amdgcn.device.fini", 1) }
 /^target |^@llvm\.(global_[cd]tors|embedded)/ { next }
 /^attributes/ { $0 = $1 " " $2 " = { nounwind " (/convergent/ ? "convergent " : "") "}" }
 

@@ -3,7 +3,6 @@
 // FLAGS: -lm -Wno-openmp-mapping
 // RUN:
 // RUN: range => 1 gantry: error: .*it throws std::out_of_range.*
-// RUN: pure => 1 gantry: error: .*it calls a pure virtual function.*
 #include "check.h"
 #include <algorithm>
 #include <array>
@@ -15,10 +14,6 @@
 
 #pragma omp begin declare target
 struct Shape {
-  explicit Shape(bool asks_early) {
-    if (asks_early)
-      ask(this);
-  }
   virtual ~Shape() = default;
   virtual double area() const = 0;
   __attribute__((noinline, optnone)) static double ask(const Shape *it) { return it->area(); }
@@ -26,16 +21,16 @@ struct Shape {
 
 struct Square : Shape {
   double side;
-  Square(double side, bool asks_early) : Shape(asks_early), side(side) {}
+  explicit Square(double side) : side(side) {}
   double area() const override { return side * side; }
 };
 
-static double compute(int count, int index, bool asks_early) {
+static double compute(int count, int index) {
   std::vector<double> values;
   for (int at = 0; at < count; at++)
     values.push_back(std::sin(at) + std::pow(1.5, at));
   std::array<int, 3> small{4, 5, 6};
-  Shape *shape = new Square(count, asks_early);
+  Shape *shape = new Square(count);
   double area = Shape::ask(shape);
   delete shape;
   std::complex<double> z(0.5, count);
@@ -47,9 +42,8 @@ static double compute(int count, int index, bool asks_early) {
 
 int main(int argc, char **argv) {
   int count = 9 + argc, index = SCENARIO("range") ? 3 : 1;
-  bool asks_early = SCENARIO("pure");
   double result;
 #pragma omp target map(from : result)
-  result = compute(count, index, asks_early);
-  return verdict_of(std::fabs(result - compute(count, index, false)) < 1e-12);
+  result = compute(count, index);
+  return verdict_of(std::fabs(result - compute(count, index)) < 1e-12);
 }

@@ -84,7 +84,7 @@ class MpiIT {
     assertTrue(Outcome.of(folder, "readelf", "-d", halo).out().contains("libmpi"));
     Path heat = Target.HOST.compile(folder, Checkout.EXAMPLES.resolve("heat.c"));
     assertEquals(1, Outcome.of(folder, "grep", "-qE", "libmpi|__llvm_rpc_client", heat).status());
-    Outcome.of(folder, "env", "MPICC=absent", Checkout.GANTRY, "cc", "a.c")
+    Outcome.of(folder, "env", "MPICC=absent", Checkout.GANTRY, "cc", Checkout.NORM)
         .ended(1, "gantry: error: MPICC is 'absent', .*");
   }
 

@@ -88,7 +88,8 @@ class DistributionIT {
     Path trace = folder.resolve("trace.json");
     karaf.type(Manual.quote("gantry:trace start").replace("FILE", trace.toString()));
     karaf.expect("tools", "dev.gantry.tool.trace");
-    karaf.await("grep -c saxpy " + trace, "^ *[1-9]");
+    Outcome.of(folder, "sh", "-c", "until grep -qs saxpy \"$0\"; do sleep 0.1; done", trace)
+        .succeeded();
     karaf.type("gantry:trace stop");
     Outcome.of(folder, "jq", "-e", ".traceEvents[0]", trace).succeeded();
   }

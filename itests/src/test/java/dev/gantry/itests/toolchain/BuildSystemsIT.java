@@ -29,6 +29,7 @@ class BuildSystemsIT {
       find_package(Gantry 0.1 REQUIRED)
       add_executable(sines "%s")
       target_link_libraries(sines Gantry::OpenMP m)
+      set_property(GLOBAL PROPERTY RULE_LAUNCH_LINK "%s %s")
       """;
 
   private static Path home;
@@ -45,9 +46,7 @@ class BuildSystemsIT {
   @CsvSource({"C,host;sm_90;gfx942,2", "Fortran,sm_90;gfx942,1"})
   void cmakeBuildsOneProgramForSeveralKindsOfDevice(String language, String targets, int devices)
       throws IOException {
-    String launcher =
-        "-DCMAKE_%s_LINKER_LAUNCHER=%s;%s".formatted(language, LINK_TWICE, Gpu.doubles());
-    configure(language, targets, launcher, "-DCMAKE_BUILD_TYPE=Release").succeeded();
+    configure(language, targets, "-DCMAKE_BUILD_TYPE=Release").succeeded();
     Outcome.of(folder, "cmake", "--build", ".").ended(0, "");
     for (Gpu gpu : Gpu.values()) {
       assertEquals(
@@ -92,7 +91,8 @@ class BuildSystemsIT {
     boolean isC = language.equals("C");
     Files.writeString(
         folder.resolve("CMakeLists.txt"),
-        PROJECT.formatted(language, SOURCES.resolve(isC ? "sines.c" : "sines.f90")));
+        PROJECT.formatted(
+            language, SOURCES.resolve(isC ? "sines.c" : "sines.f90"), LINK_TWICE, Gpu.doubles()));
     return Outcome.of(
         folder,
         "cmake",

@@ -73,7 +73,8 @@ class CompilersIT {
   void aLibraryInCNeedsNoFortran() {
     compile("cc", "-shared", "-fPIC", "-Wl,-z,defs", Checkout.NORM, "-lm", "-o", "libnorm.so");
     Outcome.of(folder, "sh", "-c", "echo 'int main() {}' >empty.c").succeeded();
-    compile("cc", "empty.c", "-Wl,--no-as-needed", "./libnorm.so", "-o", program());
+    Outcome.of(folder, "clang-22", "empty.c", "-Wl,--no-as-needed", "./libnorm.so", "-o", program())
+        .ended(0, "");
     assertEquals("", run(Target.HOST));
   }
 
