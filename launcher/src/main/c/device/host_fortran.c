@@ -22,7 +22,7 @@ struct shape {
 
 // The clauses that are constants. flang passes a constant thread_limit only here.
 struct kernel_environment {
-  uint8_t modes[4];
+  uint8_t unused[2], mode, padding;
   int32_t min_threads, max_threads;
 };
 
@@ -40,6 +40,7 @@ void GOMP_ordered_end(void);
 
 enum {
   RUN_USER_CODE = -1,
+  SPMD_MODE = 2,
   MAX_SHARED_ARGUMENTS = 4,
   NO_TEAMS_CONSTRUCT = -1,
   NO_THREAD_LIMIT = 256
@@ -75,6 +76,14 @@ __gantry_host_teams(void (*run)(void *), void *call, const struct kernel_environ
   int32_t teams = shape ? shape->teams[0] : 1, threads = shape ? shape->threads[0] : 0;
   if (threads <= 0 && environment->max_threads != NO_THREAD_LIMIT)
     threads = environment->max_threads;
+  // On a GPU, each thread of a combined loop has its own copy of the region's scalars, and programs
+  // rely on that. Where they leave the choice to us, teams of one thread give them the same.
+  if (teams == 0 && threads <= 0 && environment->mode == SPMD_MODE && omp_get_level() == 0 &&
+      omp_get_max_teams() <= 0) {
+    int32_t wanted = omp_get_max_threads(), processors = omp_get_num_procs();
+    teams = wanted < processors ? wanted : processors;
+    threads = 1;
+  }
   if (teams == 1 || teams == NO_TEAMS_CONSTRUCT) {
     if (threads <= 0 || threads >= omp_get_num_procs()) {
       run_team(NULL, NULL, run, call);

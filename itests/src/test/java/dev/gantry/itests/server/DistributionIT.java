@@ -29,7 +29,24 @@ class DistributionIT {
   @TempDir Path folder;
 
   @Test
-  void itStartsLockedOnLoopbackAndShowsItsWork() throws Exception {
+  void noLoginWorksUntilAPasswordIsSet() throws Exception {
+    Path home = Karaf.unpack(folder, "gantry-karaf-" + Checkout.VERSION);
+    try (Karaf karaf = new Karaf(folder, home, home + "/bin/karaf", "")) {
+      karaf.await("gantry:devices", "host-0");
+      assertEquals("401", awaitStatus(karaf, "401", PAGE));
+      for (String login :
+          List.of(
+              "admin:admin", "karaf:karaf", "admin:", "admin:locked", "admin:{sha-256}locked")) {
+        assertEquals("401", status(karaf, "-u", login, PAGE + "/data.json"), login);
+      }
+      Outcome.of(home, "sh", "-c", "echo \"$0\" | bin/web-password operator", PASSWORD)
+          .ended(0, "");
+      assertEquals("200", awaitStatus(karaf, "200", "-u", "operator:" + PASSWORD, PAGE));
+    }
+  }
+
+  @Test
+  void itListensOnLoopbackAndShowsItsWork() throws Exception {
     String name = "gantry-karaf-" + Checkout.VERSION;
     Path archive = Checkout.PACKAGES.resolve(name + ".tar.gz");
     Files.copy(archive, folder.resolve(archive.getFileName()));
@@ -49,25 +66,12 @@ class DistributionIT {
       assertEquals("200", awaitStatus(karaf, "200", "-u", "operator:" + PASSWORD, PAGE));
       takesTheManualsCommands(karaf);
 
-      // This brings back the logins as they are shipped.
-      Outcome.of(folder, "tar", "xmf", archive, "--wildcards", "*/etc/*.OsgiManager.cfg")
-          .ended(0, "");
-      assertEquals("401", awaitStatus(karaf, "401", "-u", "operator:" + PASSWORD, PAGE));
-      assertEquals("401", status(karaf, PAGE));
       listensOnlyOnLoopback(karaf);
-      for (String login :
-          List.of(
-              "admin:admin", "karaf:karaf", "admin:", "admin:locked", "admin:{sha-256}locked")) {
-        assertEquals("401", status(karaf, "-u", login, PAGE + "/data.json"), login);
-      }
       onlyAnAdministratorChangesThings(karaf);
       assertEquals("200", awaitStatus(karaf, "200", SITE + "/system/health?tags=gantry"));
 
       addOddNames(karaf);
       givesMetrics(karaf);
-      Outcome.of(home, "sh", "-c", "echo \"$0\" | bin/web-password operator", PASSWORD)
-          .ended(0, "");
-      assertEquals("200", awaitStatus(karaf, "200", "-u", "operator:" + PASSWORD, PAGE));
       showsThePage(karaf);
     }
   }
