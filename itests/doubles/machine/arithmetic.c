@@ -23,9 +23,17 @@ static float fused(int rounding, float a, float b, float c) {
   return result;
 }
 
+static double sum_towards_zero(double a, double b) {
+  fesetround(FE_TOWARDZERO);
+  double result = a + b;
+  fesetround(FE_TONEAREST);
+  return result;
+}
+
 static int32_t clamped(double x) { return isnan(x) ? 0 : fmin(fmax(x, INT32_MIN), INT32_MAX); }
 
 NVVM(double, "add.rn.d", a + b, double a, double b)
+NVVM(double, "add.rz.d", sum_towards_zero(a, b), double a, double b)
 NVVM(double, "mul.rn.d", (a * b), double a, double b)
 NVVM(double, "div.rn.d", a / b, double a, double b)
 NVVM(double, "fma.rn.d", fma(a, b, c), double a, double b, double c)

@@ -111,8 +111,9 @@ final class LoadedBinary {
     }
   }
 
-  /** Takes its variables and functions out of the mapping table. */
+  /** Takes its variables, functions and types out of the data environment. */
   void unmap() {
+    data.forgetTypes();
     for (long hostAddress : declared) {
       data.removeGlobal(hostAddress);
     }

@@ -26,6 +26,7 @@ public final class DataEnvironment {
   private final SpinLock lock = new SpinLock();
 
   private final MappingTable table = new MappingTable();
+  private final FortranTypes types = new FortranTypes();
   private final MappingMessages messages;
   private final Recounting recounting;
   private final Placement placement;
@@ -40,7 +41,9 @@ public final class DataEnvironment {
     recounting = new Recounting(table, attachesAlways);
     placement =
         new Placement(table, messages, program, device.property(DeviceProperty.MAPS_IN_PLACE) != 0);
-    entering = new Entering(table, messages, program, attachesAlways);
+    entering =
+        new Entering(
+            table, messages, program, attachesAlways, device.sharesHostMemory() ? null : types);
     leaving = new Leaving(table, messages, program);
     updating = new Updating(table, messages, program);
   }
@@ -66,7 +69,7 @@ public final class DataEnvironment {
         return;
       }
       placement.place(construct, device);
-      entering.plan(construct);
+      entering.plan(construct, device);
       messages.counted(construct, "entering with");
       if (pipelined) {
         OneTrip.plan(construct, device);
@@ -182,6 +185,16 @@ public final class DataEnvironment {
       if (mapping != null && mapping.is(Mapping.GLOBAL)) {
         table.discard(mapping);
       }
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Call it when a binary or the device has gone. */
+  public void forgetTypes() {
+    lock.lock();
+    try {
+      types.forget();
     } finally {
       lock.unlock();
     }

@@ -1,6 +1,8 @@
 package dev.gantry.openmp.mapping;
 
+import dev.gantry.core.OpenDevice;
 import dev.gantry.core.Transfers;
+import dev.gantry.spi.ffi.NativeMemory;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -11,15 +13,23 @@ final class Entering {
   private final ProgramTraits program;
   private final boolean attachesAlways;
 
+  /** Null where kernels can read the host's own. */
+  private final @Nullable FortranTypes types;
+
   Entering(
-      MappingTable table, MappingMessages messages, ProgramTraits program, boolean attachesAlways) {
+      MappingTable table,
+      MappingMessages messages,
+      ProgramTraits program,
+      boolean attachesAlways,
+      @Nullable FortranTypes types) {
+    this.types = types;
     this.table = table;
     this.messages = messages;
     this.program = program;
     this.attachesAlways = attachesAlways;
   }
 
-  void plan(Construct construct) {
+  void plan(Construct construct, OpenDevice device) {
     MapList entries = construct.entries;
     boolean attaches = false;
     for (int position = 0; position < entries.count(); position++) {
@@ -34,7 +44,7 @@ final class Entering {
     for (int position = 0; attaches && position < entries.count(); position++) {
       MapList.Entry entry = entries.get(position);
       switch (entry.role) {
-        case MAP -> attachOwnPointer(construct, entry);
+        case MAP -> attachOwnPointer(construct, entry, device);
         case ATTACH -> attachIfNew(construct, entry);
         case CAPTURE -> attachCapture(construct, entry);
         default -> {}
@@ -124,7 +134,7 @@ final class Entering {
     }
   }
 
-  private void attachOwnPointer(Construct construct, MapList.Entry entry) {
+  private void attachOwnPointer(Construct construct, MapList.Entry entry, OpenDevice device) {
     Mapping holder = entry.pointerMapping;
     if (holder == null) {
       return;
@@ -142,6 +152,19 @@ final class Entering {
     }
     if (holder.contains(entry.base, entry.base + Long.BYTES)) {
       table.attachments.attach(construct, holder, entry.base, Long.BYTES, entry.deviceBase);
+      attachType(construct, holder, entry.base, device);
+    }
+  }
+
+  /** Where a pointer begins a Fortran descriptor, its derived type is attached like a pointer. */
+  private void attachType(Construct construct, Mapping holder, long pointer, OpenDevice device) {
+    if (types == null || holder.is(Mapping.NO_COPY)) {
+      return;
+    }
+    long word = FortranTypes.typeWordBehind(pointer, holder.hostEnd);
+    if (word != 0) {
+      long type = types.onDevice(NativeMemory.getLong(word), device);
+      table.attachments.attach(construct, holder, word, Long.BYTES, type);
     }
   }
 
