@@ -60,7 +60,9 @@ class KarafIT {
       karaf.expect("bundle:list -s | grep -c dev.gantry", "^ *0$");
 
       // The C library is still in the process, and has to take to the new runtime.
-      karaf.type("feature:install gantry-driver-host");
+      // Karaf restarts its own commands after an uninstall, and may miss a line meanwhile.
+      karaf.await(
+          "feature:install gantry-driver-host; bundle:list -s", "Active.* dev.gantry.driver.host");
       karaf.type("bundle:start compute-application");
       karaf.await("example:norm " + library, "is 13.0$");
     }
