@@ -7,7 +7,7 @@
 #define IM __imag__
 #define ROOT OF_PARTS(csqrt)
 
-// For an odd function, exchanging the parts before and after gives its hyperbolic or circular twin.
+// For an odd function, exchanging the parts before and after gives its hyperbolic or circular form.
 static complex exchanged(complex z) { return OF(IM z, RE z); }
 
 // A part that is exactly 0 stays so, however large the factor.

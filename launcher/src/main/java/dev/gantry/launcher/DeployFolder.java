@@ -12,7 +12,7 @@ import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleException;
 
 /**
- * Has Felix FileInstall watch GANTRY_DEPLOY, and hands its jars to {@link Plugins}, which drains
+ * Has Felix FileInstall watch GANTRY_DEPLOY, and hands its jars to {@link Plugins}, which quiesces
  * and hands over.
  */
 final class DeployFolder {

@@ -3,6 +3,7 @@ package dev.gantry.launcher;
 import dev.gantry.DeviceInfo;
 import dev.gantry.OffloadException;
 import dev.gantry.core.DeviceRegistry;
+import dev.gantry.core.device.DriverRoster;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
@@ -11,7 +12,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** What {@code gantry devices} prints. */
-record DeviceReport(List<Row> devices, List<DeviceRegistry.DriverStatus> drivers) {
+record DeviceReport(List<Row> devices, List<DriverRoster.DriverStatus> drivers) {
   private static final double GIB = 1 << 30;
   private static final int MIN_WIDTH = 8;
 
@@ -49,7 +50,7 @@ record DeviceReport(List<Row> devices, List<DeviceRegistry.DriverStatus> drivers
               info.uid(),
               info.name()));
     }
-    for (DeviceRegistry.DriverStatus driver : drivers) {
+    for (DriverRoster.DriverStatus driver : drivers) {
       OffloadException failure = driver.failure();
       if (failure != null) {
         text.append("The ")
@@ -97,7 +98,7 @@ record DeviceReport(List<Row> devices, List<DeviceRegistry.DriverStatus> drivers
         + "}";
   }
 
-  private static String json(DeviceRegistry.DriverStatus driver) {
+  private static String json(DriverRoster.DriverStatus driver) {
     OffloadException failure = driver.failure();
     return "{\"name\": "
         + quote(driver.name())

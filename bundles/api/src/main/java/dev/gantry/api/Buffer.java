@@ -42,7 +42,10 @@ public interface Buffer extends AutoCloseable {
    */
   void read(MemorySegment destination);
 
-  /** Frees an allocation, once the work that is queued now is over. It does not wait. */
+  /**
+   * Frees an allocation, once the queued work that was given this buffer is over. It does not wait.
+   * Keep a buffer open while a kernel may reach it through an address that is stored elsewhere.
+   */
   @Override
   void close();
 }

@@ -44,7 +44,7 @@ public interface Queue extends AutoCloseable {
   /** Waits for all that was submitted. An interrupt does not end the wait. */
   void finish();
 
-  /** Waits for its work, and releases it. */
+  /** Waits for its work, and releases it. Every thread that calls this waits. */
   @Override
   void close();
 }

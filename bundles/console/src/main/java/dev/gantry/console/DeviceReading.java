@@ -2,10 +2,10 @@ package dev.gantry.console;
 
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
-import dev.gantry.core.DeviceSlot;
-import dev.gantry.core.MemoryPool;
-import dev.gantry.core.Meter;
-import dev.gantry.core.OpenDevice;
+import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.memory.MemoryPool;
+import dev.gantry.core.observe.Meter;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -39,7 +39,7 @@ record DeviceReading(
     }
     String held = slot.holdings();
     State state =
-        !slot.isWithheld() ? State.ACTIVE : held.isEmpty() ? State.DRAINED : State.DRAINING;
+        !slot.isDraining() ? State.ACTIVE : held.isEmpty() ? State.DRAINED : State.DRAINING;
     if (device == null) {
       return new DeviceReading(slot, state, "", 0, 0, 0);
     }
@@ -52,7 +52,7 @@ record DeviceReading(
         fault != null ? fault.getMessage() : state == State.DRAINING ? "it holds " + held : "",
         own.usedBytes() + shared.usedBytes(),
         own.idleBytes() + shared.idleBytes(),
-        device.queueDepth());
+        device.queues().depth());
   }
 
   String uid() {

@@ -1,6 +1,6 @@
 package dev.gantry.console;
 
-import dev.gantry.core.RuntimeSettings;
+import dev.gantry.core.config.RuntimeSettings;
 import java.util.List;
 import org.apache.felix.hc.api.HealthCheck;
 import org.apache.felix.hc.api.Result;

@@ -2,9 +2,9 @@ package dev.gantry.console;
 
 import dev.gantry.OffloadException;
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.core.DeviceSlot;
-import dev.gantry.core.Ledger;
-import dev.gantry.core.Meter;
+import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.device.Ledger;
+import dev.gantry.core.observe.Meter;
 import dev.gantry.openmp.OpenMpRuntime;
 import dev.gantry.spi.Driver;
 import dev.gantry.spi.rpc.Handler;

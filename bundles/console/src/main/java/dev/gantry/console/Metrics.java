@@ -1,7 +1,7 @@
 package dev.gantry.console;
 
-import dev.gantry.core.Ledger;
-import dev.gantry.core.Meter;
+import dev.gantry.core.device.Ledger;
+import dev.gantry.core.observe.Meter;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;

@@ -1,6 +1,6 @@
 package dev.gantry.console;
 
-import dev.gantry.core.Meter;
+import dev.gantry.core.observe.Meter;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.charset.StandardCharsets;

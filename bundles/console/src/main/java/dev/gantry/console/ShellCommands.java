@@ -5,8 +5,8 @@ import dev.gantry.OffloadException;
 import dev.gantry.core.BundleChanges;
 import dev.gantry.core.BundleJar;
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.core.DeviceSlot;
-import dev.gantry.core.Ledger;
+import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.device.Ledger;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -91,7 +91,7 @@ public final class ShellCommands {
   /** Lets a device, or all of a driver's, take nothing new, and waits until they hold nothing. */
   public void drain(String target, int seconds) throws InterruptedException {
     List<DeviceSlot> slots = slotsOf(target);
-    slots.forEach(slot -> slot.setWithheld(true));
+    slots.forEach(slot -> slot.setDraining(true));
     long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
     while (slots.stream().anyMatch(slot -> !slot.holdings().isEmpty())
         && System.nanoTime() - deadline < 0) {
@@ -102,7 +102,7 @@ public final class ShellCommands {
 
   public void resume(String target) {
     List<DeviceSlot> slots = slotsOf(target);
-    slots.forEach(slot -> slot.setWithheld(false));
+    slots.forEach(slot -> slot.setDraining(false));
     System.out.println(
         slots.stream()
             .map(slot -> slot.info().uid() + " takes work")

@@ -1,8 +1,8 @@
 package dev.gantry.container;
 
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.core.Log;
-import dev.gantry.core.RuntimeSettings;
+import dev.gantry.core.config.RuntimeSettings;
+import dev.gantry.core.observe.Log;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;

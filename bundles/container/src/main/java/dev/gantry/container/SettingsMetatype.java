@@ -1,8 +1,8 @@
 package dev.gantry.container;
 
 import dev.gantry.OffloadException;
-import dev.gantry.core.RuntimeSettings;
-import dev.gantry.core.Setting;
+import dev.gantry.core.config.RuntimeSettings;
+import dev.gantry.core.config.Setting;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
 import org.osgi.service.component.annotations.Component;

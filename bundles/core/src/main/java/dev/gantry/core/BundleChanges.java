@@ -2,6 +2,7 @@ package dev.gantry.core;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.core.device.DriverChanges;
 import java.io.ByteArrayInputStream;
 import java.util.Collection;
 import java.util.List;
@@ -67,7 +68,7 @@ public final class BundleChanges {
    */
   public void update(Bundle bundle, byte[] jar) throws BundleException {
     requirePlugin(bundle.getSymbolicName());
-    ServiceRegistration<CollisionHook> allowance = allowTwins();
+    ServiceRegistration<CollisionHook> allowance = allowDuplicates();
     try {
       Bundle standIn =
           context.installBundle(
@@ -98,7 +99,7 @@ public final class BundleChanges {
   }
 
   /** Lets this thread alone give two bundles one name and version. */
-  private ServiceRegistration<CollisionHook> allowTwins() {
+  private ServiceRegistration<CollisionHook> allowDuplicates() {
     Thread installer = Thread.currentThread();
     return context.registerService(
         CollisionHook.class,

@@ -8,13 +8,13 @@ public interface Demand {
   /** The drivers for the LLVM triple that follows, or with none, all drivers. */
   String DRIVER = "driver:";
 
-  /** The {@link CallServer} and its handlers. */
-  String CALLS = "calls";
+  /** The service that answers kernels' calls to the host, and its handlers. */
+  String RPC = "rpc";
 
   /** What attaches tools. */
   String TOOLS = "tools";
 
-  /** Returns once those bundles have started. The caller does not hold the registry's lock. */
+  /** Returns once those bundles have started. The caller holds no lock of core's. */
   void need(String what);
 
   /** Returns once no bundle is being installed, which would leave a folder behind. */

@@ -1,4 +1,7 @@
-/** The devices that all front ends share. Exported to Gantry's own bundles; not a public API. */
+/**
+ * The registry through which all front ends reach the devices. This package and those below it are
+ * exported to Gantry's own bundles, and are no public API.
+ */
 @Export(attribute = "x-internal:=true")
 @Version("0.1.0")
 package dev.gantry.core;

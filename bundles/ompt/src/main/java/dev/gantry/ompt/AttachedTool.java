@@ -1,9 +1,9 @@
 package dev.gantry.ompt;
 
-import dev.gantry.core.Gate;
-import dev.gantry.core.Log;
+import dev.gantry.core.concurrent.Gate;
 import dev.gantry.core.events.Events;
 import dev.gantry.core.events.Listener;
+import dev.gantry.core.observe.Log;
 import dev.gantry.spi.tool.Tool;
 import java.time.Duration;
 import java.util.concurrent.atomic.AtomicReference;

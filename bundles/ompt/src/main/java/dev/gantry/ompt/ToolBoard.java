@@ -1,9 +1,9 @@
 package dev.gantry.ompt;
 
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.core.Log;
 import dev.gantry.core.events.Events;
 import dev.gantry.core.events.NativeTools;
+import dev.gantry.core.observe.Log;
 import dev.gantry.spi.tool.Tool;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;

@@ -1,7 +1,7 @@
 package dev.gantry.ompt;
 
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.core.Log;
+import dev.gantry.core.observe.Log;
 import dev.gantry.spi.tool.Reports;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;

@@ -2,8 +2,8 @@ package dev.gantry.openmp;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.Log;
-import dev.gantry.core.OpenDevice;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.observe.Log;
 import dev.gantry.openmp.binary.RegionKernel;
 import dev.gantry.openmp.mapping.Construct;
 import dev.gantry.openmp.mapping.MapList;

@@ -4,7 +4,8 @@ import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.core.DeviceSlot;
+import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.device.DriverRoster;
 import dev.gantry.openmp.binary.Binaries;
 import dev.gantry.openmp.binary.Binary;
 import dev.gantry.spi.DeviceImage;
@@ -112,7 +113,7 @@ final class DeviceNumbering {
     if (registry.drivers().isEmpty()) {
       reasons.add("no driver bundle is installed");
     }
-    for (DeviceRegistry.DriverStatus driver : registry.drivers()) {
+    for (DriverRoster.DriverStatus driver : registry.drivers()) {
       OffloadException failure = driver.failure();
       if (failure != null) {
         reasons.add("the " + driver.name() + " driver has no devices: " + failure.getMessage());

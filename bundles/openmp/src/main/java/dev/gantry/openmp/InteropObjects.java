@@ -2,8 +2,9 @@ package dev.gantry.openmp;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.OpenDevice;
-import dev.gantry.core.WorkQueue;
+import dev.gantry.Priority;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.queue.WorkQueue;
 import dev.gantry.spi.Interop;
 import java.util.List;
 import java.util.Map;
@@ -52,7 +53,7 @@ public final class InteropObjects {
       if (!withQueue) {
         return new Created(chosen, 0, 0);
       }
-      WorkQueue queue = new WorkQueue(target.slot);
+      WorkQueue queue = device.queues().newQueue(Priority.NORMAL);
       AtomicLong handle = new AtomicLong();
       queue.withQueue(driverQueue -> handle.set(interop.queueHandle(chosen, driverQueue)));
       long token = tokens.incrementAndGet();

@@ -2,7 +2,7 @@ package dev.gantry.openmp;
 
 import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
-import dev.gantry.core.LaunchBlock;
+import dev.gantry.core.program.LaunchBlock;
 import dev.gantry.openmp.binary.DeviceRuntime;
 import dev.gantry.openmp.binary.KernelEnvironment;
 import dev.gantry.spi.Settings;

@@ -3,16 +3,16 @@ package dev.gantry.openmp;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
-import dev.gantry.core.Allocations;
-import dev.gantry.core.Command;
-import dev.gantry.core.Copy;
-import dev.gantry.core.DeviceSlot;
-import dev.gantry.core.Log;
-import dev.gantry.core.OpenDevice;
-import dev.gantry.core.SizeClasses;
-import dev.gantry.core.Topic;
+import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.events.DataSpan;
 import dev.gantry.core.events.Origin;
+import dev.gantry.core.memory.Allocations;
+import dev.gantry.core.memory.SizeClasses;
+import dev.gantry.core.observe.Log;
+import dev.gantry.core.observe.Topic;
+import dev.gantry.core.program.Command;
+import dev.gantry.core.transfer.Copy;
 import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.DataOperation;
 import java.util.Objects;
@@ -208,7 +208,7 @@ public final class MemoryRoutines {
     DeviceSlot slot = runtime.device(deviceNumber).slot;
     OpenDevice device = slot.enter();
     try {
-      return device.pins().pin(hostAddress, sizeBytes);
+      return device.memory().pins().pin(hostAddress, sizeBytes);
     } finally {
       slot.leave();
     }
@@ -218,7 +218,7 @@ public final class MemoryRoutines {
     DeviceSlot slot = runtime.device(deviceNumber).slot;
     OpenDevice device = slot.enter();
     try {
-      device.pins().unpin(hostAddress);
+      device.memory().pins().unpin(hostAddress);
     } finally {
       slot.leave();
     }

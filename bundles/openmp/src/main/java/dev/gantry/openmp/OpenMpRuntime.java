@@ -3,11 +3,11 @@ package dev.gantry.openmp;
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.CallServing;
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.core.Ledger;
-import dev.gantry.core.Log;
-import dev.gantry.core.OpenDevice;
+import dev.gantry.core.device.Ledger;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.observe.Log;
+import dev.gantry.core.rpc.RpcRegistry;
 import dev.gantry.openmp.binary.Binaries;
 import dev.gantry.openmp.binary.Binary;
 import dev.gantry.openmp.mapping.SourceText;
@@ -116,7 +116,7 @@ public final class OpenMpRuntime {
 
   /** Adds a C function that is offered the calls of every device's kernels. */
   public void addRpcCallback(long function) {
-    registry.callServing().addCallback(new CallServing.Callback(function, null));
+    registry.rpc().addCallback(new RpcRegistry.Callback(function, null));
   }
 
   public int deviceCount() {

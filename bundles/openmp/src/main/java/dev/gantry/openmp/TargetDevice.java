@@ -2,8 +2,8 @@ package dev.gantry.openmp;
 
 import dev.gantry.DeviceInfo;
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.core.DeviceSlot;
-import dev.gantry.core.OpenDevice;
+import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.events.SlotDevice;
 import dev.gantry.openmp.binary.Binaries;
 import dev.gantry.openmp.binary.DeviceCode;

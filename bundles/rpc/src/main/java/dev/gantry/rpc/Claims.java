@@ -2,7 +2,7 @@ package dev.gantry.rpc;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.Log;
+import dev.gantry.core.observe.Log;
 import dev.gantry.spi.rpc.Handler;
 import java.util.Arrays;
 import java.util.HashMap;

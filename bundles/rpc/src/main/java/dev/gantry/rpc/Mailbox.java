@@ -4,9 +4,9 @@ import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.CallServer;
-import dev.gantry.core.MemoryPool;
-import dev.gantry.core.SizeClasses;
+import dev.gantry.core.memory.MemoryPool;
+import dev.gantry.core.memory.SizeClasses;
+import dev.gantry.core.rpc.RpcService;
 import dev.gantry.spi.RemoteAccess;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -108,7 +108,7 @@ final class Mailbox {
     if (sizeBytes != CLIENT_BYTES && sizeBytes != CLIENT_WITH_DOORBELL_BYTES) {
       throw new OffloadException(
           ErrorCode.INVALID_BINARY,
-          CallServer.CLIENT + " has " + sizeBytes + " bytes, where LLVM 22's has " + CLIENT_BYTES);
+          RpcService.CLIENT + " has " + sizeBytes + " bytes, where LLVM 22's has " + CLIENT_BYTES);
     }
     long base = mirror == null ? memory.address() : mirror.deviceAddress();
     return sizeBytes == CLIENT_BYTES

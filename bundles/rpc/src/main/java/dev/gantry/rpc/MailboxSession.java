@@ -3,9 +3,9 @@ package dev.gantry.rpc;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
-import dev.gantry.core.Backoff;
-import dev.gantry.core.CallLink;
-import dev.gantry.core.CallServer;
+import dev.gantry.core.concurrent.Backoff;
+import dev.gantry.core.rpc.RpcLink;
+import dev.gantry.core.rpc.RpcService;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Objects;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * One mailbox of an image, and the launches that use it. A port does not say which launch it is of,
  * so a failed call fails all that are under way. The next launch then gets a new mailbox.
  */
-final class MailboxSession implements CallServer.Session {
+final class MailboxSession implements RpcService.Session {
   static final int NOTHING = -1;
 
   /** The session has failed, and a client was sent on its way. */
@@ -33,7 +33,7 @@ final class MailboxSession implements CallServer.Session {
   /** What serving it counts as, so that other ports wait for a few calls at most. */
   private static final int GLANCES_PER_CALL = 16;
 
-  final CallLink link;
+  final RpcLink link;
   final Mailbox mailbox;
   final long maxCallBytes;
 
@@ -55,12 +55,13 @@ final class MailboxSession implements CallServer.Session {
   private int lastPort;
   private int glances;
 
-  MailboxSession(RpcServer server, CallLink link, long maxCallBytes) {
+  MailboxSession(RpcServer server, RpcLink link, long maxCallBytes) {
     this.server = server;
     this.link = link;
     this.maxCallBytes = maxCallBytes;
     mailbox =
-        new Mailbox(link.info(), link.device().pool(MemoryKind.PINNED), link.device().remote());
+        new Mailbox(
+            link.device().info(), link.device().pool(MemoryKind.PINNED), link.device().remote());
     held = new AtomicIntegerArray(mailbox.ports);
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment record = mailbox.clientRecord(arena, link.client().sizeBytes());

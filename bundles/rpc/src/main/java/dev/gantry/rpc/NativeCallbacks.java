@@ -2,8 +2,8 @@ package dev.gantry.rpc;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.CallServing;
-import dev.gantry.core.Log;
+import dev.gantry.core.observe.Log;
+import dev.gantry.core.rpc.RpcRegistry;
 import dev.gantry.spi.ffi.NativeFunction;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -27,9 +27,9 @@ final class NativeCallbacks {
   private static final int OWNED = 29;
   private static final int PORT_BYTES = 32;
 
-  private final List<CallServing.Callback> callbacks;
+  private final List<RpcRegistry.Callback> callbacks;
 
-  NativeCallbacks(List<CallServing.Callback> callbacks) {
+  NativeCallbacks(List<RpcRegistry.Callback> callbacks) {
     this.callbacks = callbacks;
   }
 
@@ -39,9 +39,9 @@ final class NativeCallbacks {
   }
 
   private boolean offerToEach(Port port) {
-    for (CallServing.Callback callback : callbacks) {
+    for (RpcRegistry.Callback callback : callbacks) {
       String driver = callback.driverName();
-      if (driver == null || driver.equals(port.session.link.driverName())) {
+      if (driver == null || driver.equals(port.session.link.device().driverName())) {
         int status = call(callback, port);
         if (status == DONE) {
           return true;
@@ -61,7 +61,7 @@ final class NativeCallbacks {
     return false;
   }
 
-  private static int call(CallServing.Callback callback, Port port) {
+  private static int call(RpcRegistry.Callback callback, Port port) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment object = arena.allocate(PORT_BYTES, Long.BYTES);
       object.set(ValueLayout.JAVA_LONG, 0, port.mailbox.serverRecord.address());

@@ -1,7 +1,8 @@
 package dev.gantry.rpc;
 
 import dev.gantry.OffloadException;
-import dev.gantry.core.Backoff;
+import dev.gantry.core.concurrent.Backoff;
+import dev.gantry.core.concurrent.WorkUnderWay;
 import dev.gantry.spi.rpc.Handler;
 import java.util.Arrays;
 import java.util.Set;
@@ -185,6 +186,10 @@ final class Poller {
   }
 
   private static Thread start(Runnable work) {
-    return Thread.ofPlatform().name("gantry-rpc").daemon().stackSize(STACK_BYTES).start(work);
+    return Thread.ofPlatform()
+        .name("gantry-rpc")
+        .daemon()
+        .stackSize(STACK_BYTES)
+        .start(() -> WorkUnderWay.during(work));
   }
 }

@@ -2,7 +2,7 @@ package dev.gantry.rpc;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.Log;
+import dev.gantry.core.observe.Log;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.invoke.VarHandle;
 

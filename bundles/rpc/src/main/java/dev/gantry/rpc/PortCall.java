@@ -65,7 +65,7 @@ final class PortCall implements Call {
 
   @Override
   public DeviceInfo device() {
-    return port.session.link.info();
+    return port.session.link.device().info();
   }
 
   @Override

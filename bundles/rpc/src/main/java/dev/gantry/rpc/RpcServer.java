@@ -2,9 +2,9 @@ package dev.gantry.rpc;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.CallLink;
-import dev.gantry.core.CallServer;
 import dev.gantry.core.DeviceRegistry;
+import dev.gantry.core.rpc.RpcLink;
+import dev.gantry.core.rpc.RpcService;
 import dev.gantry.spi.Settings;
 import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.rpc.Handler;
@@ -19,8 +19,8 @@ import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 
 /** Serves kernels' calls with the handlers that there are. The first image that calls starts it. */
-@Component(service = CallServer.class)
-public final class RpcServer implements CallServer {
+@Component(service = RpcService.class)
+public final class RpcServer implements RpcService {
   private static final String MAX_BYTES = "GANTRY_RPC_MAX_BYTES";
   private static final long DEFAULT_MAX_BYTES = 1L << 30;
 
@@ -41,14 +41,14 @@ public final class RpcServer implements CallServer {
   public RpcServer(BundleContext context, @Reference DeviceRegistry registry) {
     settings = registry.settings();
     claims = new Claims(registry.log());
-    callbacks = new NativeCallbacks(registry.callServing().callbacks());
+    callbacks = new NativeCallbacks(registry.rpc().callbacks());
     programEnd = new ProgramEnd(context, registry);
     String address = context.getProperty("dev.gantry.program.write");
     writeAsProgram = address == null ? null : new NativeFunction(Long.parseLong(address));
   }
 
   @Override
-  public Session connect(CallLink link) {
+  public Session connect(RpcLink link) {
     MailboxSession session =
         new MailboxSession(this, link, settings.size(MAX_BYTES, DEFAULT_MAX_BYTES));
     poller.add(session);

@@ -2,8 +2,8 @@ package dev.gantry.rpc;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.CallLink;
-import dev.gantry.core.OpenDevice;
+import dev.gantry.core.rpc.RpcDevice;
+import dev.gantry.core.rpc.RpcLink;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -74,7 +74,7 @@ final class Streams {
   }
 
   private void fetch(MemorySegment stream, long kernelAddress) {
-    OpenDevice device = port.session.link.device();
+    RpcDevice device = port.session.link.device();
     if (device.remote() == null) {
       NativeMemory.copy(stream.address(), kernelAddress, stream.byteSize());
     } else if (stream.byteSize() > 0) {
@@ -99,7 +99,7 @@ final class Streams {
 
   /** A remote kernel cannot read this process's memory. */
   private void offerOnDevice(long hostAddress, long sizeBytes) {
-    CallLink link = port.session.link;
+    RpcLink link = port.session.link;
     long block = link.heap().allocate(sizeBytes);
     if (block == 0) {
       throw new OffloadException(

@@ -1,6 +1,6 @@
 package dev.gantry.measurements;
 
-import dev.gantry.core.Gate;
+import dev.gantry.core.concurrent.Gate;
 import java.time.Duration;
 import org.openjdk.jcstress.annotations.Actor;
 import org.openjdk.jcstress.annotations.Expect;

@@ -4,10 +4,10 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
-import dev.gantry.core.CallServer;
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.core.DeviceSlot;
-import dev.gantry.core.RuntimeSettings;
+import dev.gantry.core.config.RuntimeSettings;
+import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.rpc.RpcService;
 import dev.gantry.handler.libc.LibcHandler;
 import dev.gantry.itests.doubles.DriverDouble;
 import dev.gantry.itests.doubles.Stand;
@@ -96,7 +96,7 @@ public final class MailboxFuzzer implements Program {
 
   @Override
   public Optional<Global> global(String name) {
-    return name.equals(CallServer.CLIENT)
+    return name.equals(RpcService.CLIENT)
         ? Optional.of(new Global(CLIENT, CLIENT_BYTES))
         : Optional.empty();
   }
@@ -116,7 +116,7 @@ public final class MailboxFuzzer implements Program {
     server.addHandler(
         new LibcHandler(),
         Stand.in(ServiceReference.class, Map.of("getProperty", OPCODES, "compareTo", 0)));
-    registry.setCallServer(Stand.in(ComponentServiceObjects.class, Map.of("getService", server)));
+    registry.setRpcService(Stand.in(ComponentServiceObjects.class, Map.of("getService", server)));
     return registry.slots().getFirst();
   }
 }

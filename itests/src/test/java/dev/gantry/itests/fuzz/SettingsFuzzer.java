@@ -3,7 +3,7 @@ package dev.gantry.itests.fuzz;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.OffloadException;
-import dev.gantry.core.Setting;
+import dev.gantry.core.config.Setting;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 

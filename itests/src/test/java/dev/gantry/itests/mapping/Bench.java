@@ -2,7 +2,7 @@ package dev.gantry.itests.mapping;
 
 import dev.gantry.DeviceInfo;
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.core.RuntimeSettings;
+import dev.gantry.core.config.RuntimeSettings;
 import dev.gantry.itests.doubles.DriverDouble;
 import dev.gantry.openmp.OpenMpRuntime;
 import dev.gantry.spi.Device;

@@ -12,7 +12,7 @@ import dev.gantry.api.Gantry;
 import dev.gantry.api.Program;
 import dev.gantry.api.Queue;
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.core.DriverChanges;
+import dev.gantry.core.device.DriverChanges;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Gpu;
 import java.io.ByteArrayInputStream;

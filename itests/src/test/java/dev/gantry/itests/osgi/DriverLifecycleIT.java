@@ -7,11 +7,13 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
-import dev.gantry.core.Copy;
+import dev.gantry.Priority;
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.core.DeviceSlot;
-import dev.gantry.core.OpenDevice;
-import dev.gantry.core.WorkQueue;
+import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.queue.PatternFill;
+import dev.gantry.core.queue.WorkQueue;
+import dev.gantry.core.transfer.Copy;
 import dev.gantry.itests.doubles.DriverDouble;
 import dev.gantry.openmp.OpenMpRuntime;
 import dev.gantry.spi.Driver;
@@ -60,11 +62,11 @@ public class DriverLifecycleIT {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment host = arena.allocateFrom(ValueLayout.JAVA_BYTE, new byte[] {1, 2, 3, 4});
       long address = device.allocations().allocate(MemoryKind.DEVICE, 8);
-      WorkQueue queue = new WorkQueue(slot);
-      queue.copy(new Copy(slot, address, null, host.address(), 4));
-      queue.copy(new Copy(slot, address + 4, slot, address, 4));
-      queue.fill(address + 5, new byte[] {9}, 2);
-      queue.copy(new Copy(null, host.address(), slot, address + 4, 4));
+      WorkQueue queue = slot.queues().newQueue(Priority.NORMAL);
+      new Copy(slot, address, null, host.address(), 4).submitTo(queue, slot);
+      new Copy(slot, address + 4, slot, address, 4).submitTo(queue, slot);
+      PatternFill.submit(queue, address + 5, new byte[] {9}, 2);
+      new Copy(null, host.address(), slot, address + 4, 4).submitTo(queue, slot);
       queue.finish();
       assertArrayEquals(new byte[] {1, 9, 9, 4}, host.toArray(ValueLayout.JAVA_BYTE));
     } finally {

@@ -15,7 +15,7 @@ import dev.gantry.api.Grid;
 import dev.gantry.api.Mapping;
 import dev.gantry.api.service.GantryService;
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.core.RuntimeSettings;
+import dev.gantry.core.config.RuntimeSettings;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.doubles.FailingDriver;
 import dev.gantry.itests.doubles.Stand;

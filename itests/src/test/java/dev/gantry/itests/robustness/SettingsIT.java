@@ -3,7 +3,7 @@ package dev.gantry.itests.robustness;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.gantry.core.Setting;
+import dev.gantry.core.config.Setting;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Outcome;
 import dev.gantry.itests.Target;

@@ -2,7 +2,7 @@ package dev.gantry.abi.offload;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.SizeClasses;
+import dev.gantry.core.memory.SizeClasses;
 import dev.gantry.spi.ffi.NativeMemory;
 
 /** The arguments of one call: an array of words on the C caller's stack. */

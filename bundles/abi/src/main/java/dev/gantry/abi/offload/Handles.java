@@ -2,14 +2,17 @@ package dev.gantry.abi.offload;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.DeviceSlot;
-import dev.gantry.core.LoadedKernel;
-import dev.gantry.core.LoadedProgram;
-import dev.gantry.core.Marker;
-import dev.gantry.core.OpenDevice;
-import dev.gantry.core.WorkQueue;
+import dev.gantry.Priority;
+import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.program.LoadedKernel;
+import dev.gantry.core.program.LoadedProgram;
+import dev.gantry.core.queue.LastUses;
+import dev.gantry.core.queue.Marker;
+import dev.gantry.core.queue.WorkQueue;
 import dev.gantry.spi.Global;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +25,14 @@ final class Handles {
   /** A driver's devices. */
   record Platform(String driverName, String vendor) {}
 
+  record QueueHandle(DeviceSlot slot, WorkQueue queue) {}
+
   record ProgramHandle(
-      DeviceSlot slot, OpenDevice device, LoadedProgram program, Map<String, Long> symbols) {}
+      DeviceSlot slot,
+      OpenDevice device,
+      LoadedProgram program,
+      LastUses uses,
+      Map<String, Long> symbols) {}
 
   /** A kernel or a global, whichever is not null. */
   record Symbol(ProgramHandle program, @Nullable LoadedKernel kernel, @Nullable Global global) {}
@@ -35,6 +44,9 @@ final class Handles {
   private final AtomicLong last = new AtomicLong(0x1000);
   private final Map<Long, Object> objects = new ConcurrentHashMap<>();
   private final Map<Object, Long> permanent = new ConcurrentHashMap<>();
+
+  /** The open queues, with those whose handle has gone while their work goes on. */
+  private final Set<WorkQueue> queues = ConcurrentHashMap.newKeySet();
 
   long add(Object object) {
     long handle = last.addAndGet(STEP);
@@ -55,8 +67,25 @@ final class Handles {
     return get(handle, Platform.class, ErrorCode.INVALID_PLATFORM, "platform");
   }
 
+  long addQueue(DeviceSlot slot) {
+    WorkQueue queue = slot.queues().newQueue(Priority.NORMAL);
+    queues.add(queue);
+    return add(new QueueHandle(slot, queue));
+  }
+
+  QueueHandle queueHandle(long handle) {
+    return get(handle, QueueHandle.class, ErrorCode.INVALID_QUEUE, "queue");
+  }
+
   WorkQueue queue(long handle) {
-    return get(handle, WorkQueue.class, ErrorCode.INVALID_QUEUE, "queue");
+    return queueHandle(handle).queue();
+  }
+
+  /** C passes bare addresses, so all the work that it has queued so far may use any memory. */
+  LastUses allQueuedWork() {
+    LastUses uses = new LastUses();
+    queues.forEach(uses::note);
+    return uses;
   }
 
   EventHandle event(long handle) {
@@ -74,14 +103,14 @@ final class Handles {
   /** Ends a handle, and releases what it stands for. */
   void destroy(long handle) {
     switch (objects.remove(handle)) {
-      case WorkQueue queue -> queue.close();
-      case ProgramHandle(
-              DeviceSlot slot,
-              OpenDevice device,
-              LoadedProgram program,
-              Map<String, Long> symbols) -> {
-        symbols.values().forEach(objects::remove);
-        slot.releaseLater(device, () -> device.unload(program));
+      case QueueHandle ended -> {
+        ended.queue().close();
+        queues.remove(ended.queue());
+      }
+      case ProgramHandle ended -> {
+        ended.symbols().values().forEach(objects::remove);
+        OpenDevice device = ended.device();
+        device.queues().releaseAfter(ended.uses(), () -> device.unload(ended.program()));
       }
       case null, default -> {}
     }

@@ -4,8 +4,7 @@ import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.DeviceSlot;
-import dev.gantry.core.WorkQueue;
+import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.spi.Global;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.MemorySegment;
@@ -120,10 +119,10 @@ final class InfoQueries {
   }
 
   Object queue(long handle, int property) {
-    WorkQueue queue = handles.queue(handle);
+    Handles.QueueHandle asked = handles.queueHandle(handle);
     return switch (property) {
-      case 0 -> handles.of(queue.slot());
-      case 1 -> queue.isIdle();
+      case 0 -> handles.of(asked.slot());
+      case 1 -> asked.queue().isIdle();
       default -> throw unknown(property);
     };
   }

@@ -3,14 +3,16 @@ package dev.gantry.abi.offload;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
-import dev.gantry.core.Copy;
-import dev.gantry.core.DeviceSlot;
-import dev.gantry.core.OpenDevice;
-import dev.gantry.core.WorkQueue;
+import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.queue.PatternFill;
+import dev.gantry.core.queue.WorkQueue;
+import dev.gantry.core.transfer.Copy;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code olMem} functions. */
@@ -22,8 +24,7 @@ final class MemoryCalls {
   record Block(DeviceSlot slot, OpenDevice device, long address, long sizeBytes, MemoryKind kind) {}
 
   private final Handles handles;
-  private final java.util.concurrent.ConcurrentSkipListMap<Long, Block> blocks =
-      new java.util.concurrent.ConcurrentSkipListMap<>();
+  private final ConcurrentSkipListMap<Long, Block> blocks = new ConcurrentSkipListMap<>();
 
   MemoryCalls(Handles handles) {
     this.handles = handles;
@@ -37,10 +38,10 @@ final class MemoryCalls {
       throw new OffloadException(
           ErrorCode.INVALID_ENUMERATION, "there is no allocation type " + type);
     }
+    slot.reclaim();
     slot.inside(
         device -> {
           long address = allocateApart(device, KINDS.get(type), call.word(2));
-
           blocks.put(address, new Block(slot, device, address, call.word(2), KINDS.get(type)));
           NativeMemory.putLong(result, address);
         });
@@ -52,7 +53,8 @@ final class MemoryCalls {
       throw new OffloadException(
           ErrorCode.NOT_FOUND, "the address is not from olMemAlloc, or was freed before");
     }
-    block.slot().releaseLater(block.device(), () -> block.device().allocations().free(address));
+    OpenDevice device = block.device();
+    device.queues().releaseAfter(handles.allQueuedWork(), () -> device.allocations().free(address));
   }
 
   void freeAll() {
@@ -80,7 +82,8 @@ final class MemoryCalls {
     if (call.word(0) == 0) {
       copy.run();
     } else {
-      handles.queue(call.word(0)).copy(copy);
+      Handles.QueueHandle target = handles.queueHandle(call.word(0));
+      copy.submitTo(target.queue(), target.slot());
     }
   }
 
@@ -89,7 +92,7 @@ final class MemoryCalls {
     byte[] pattern =
         NativeMemory.segment(call.pointer(3), call.size(2)).toArray(ValueLayout.JAVA_BYTE);
     requireInside(call.pointer(1), call.size(4));
-    queue.fill(call.pointer(1), pattern, call.size(4));
+    PatternFill.submit(queue, call.pointer(1), pattern, call.size(4));
   }
 
   void register(Arguments call) {
@@ -98,11 +101,11 @@ final class MemoryCalls {
         .inside(
             device ->
                 NativeMemory.putLong(
-                    call.pointer(4), device.pins().pin(call.pointer(1), call.word(2))));
+                    call.pointer(4), device.memory().pins().pin(call.pointer(1), call.word(2))));
   }
 
   void unregister(Arguments call) {
-    handles.device(call.word(0)).inside(device -> device.pins().unpin(call.pointer(1)));
+    handles.device(call.word(0)).inside(device -> device.memory().pins().unpin(call.pointer(1)));
   }
 
   /** These functions know a block by its address alone, which two ranks may both give out. */

@@ -2,10 +2,10 @@ package dev.gantry.abi.offload;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.CallServing;
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.core.Marker;
-import dev.gantry.core.WorkQueue;
+import dev.gantry.core.queue.Marker;
+import dev.gantry.core.queue.WorkQueue;
+import dev.gantry.core.rpc.RpcRegistry;
 import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.util.function.LongConsumer;
@@ -67,8 +67,7 @@ public final class OffloadCalls {
       case MEM_REGISTER -> memory.register(call);
       case MEM_UNREGISTER -> memory.unregister(call);
       case CREATE_QUEUE ->
-          NativeMemory.putLong(
-              call.pointer(1), handles.add(new WorkQueue(handles.device(call.word(0)))));
+          NativeMemory.putLong(call.pointer(1), handles.addQueue(handles.device(call.word(0))));
       case DESTROY_QUEUE -> destroy(call, handles::queue);
       case SYNC_QUEUE -> handles.queue(call.word(0)).finish();
       case QUERY_QUEUE ->
@@ -116,7 +115,7 @@ public final class OffloadCalls {
   }
 
   private void addRpcCallback(Handles.Platform platform, long function) {
-    registry.callServing().addCallback(new CallServing.Callback(function, platform.driverName()));
+    registry.rpc().addCallback(new RpcRegistry.Callback(function, platform.driverName()));
   }
 
   private void destroy(Arguments call, LongConsumer checkKind) {

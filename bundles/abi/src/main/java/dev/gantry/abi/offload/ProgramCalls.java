@@ -2,12 +2,12 @@ package dev.gantry.abi.offload;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.Command;
-import dev.gantry.core.DeviceSlot;
-import dev.gantry.core.KernelLaunch;
-import dev.gantry.core.LaunchBlock;
-import dev.gantry.core.LoadedKernel;
-import dev.gantry.core.WorkQueue;
+import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.program.Command;
+import dev.gantry.core.program.KernelLaunch;
+import dev.gantry.core.program.LaunchBlock;
+import dev.gantry.core.program.LoadedKernel;
+import dev.gantry.core.queue.LastUses;
 import dev.gantry.image.Images;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.ParameterType;
@@ -46,7 +46,11 @@ final class ProgramCalls {
               result,
               handles.add(
                   new Handles.ProgramHandle(
-                      slot, device, device.load(image, slot.number()), new ConcurrentHashMap<>())));
+                      slot,
+                      device,
+                      device.load(image, slot.number()),
+                      new LastUses(),
+                      new ConcurrentHashMap<>())));
         });
   }
 
@@ -102,17 +106,21 @@ final class ProgramCalls {
     launch.requireFit(slot.info());
     launch.setArguments(call.word(3), argumentBytes(call, kernel));
     Command command = KernelLaunch.of(kernel, launch);
-    WorkQueue queue = call.word(0) == 0 ? null : handles.queue(call.word(0));
-    if (queue != null && !queue.slot().equals(slot)) {
+    Handles.QueueHandle target = call.word(0) == 0 ? null : handles.queueHandle(call.word(0));
+    if (target != null && !target.slot().equals(slot)) {
       throw new OffloadException(ErrorCode.INVALID_DEVICE, "the queue is of another device");
     }
     if (!symbol.program().device().equals(slot.peek())) {
       throw slot.gone();
     }
-    if (queue == null) {
+    if (target == null) {
       slot.inside(device -> device.run(command));
-    } else {
-      queue.submit(command);
+      return;
+    }
+    try {
+      target.queue().submit(command);
+    } finally {
+      symbol.program().uses().note(target.queue());
     }
   }
 

@@ -4,11 +4,13 @@ import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.api.Buffer;
-import dev.gantry.core.Copy;
-import dev.gantry.core.DeviceSlot;
-import dev.gantry.core.Meter;
-import dev.gantry.core.OpenDevice;
+import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.device.Ledger;
+import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.events.Span;
+import dev.gantry.core.observe.Meter;
+import dev.gantry.core.queue.LastUses;
+import dev.gantry.core.transfer.Copy;
 import dev.gantry.spi.Global;
 import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.DataOperation;
@@ -39,11 +41,21 @@ final class BufferView implements Buffer {
       return segments;
     }
 
-    synchronized void free(long address) {
+    void free(long address, LastUses uses, Ledger.@Nullable Charge charge) {
+      closeSegments();
+      Runnable free = () -> device.allocations().free(address);
+      if (charge == null) {
+        device.queues().releaseAfter(uses, free);
+      } else {
+        charge.close();
+        device.queues().releaseAfter(uses, free, charge::refund);
+      }
+    }
+
+    private synchronized void closeSegments() {
       if (segments != null) {
         segments.close();
       }
-      view.slot.releaseLater(device, () -> device.allocations().free(address));
     }
   }
 
@@ -72,16 +84,11 @@ final class BufferView implements Buffer {
       MemoryKind kind,
       long address,
       long sizeBytes,
-      Runnable refund) {
+      Ledger.@Nullable Charge charge) {
     Storage storage = new Storage(view, device, kind);
     return new BufferView(
         storage,
-        view.lifetime.own(
-            "the buffer",
-            () -> {
-              refund.run();
-              storage.free(address);
-            }),
+        view.lifetime.ownQueued("the buffer", uses -> storage.free(address, uses, charge)),
         address,
         sizeBytes,
         true);
@@ -145,7 +152,6 @@ final class BufferView implements Buffer {
     }
     lifetime.acquire();
     try {
-
       return NativeMemory.segment(address, sizeBytes).reinterpret(storage.segments(), null);
     } finally {
       lifetime.leave();
@@ -212,10 +218,13 @@ final class BufferView implements Buffer {
   private void move(MemorySegment host, boolean toDevice) {
     DeviceSlot slot = device().slot;
     if (!slot.hasHostMemory() && kind() == MemoryKind.DEVICE) {
-      storage.device.inChunks(
-          host.byteSize(),
-          (staging, offset, part) ->
-              stage(host.asSlice(offset, part), staging, address + offset, toDevice));
+      storage
+          .device
+          .memory()
+          .inChunks(
+              host.byteSize(),
+              (staging, offset, part) ->
+                  stage(host.asSlice(offset, part), staging, address + offset, toDevice));
       return;
     }
     MemorySegment memory = NativeMemory.segment(address, host.byteSize());

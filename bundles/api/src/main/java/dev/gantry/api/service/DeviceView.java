@@ -10,8 +10,10 @@ import dev.gantry.api.Graph;
 import dev.gantry.api.Mapping;
 import dev.gantry.api.Program;
 import dev.gantry.api.Queue;
-import dev.gantry.core.DeviceSlot;
-import dev.gantry.core.OpenDevice;
+import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.device.Ledger;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.events.Events;
 import dev.gantry.core.events.JavaWork;
 import dev.gantry.image.Images;
 import dev.gantry.spi.DeviceImage;
@@ -26,15 +28,17 @@ import java.util.function.Function;
 /** A slot, and the owner of all that one user makes on it. */
 final class DeviceView implements Device {
   final DeviceSlot slot;
+  final Events events;
   final Lifetime lifetime;
   final JavaWork watched;
   private final Owner owner;
   private final MappedSegments mapped = new MappedSegments(this);
 
-  DeviceView(DeviceSlot slot, Owner owner, Lifetime whole) {
+  DeviceView(DeviceSlot slot, Events events, Owner owner, Lifetime whole) {
     this.slot = slot;
+    this.events = events;
     this.owner = owner;
-    watched = JavaWork.ofCallers(slot);
+    watched = JavaWork.ofCallers(events, slot);
     lifetime = whole.own("the device", () -> {});
   }
 
@@ -56,21 +60,24 @@ final class DeviceView implements Device {
   @Override
   public BufferView allocate(MemoryKind kind, long sizeBytes) {
     requireRoomForNew();
-    OpenDevice device = slot.enter();
+    Ledger.Charge charge =
+        owner.charge(slot, Lifetime.cast(MemoryKind.class, kind, "the kind"), sizeBytes);
+    OpenDevice device;
+    long address;
     try {
-      Runnable refund =
-          owner.charge(slot, Lifetime.cast(MemoryKind.class, kind, "the kind"), sizeBytes);
-      long address;
+      device = slot.enter();
       try {
         address = device.allocations().allocate(kind, sizeBytes, true);
-      } catch (RuntimeException failure) {
-        refund.run();
-        throw failure;
+      } finally {
+        slot.leave();
       }
-      return BufferView.ofAllocation(this, device, kind, address, sizeBytes, refund);
-    } finally {
-      slot.leave();
+    } catch (RuntimeException failure) {
+      if (charge != null) {
+        charge.refund();
+      }
+      throw failure;
     }
+    return BufferView.ofAllocation(this, device, kind, address, sizeBytes, charge);
   }
 
   @Override
@@ -154,7 +161,7 @@ final class DeviceView implements Device {
 
   private void requireRoomForNew() {
     lifetime.requireOpen();
-    if (slot.isWithheld()) {
+    if (slot.isDraining()) {
       throw new OffloadException(
           ErrorCode.INVALID_DEVICE, this + " is being drained, and takes nothing new");
     }

@@ -3,18 +3,19 @@ package dev.gantry.api.service;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.api.Event;
-import dev.gantry.core.Marker;
+import dev.gantry.core.queue.Marker;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 
 /** A marker that can be closed. */
 final class EventView implements Event {
   private final Marker marker;
-  private final java.util.concurrent.Executor completer;
+  private final Executor completer;
   private volatile boolean closed;
 
-  EventView(Marker marker, java.util.concurrent.Executor completer) {
+  EventView(Marker marker, Executor completer) {
     this.marker = marker;
     this.completer = completer;
   }

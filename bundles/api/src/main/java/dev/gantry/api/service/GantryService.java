@@ -5,7 +5,7 @@ import dev.gantry.OffloadException;
 import dev.gantry.api.Device;
 import dev.gantry.api.Gantry;
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.core.DeviceSlot;
+import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.spi.DeviceImage;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -27,7 +27,7 @@ import org.osgi.service.component.annotations.ServiceScope;
 public final class GantryService implements Gantry {
   private final DeviceRegistry registry;
   private final Owner owner;
-  private final Lifetime lifetime = new Lifetime("this Gantry", null, () -> {});
+  private final Lifetime lifetime = new Lifetime("this Gantry");
   private final Map<DeviceSlot, DeviceView> views = new HashMap<>();
 
   @Activate
@@ -48,9 +48,11 @@ public final class GantryService implements Gantry {
     lifetime.requireOpen();
     views.values().removeIf(view -> !view.lifetime.isOpen());
     return registry.slots().stream()
-        .filter(slot -> !slot.isVacant() && !slot.isWithheld())
+        .filter(slot -> !slot.isVacant() && !slot.isDraining())
         .<Device>map(
-            slot -> views.computeIfAbsent(slot, _ -> new DeviceView(slot, owner, lifetime)))
+            slot ->
+                views.computeIfAbsent(
+                    slot, _ -> new DeviceView(slot, registry.events(), owner, lifetime)))
         .toList();
   }
 

@@ -5,14 +5,16 @@ import dev.gantry.OffloadException;
 import dev.gantry.api.Buffer;
 import dev.gantry.api.Graph;
 import dev.gantry.api.Launch;
-import dev.gantry.core.Command;
-import dev.gantry.core.CommandGraph;
-import dev.gantry.core.GraphPlan;
-import dev.gantry.core.WorkQueue;
+import dev.gantry.core.graph.CommandGraph;
+import dev.gantry.core.graph.GraphPlan;
+import dev.gantry.core.program.Command;
+import dev.gantry.core.queue.LastUses;
+import dev.gantry.core.queue.WorkQueue;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import org.commonmark.node.Node;
 import org.jspecify.annotations.Nullable;
 
 /** Records a graph, and has core plan it at the first replay. */
@@ -73,9 +75,10 @@ final class GraphView implements Graph {
   private synchronized CommandGraph plan() {
     lifetime.requireOpen();
     if (planned == null) {
+      List<LastUses> queued = used.stream().map(each -> each.queued).toList();
+      planned = new CommandGraph(view.slot.queues(), view.info().computeUnits(), nodes, queued);
       used.add(lifetime);
       uses = used.toArray(new Lifetime[0]);
-      planned = new CommandGraph(view.slot, nodes);
     }
     return planned;
   }

@@ -2,9 +2,12 @@ package dev.gantry.api.service;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.core.queue.LastUses;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.SequencedSet;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -18,13 +21,22 @@ final class Lifetime {
   private final @Nullable Lifetime owner;
   private final Runnable release;
 
+  /** Where queues have used it. */
+  final LastUses queued;
+
   /** The number of users, with {@link #CLOSED} set once no more may come. */
   private final AtomicInteger state = new AtomicInteger();
 
   /** Guarded by itself. */
-  private final java.util.SequencedSet<Lifetime> parts = new LinkedHashSet<>();
+  private final SequencedSet<Lifetime> parts = new LinkedHashSet<>();
 
-  Lifetime(String what, @Nullable Lifetime owner, Runnable release) {
+  /** The lifetime of a whole, which has parts and nothing of its own to release. */
+  Lifetime(String what) {
+    this(what, null, new LastUses(), () -> {});
+  }
+
+  private Lifetime(String what, @Nullable Lifetime owner, LastUses queued, Runnable release) {
+    this.queued = queued;
     this.what = what;
     this.owner = owner;
     this.release = release;
@@ -35,14 +47,20 @@ final class Lifetime {
    * meanwhile.
    */
   Lifetime own(String part, Runnable releasePart) {
-    Lifetime lifetime = new Lifetime(part, this, releasePart);
+    return ownQueued(part, _ -> releasePart.run());
+  }
+
+  /** Likewise for something that queued work may use, whose release has to wait for that. */
+  Lifetime ownQueued(String part, Consumer<LastUses> releasePart) {
+    LastUses uses = new LastUses();
+    Lifetime lifetime = new Lifetime(part, this, uses, () -> releasePart.accept(uses));
     synchronized (parts) {
       if (isOpen()) {
         parts.add(lifetime);
         return lifetime;
       }
     }
-    releasePart.run();
+    releasePart.accept(uses);
     throw closed(what);
   }
 

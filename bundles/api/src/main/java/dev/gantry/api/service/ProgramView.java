@@ -7,9 +7,9 @@ import dev.gantry.api.Grid;
 import dev.gantry.api.Kernel;
 import dev.gantry.api.Launch;
 import dev.gantry.api.Program;
-import dev.gantry.core.LoadedKernel;
-import dev.gantry.core.LoadedProgram;
-import dev.gantry.core.OpenDevice;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.program.LoadedKernel;
+import dev.gantry.core.program.LoadedProgram;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -47,8 +47,9 @@ final class ProgramView implements Program {
     this.opened = opened;
     this.program = program;
     lifetime =
-        view.lifetime.own(
-            "the program", () -> view.slot.releaseLater(opened, () -> opened.unload(program)));
+        view.lifetime.ownQueued(
+            "the program",
+            uses -> opened.queues().releaseAfter(uses, () -> opened.unload(program)));
   }
 
   @Override

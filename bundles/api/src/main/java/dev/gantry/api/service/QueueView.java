@@ -7,12 +7,16 @@ import dev.gantry.api.Event;
 import dev.gantry.api.Graph;
 import dev.gantry.api.Launch;
 import dev.gantry.api.Queue;
-import dev.gantry.core.Copy;
-import dev.gantry.core.Marker;
-import dev.gantry.core.WorkQueue;
 import dev.gantry.core.events.JavaWork;
 import dev.gantry.core.events.Span;
+import dev.gantry.core.queue.Marker;
+import dev.gantry.core.queue.PatternFill;
+import dev.gantry.core.queue.WorkQueue;
+import dev.gantry.core.transfer.Copy;
 import dev.gantry.spi.tool.DataOperation;
+import java.util.concurrent.Executor;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
@@ -24,20 +28,20 @@ final class QueueView implements Queue {
   private final JavaWork watched;
 
   /** Waits for the events that have futures, in order, on at most one thread. */
-  private final java.util.concurrent.Executor completer =
-      new java.util.concurrent.ThreadPoolExecutor(
+  private final Executor completer =
+      new ThreadPoolExecutor(
           0,
           1,
           1,
           TimeUnit.SECONDS,
-          new java.util.concurrent.LinkedBlockingQueue<>(),
+          new LinkedBlockingQueue<>(),
           Thread.ofPlatform().name("gantry-completion").daemon().factory());
 
   QueueView(DeviceView view, Priority priority) {
     this.view = view;
-    WorkQueue opened = new WorkQueue(view.slot, priority);
+    WorkQueue opened = view.slot.queues().newQueue(priority);
     queue = opened;
-    watched = JavaWork.ofQueue(view.slot);
+    watched = JavaWork.ofQueue(view.events, view.slot);
     lifetime = view.lifetime.own("the queue", opened::close);
   }
 
@@ -51,7 +55,10 @@ final class QueueView implements Queue {
     BufferView to = BufferView.of(destination);
     BufferView from = BufferView.of(source);
     Copy copy = to.copyOf(from);
-    submit(watched.copy(copy), new Lifetime[] {to.lifetime, from.lifetime}, () -> queue.copy(copy));
+    submit(
+        watched.copy(copy),
+        new Lifetime[] {to.lifetime, from.lifetime},
+        () -> copy.submitTo(queue, view.slot));
     return this;
   }
 
@@ -62,7 +69,7 @@ final class QueueView implements Queue {
     submit(
         watched.operation(DataOperation.Kind.FILL, to.address, to.sizeBytes()),
         new Lifetime[] {to.lifetime},
-        () -> queue.fill(to.address, pattern, to.sizeBytes()));
+        () -> PatternFill.submit(queue, to.address, pattern, to.sizeBytes()));
     return this;
   }
 
@@ -115,6 +122,16 @@ final class QueueView implements Queue {
   }
 
   private void submit(@Nullable Span span, Lifetime[] uses, Runnable submission) {
-    Lifetime.using(uses, () -> watched.submit(span, queue, submission));
+    Lifetime.using(
+        uses,
+        () -> {
+          try {
+            watched.submit(span, queue, submission);
+          } finally {
+            for (Lifetime used : uses) {
+              used.queued.note(queue);
+            }
+          }
+        });
   }
 }

@@ -1,6 +1,6 @@
 package dev.gantry.core.events;
 
-import dev.gantry.core.DeviceSlot;
+import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.spi.tool.Ending;
 import dev.gantry.spi.tool.Image;
 import dev.gantry.spi.tool.Tool;

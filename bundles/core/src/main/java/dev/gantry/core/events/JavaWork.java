@@ -1,39 +1,41 @@
 package dev.gantry.core.events;
 
-import dev.gantry.core.Copy;
-import dev.gantry.core.DeviceSlot;
-import dev.gantry.core.WorkQueue;
+import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.queue.WorkQueue;
+import dev.gantry.core.transfer.Copy;
 import dev.gantry.spi.tool.DataOperation;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Opens the scopes in which tools see one queue of the Java API, or its calls that wait. */
 public final class JavaWork {
+  private final Events events;
   private final DeviceSlot slot;
   private final int queue;
   private final AtomicLong busyUntilNanos = new AtomicLong(Long.MIN_VALUE);
 
-  private JavaWork(DeviceSlot slot, int queue) {
+  private JavaWork(Events events, DeviceSlot slot, int queue) {
+    this.events = events;
     this.slot = slot;
     this.queue = queue;
   }
 
-  public static JavaWork ofCallers(DeviceSlot slot) {
-    return new JavaWork(slot, Origin.THREADS_OWN);
+  public static JavaWork ofCallers(Events events, DeviceSlot slot) {
+    return new JavaWork(events, slot, Origin.THREADS_OWN);
   }
 
-  public static JavaWork ofQueue(DeviceSlot slot) {
-    return new JavaWork(slot, Origin.newQueueNumber());
+  public static JavaWork ofQueue(Events events, DeviceSlot slot) {
+    return new JavaWork(events, slot, Origin.newQueueNumber());
   }
 
   /** Returns null if no tool is watching, as the next two do. */
   public @Nullable Span kernel(String name, int groups) {
-    Origin origin = slot.events().javaOrigin(slot, queue);
+    Origin origin = events.javaOrigin(slot, queue);
     return origin == null ? null : new SubmitSpan(origin, null, name, groups, groups);
   }
 
   public @Nullable DataSpan operation(DataOperation.Kind kind, long deviceAddress, long sizeBytes) {
-    Origin origin = slot.events().javaOrigin(slot, queue);
+    Origin origin = events.javaOrigin(slot, queue);
     return origin == null ? null : new DataSpan(origin, kind, 0, deviceAddress, sizeBytes);
   }
 
@@ -49,7 +51,7 @@ public final class JavaWork {
             copy.sizeBytes());
     return span == null || destination == null
         ? span
-        : span.to(slot.events().javaDevice(destination), copy.toAddress());
+        : span.to(events.javaDevice(destination), copy.toAddress());
   }
 
   /** Submits work. Tools are told of its begin and end together, once it is found to be over. */

@@ -7,23 +7,23 @@ import java.util.concurrent.atomic.AtomicInteger;
 /** One call into the runtime: what all of its scopes have in common. One thread uses it. */
 public final class Origin {
   /** A thread's queue, which numbers its own scopes so that threads share no counter. */
-  private static final class Lane {
-    private static final AtomicInteger LANES = new AtomicInteger();
+  private static final class ThreadQueue {
+    private static final AtomicInteger NUMBERS = new AtomicInteger();
     private static final int SCOPE_BITS = 40;
 
-    final int number = LANES.getAndIncrement();
+    final int number = NUMBERS.getAndIncrement();
     long lastId = (long) number << SCOPE_BITS;
   }
 
   static final int THREADS_OWN = -1;
 
-  private static final ThreadLocal<Lane> LANE = ThreadLocal.withInitial(Lane::new);
+  private static final ThreadLocal<ThreadQueue> OWN = ThreadLocal.withInitial(ThreadQueue::new);
 
   final Listener[] listeners;
   final ToolDevice device;
   final SourcePosition position;
   final long returnAddress;
-  private final Lane lane = LANE.get();
+  private final ThreadQueue own = OWN.get();
   private int queue = THREADS_OWN;
 
   /** Which of the listeners is being told. */
@@ -42,14 +42,14 @@ public final class Origin {
   }
 
   static int newQueueNumber() {
-    return Lane.LANES.getAndIncrement();
+    return ThreadQueue.NUMBERS.getAndIncrement();
   }
 
   int queue() {
-    return queue == THREADS_OWN ? lane.number : queue;
+    return queue == THREADS_OWN ? own.number : queue;
   }
 
   long nextId() {
-    return ++lane.lastId;
+    return ++own.lastId;
   }
 }

@@ -1,7 +1,7 @@
 package dev.gantry.core.events;
 
 import dev.gantry.DeviceInfo;
-import dev.gantry.core.DeviceSlot;
+import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.spi.tool.ToolDevice;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.Reference;

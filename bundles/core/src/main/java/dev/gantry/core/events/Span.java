@@ -1,8 +1,8 @@
 package dev.gantry.core.events;
 
-import dev.gantry.core.Command;
-import dev.gantry.core.OpenDevice;
-import dev.gantry.core.Stopwatch;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.observe.Stopwatch;
+import dev.gantry.core.program.Command;
 import dev.gantry.spi.tool.Scope;
 import dev.gantry.spi.tool.SourcePosition;
 import dev.gantry.spi.tool.Tool;

@@ -1,4 +1,4 @@
-/** The events that tools are shown. Exported to Gantry's own bundles; not a public API. */
+/** The events that tools are shown. */
 @Export(attribute = "x-internal:=true")
 @Version("0.1.0")
 package dev.gantry.core.events;

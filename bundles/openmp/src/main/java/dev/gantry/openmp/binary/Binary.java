@@ -2,7 +2,7 @@ package dev.gantry.openmp.binary;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.DeviceSlot;
+import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.image.Elf;
 import dev.gantry.image.Images;
 import dev.gantry.spi.DeviceImage;

@@ -5,10 +5,10 @@ import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
-import dev.gantry.core.LoadedKernel;
-import dev.gantry.core.LoadedProgram;
-import dev.gantry.core.OpenDevice;
-import dev.gantry.core.SizeClasses;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.memory.SizeClasses;
+import dev.gantry.core.program.LoadedKernel;
+import dev.gantry.core.program.LoadedProgram;
 import dev.gantry.spi.Global;
 import dev.gantry.spi.RemoteAccess;
 import dev.gantry.spi.Settings;
@@ -69,7 +69,7 @@ public final class DeviceRuntime {
     return (int) sizeBytes;
   }
 
-  /** Tells the runtime, if the image has one, where it is and which functions have twins. */
+  /** Tells the runtime, if the image has one, where it is and where its indirect functions are. */
   void writeEnvironment(
       int deviceNumber, int deviceCount, NavigableMap<Long, Long> indirect, Settings settings) {
     Optional<Global> environment = program.global(ENVIRONMENT);

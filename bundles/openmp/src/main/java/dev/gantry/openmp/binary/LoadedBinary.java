@@ -3,9 +3,9 @@ package dev.gantry.openmp.binary;
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.LoadedKernel;
-import dev.gantry.core.LoadedProgram;
-import dev.gantry.core.OpenDevice;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.program.LoadedKernel;
+import dev.gantry.core.program.LoadedProgram;
 import dev.gantry.image.Images;
 import dev.gantry.openmp.mapping.DataEnvironment;
 import dev.gantry.openmp.mapping.Declared;
@@ -55,7 +55,7 @@ final class LoadedBinary {
     triple = image.triple();
     gpuSymbols = info.kind() == DeviceInfo.Kind.GPU ? Images.symbols(image) : new TreeSet<>();
     program = device.loadUnconstructed(image, deviceNumber, false);
-    program.failedCallsEndProgram("device " + deviceNumber);
+    program.failedRpcEndsProgram("device " + deviceNumber);
     runtime = new DeviceRuntime(program, device, info);
   }
 

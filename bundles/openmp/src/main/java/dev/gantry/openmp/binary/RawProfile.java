@@ -2,7 +2,7 @@ package dev.gantry.openmp.binary;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.SizeClasses;
+import dev.gantry.core.memory.SizeClasses;
 import java.io.ByteArrayOutputStream;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;

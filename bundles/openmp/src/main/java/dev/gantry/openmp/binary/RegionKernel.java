@@ -1,7 +1,7 @@
 package dev.gantry.openmp.binary;
 
 import dev.gantry.OffloadException;
-import dev.gantry.core.LoadedKernel;
+import dev.gantry.core.program.LoadedKernel;
 import org.jspecify.annotations.Nullable;
 
 /** The kernel of a target region, on one device. Use it inside the gate. */

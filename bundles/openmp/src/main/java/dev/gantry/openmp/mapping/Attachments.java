@@ -1,7 +1,7 @@
 package dev.gantry.openmp.mapping;
 
-import dev.gantry.core.AddressIndex;
-import dev.gantry.core.Transfers;
+import dev.gantry.core.memory.AddressIndex;
+import dev.gantry.core.transfer.Transfers;
 import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.DataOperation;
 import java.util.ArrayDeque;

@@ -1,7 +1,7 @@
 package dev.gantry.openmp.mapping;
 
-import dev.gantry.core.Scratch;
-import dev.gantry.core.Transfers;
+import dev.gantry.core.memory.Scratch;
+import dev.gantry.core.transfer.Transfers;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +22,7 @@ public final class Construct {
   public final Transfers readAhead = new Transfers(Transfers.Direction.TO_HOST);
 
   final Transfers toHost = new Transfers(Transfers.Direction.TO_HOST);
+  final Reserve reserve = new Reserve();
   final StridedSection section = new StridedSection();
 
   /** The address of the compiler's record of the source position, or 0. */

@@ -3,12 +3,13 @@ package dev.gantry.openmp.mapping;
 import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
+import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
-import dev.gantry.core.Backoff;
-import dev.gantry.core.Log;
-import dev.gantry.core.OpenDevice;
-import dev.gantry.core.SpinLock;
-import dev.gantry.core.Transfers;
+import dev.gantry.core.concurrent.Backoff;
+import dev.gantry.core.concurrent.SpinLock;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.observe.Log;
+import dev.gantry.core.transfer.Transfers;
 import dev.gantry.spi.tool.Maps;
 import java.util.LongSummaryStatistics;
 import org.jspecify.annotations.Nullable;
@@ -39,11 +40,10 @@ public final class DataEnvironment {
       int deviceNumber, DeviceInfo device, Log log, ProgramTraits program, boolean attachesAlways) {
     messages = new MappingMessages(log, deviceNumber);
     recounting = new Recounting(table, attachesAlways);
-    placement =
-        new Placement(table, messages, program, device.property(DeviceProperty.MAPS_IN_PLACE) != 0);
-    entering =
-        new Entering(
-            table, messages, program, attachesAlways, device.sharesHostMemory() ? null : types);
+    FortranTypes needed = device.sharesHostMemory() ? null : types;
+    boolean mapsInPlace = device.property(DeviceProperty.MAPS_IN_PLACE) != 0;
+    placement = new Placement(table, messages, program, mapsInPlace, needed);
+    entering = new Entering(table, messages, program, attachesAlways, needed);
     leaving = new Leaving(table, messages, program);
     updating = new Updating(table, messages, program);
   }
@@ -62,14 +62,27 @@ public final class DataEnvironment {
     if (!construct.entries.needsTable()) {
       return;
     }
+    try {
+      while (!tryEnter(construct, device, pipelined)) {
+        construct.reserve.fill(device, types);
+      }
+    } finally {
+      construct.reserve.close(device);
+    }
+  }
+
+  /** Returns false, having changed nothing, if something has to come from the driver first. */
+  private boolean tryEnter(Construct construct, OpenDevice device, boolean pipelined) {
     boolean deferred = false;
     lockWhenNotBusy(construct);
     try {
       if (isUnobserved(construct) && recounting.enter(construct.entries)) {
-        return;
+        return true;
       }
-      placement.place(construct, device);
-      entering.plan(construct, device);
+      if (!placement.place(construct, device)) {
+        return false;
+      }
+      entering.plan(construct);
       messages.counted(construct, "entering with");
       if (pipelined) {
         OneTrip.plan(construct, device);
@@ -82,6 +95,7 @@ public final class DataEnvironment {
     if (deferred) {
       runDeferred(construct, Maps.Phase.ENTER, device);
     }
+    return true;
   }
 
   /**
@@ -113,6 +127,7 @@ public final class DataEnvironment {
     if (deferred) {
       runDeferred(construct, Maps.Phase.EXIT, device);
     }
+    device.pool(MemoryKind.DEVICE).returnSurplus();
   }
 
   public void update(Construct construct, OpenDevice device) {

@@ -1,6 +1,6 @@
 package dev.gantry.openmp.mapping;
 
-import dev.gantry.core.SizeClasses;
+import dev.gantry.core.memory.SizeClasses;
 
 /** Gives host data a block on the device in which it is aligned as it is on the host. */
 public final class DeviceStorage {

@@ -1,7 +1,6 @@
 package dev.gantry.openmp.mapping;
 
-import dev.gantry.core.OpenDevice;
-import dev.gantry.core.Transfers;
+import dev.gantry.core.transfer.Transfers;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -29,7 +28,7 @@ final class Entering {
     this.attachesAlways = attachesAlways;
   }
 
-  void plan(Construct construct, OpenDevice device) {
+  void plan(Construct construct) {
     MapList entries = construct.entries;
     boolean attaches = false;
     for (int position = 0; position < entries.count(); position++) {
@@ -44,7 +43,7 @@ final class Entering {
     for (int position = 0; attaches && position < entries.count(); position++) {
       MapList.Entry entry = entries.get(position);
       switch (entry.role) {
-        case MAP -> attachOwnPointer(construct, entry, device);
+        case MAP -> attachOwnPointer(construct, entry);
         case ATTACH -> attachIfNew(construct, entry);
         case CAPTURE -> attachCapture(construct, entry);
         default -> {}
@@ -134,7 +133,7 @@ final class Entering {
     }
   }
 
-  private void attachOwnPointer(Construct construct, MapList.Entry entry, OpenDevice device) {
+  private void attachOwnPointer(Construct construct, MapList.Entry entry) {
     Mapping holder = entry.pointerMapping;
     if (holder == null) {
       return;
@@ -152,18 +151,15 @@ final class Entering {
     }
     if (holder.contains(entry.base, entry.base + Long.BYTES)) {
       table.attachments.attach(construct, holder, entry.base, Long.BYTES, entry.deviceBase);
-      attachType(construct, holder, entry.base, device);
+      attachType(construct, holder, entry.base);
     }
   }
 
   /** Where a pointer begins a Fortran descriptor, its derived type is attached like a pointer. */
-  private void attachType(Construct construct, Mapping holder, long pointer, OpenDevice device) {
-    if (types == null || holder.is(Mapping.NO_COPY)) {
-      return;
-    }
-    long word = FortranTypes.typeWordBehind(pointer, holder.hostEnd);
-    if (word != 0) {
-      long type = types.onDevice(NativeMemory.getLong(word), device);
+  private void attachType(Construct construct, Mapping holder, long pointer) {
+    long word = types == null ? 0 : FortranTypes.typeWordIn(holder, pointer);
+    if (types != null && word != 0) {
+      long type = types.onDevice(NativeMemory.getLong(word));
       table.attachments.attach(construct, holder, word, Long.BYTES, type);
     }
   }

@@ -1,27 +1,36 @@
 package dev.gantry.openmp.mapping;
 
 import dev.gantry.MemoryKind;
-import dev.gantry.core.OpenDevice;
-import dev.gantry.core.SizeClasses;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.memory.SizeClasses;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.HashMap;
 import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * A device's copies of the tables that describe derived types. flang maps a descriptor with the
  * host's address of its type's table, which a kernel follows to assign, allocate or print the
- * array. The copies stay until the device closes. The data environment's lock guards this.
+ * array. The copies stay until the device closes.
  */
 final class FortranTypes {
-  private final Map<Long, Long> copies = new HashMap<>();
+  private final Map<Long, Long> copies = new ConcurrentHashMap<>();
 
-  /** Returns the device's address for the table at a host address. */
-  long onDevice(long hostType, OpenDevice device) {
-    Long known = copies.get(hostType);
-    if (known != null) {
-      return known;
+  boolean has(long hostType) {
+    return copies.containsKey(hostType);
+  }
+
+  /** Returns the device's address for the table at a host address, which it {@link #has}. */
+  long onDevice(long hostType) {
+    return Objects.requireNonNull(copies.get(hostType));
+  }
+
+  /** Copies a table to the device. The caller does not hold the data environment's lock. */
+  synchronized void send(long hostType, OpenDevice device) {
+    if (has(hostType)) {
+      return;
     }
     TypeTables tables = new TypeTables(hostType);
     long copy =
@@ -32,20 +41,23 @@ final class FortranTypes {
       device.copyToDevice(copy, content.address(), content.byteSize());
     }
     copies.put(hostType, copy);
-    return copy;
   }
 
-  /** For when host addresses may get another meaning, or the device is another. */
+  /** For when host addresses may get another meaning. The caller holds the environment's lock. */
   void forget() {
     copies.clear();
   }
 
   /**
    * Returns the address of the word that names a derived type, if a descriptor of one starts at a
-   * pointer and ends by {@code limit}. Otherwise returns 0.
+   * pointer and ends within a mapping that has a copy. Otherwise returns 0.
    */
-  static long typeWordBehind(long pointer, long limit) {
-    if (limit - pointer <= Descriptor.HEAD_BYTES || !Descriptor.namesDerivedType(pointer)) {
+  static long typeWordIn(Mapping holder, long pointer) {
+    long limit = holder.hostEnd;
+    if (holder.is(Mapping.NO_COPY)
+        || pointer < holder.hostBegin
+        || limit - pointer <= Descriptor.HEAD_BYTES
+        || !Descriptor.namesDerivedType(pointer)) {
       return 0;
     }
     long word = Descriptor.addendum(pointer);

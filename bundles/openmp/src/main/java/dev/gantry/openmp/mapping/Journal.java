@@ -1,11 +1,11 @@
 package dev.gantry.openmp.mapping;
 
-import dev.gantry.core.Command;
-import dev.gantry.core.OpenDevice;
-import dev.gantry.core.Transfers;
+import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.events.DataSpan;
 import dev.gantry.core.events.MapsSpan;
 import dev.gantry.core.events.TargetSpan;
+import dev.gantry.core.program.Command;
+import dev.gantry.core.transfer.Transfers;
 import dev.gantry.spi.tool.DataOperation;
 import dev.gantry.spi.tool.MapItem;
 import dev.gantry.spi.tool.Maps;

@@ -1,6 +1,6 @@
 package dev.gantry.openmp.mapping;
 
-import dev.gantry.core.Transfers;
+import dev.gantry.core.transfer.Transfers;
 
 /**
  * Leaves a construct as a whole: all counts fall before any copy is decided, so {@code from} is

@@ -1,9 +1,9 @@
 package dev.gantry.openmp.mapping;
 
 import dev.gantry.MemoryKind;
-import dev.gantry.core.MemoryPool;
-import dev.gantry.core.OpenDevice;
-import dev.gantry.core.Transfers;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.memory.MemoryPool;
+import dev.gantry.core.transfer.Transfers;
 import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.Storage;
 import org.jspecify.annotations.Nullable;
@@ -123,7 +123,7 @@ final class Mapping {
 
   void releaseBlock(OpenDevice device) {
     if (blockBytes != 0) {
-      device.pool(MemoryKind.DEVICE).release(block, blockBytes);
+      device.pool(MemoryKind.DEVICE).takeBack(block, blockBytes);
       blockBytes = 0;
     }
   }

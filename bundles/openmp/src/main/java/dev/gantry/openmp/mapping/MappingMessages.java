@@ -2,10 +2,10 @@ package dev.gantry.openmp.mapping;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.Log;
-import dev.gantry.core.SizeClasses;
-import dev.gantry.core.Topic;
-import dev.gantry.core.Transfers;
+import dev.gantry.core.memory.SizeClasses;
+import dev.gantry.core.observe.Log;
+import dev.gantry.core.observe.Topic;
+import dev.gantry.core.transfer.Transfers;
 
 /** Everything that a data environment says: its errors, its warnings and its optional trace. */
 final class MappingMessages {

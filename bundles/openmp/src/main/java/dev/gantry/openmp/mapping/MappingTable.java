@@ -1,7 +1,7 @@
 package dev.gantry.openmp.mapping;
 
-import dev.gantry.core.AddressIndex;
-import dev.gantry.core.OpenDevice;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.memory.AddressIndex;
 import java.util.ArrayDeque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,8 @@
 package dev.gantry.openmp.mapping;
 
-import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
-import dev.gantry.core.OpenDevice;
-import dev.gantry.core.SizeClasses;
+import dev.gantry.core.memory.MemoryPool;
+import dev.gantry.core.memory.SizeClasses;
 
 /** Places mapped data between the margins that a tool has asked for. */
 final class Margins {
@@ -21,14 +20,14 @@ final class Margins {
   private Margins() {}
 
   /** Returns false, having changed nothing, if there is no room. */
-  static boolean allocate(Mapping mapping, OpenDevice device, long marginBytes) {
+  static boolean allocate(Mapping mapping, Reserve reserve, MemoryPool pool, long marginBytes) {
     long sizeBytes = mapping.sizeBytes();
     long before = SizeClasses.roundUp(Math.min(marginBytes, MAX_MARGIN_BYTES), PAGE_BYTES);
     long dataBytes = SizeClasses.roundUp(sizeBytes + MAX_ALIGNMENT_OF_ADDRESS, PAGE_BYTES);
     long after = Math.clamp(dataBytes, before, MAX_MARGIN_BYTES);
     long blockBytes = SizeClasses.blockBytes(before + dataBytes + after, PAGE_BYTES);
     try {
-      mapping.block = device.pool(MemoryKind.DEVICE).allocate(blockBytes);
+      mapping.block = reserve.take(pool, blockBytes);
     } catch (OffloadException noRoom) {
       return false;
     }

@@ -1,7 +1,7 @@
 package dev.gantry.openmp.mapping;
 
-import dev.gantry.core.OpenDevice;
-import dev.gantry.core.Transfers;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.transfer.Transfers;
 
 /**
  * Makes a small region on a remote device cost one round trip. Its copies in go ahead of the

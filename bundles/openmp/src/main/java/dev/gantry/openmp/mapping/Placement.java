@@ -2,7 +2,9 @@ package dev.gantry.openmp.mapping;
 
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
-import dev.gantry.core.OpenDevice;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.memory.MemoryPool;
+import dev.gantry.spi.ffi.NativeMemory;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +17,7 @@ final class Placement {
   private final ProgramTraits program;
   private final boolean deviceMapsInPlace;
   private final InPlace inPlace;
+  private final @Nullable FortranTypes types;
 
   /** The flags of the mappings that this construct makes. */
   private int newFlags;
@@ -26,7 +29,9 @@ final class Placement {
       MappingTable table,
       MappingMessages messages,
       ProgramTraits program,
-      boolean deviceMapsInPlace) {
+      boolean deviceMapsInPlace,
+      @Nullable FortranTypes types) {
+    this.types = types;
     this.table = table;
     this.messages = messages;
     this.program = program;
@@ -38,7 +43,8 @@ final class Placement {
     return deviceMapsInPlace || program.requiresSharedMemory();
   }
 
-  void place(Construct construct, OpenDevice device) {
+  /** Returns false, having changed nothing, if the construct's {@link Reserve} has to be filled. */
+  boolean place(Construct construct, OpenDevice device) {
     container = null;
     boolean shares = sharesMemory();
     newFlags = shares ? Mapping.NEW | Mapping.IN_PLACE : Mapping.NEW;
@@ -53,8 +59,8 @@ final class Placement {
       if (shares) {
         inPlace.settle(construct);
       }
-      allocate(construct, device);
-      placed = true;
+      placed = allocate(construct, device.pool(MemoryKind.DEVICE));
+      return placed;
     } finally {
       if (!placed) {
         undo(construct, device);
@@ -64,6 +70,7 @@ final class Placement {
 
   private void place(Construct construct, MapList.Entry entry) {
     messages.requirePossibleSize(construct, entry);
+    entry.spread = false;
     if (entry.has(MapType.POINTER_AND_OBJECT)) {
       entry.pointerMapping =
           container = findOrAdd(construct, entry, entry.base, entry.base + Long.BYTES, true);
@@ -148,7 +155,8 @@ final class Placement {
     return mapping;
   }
 
-  private void allocate(Construct construct, OpenDevice device) {
+  private boolean allocate(Construct construct, MemoryPool pool) {
+    boolean complete = hasTypes(construct);
     for (int position = 0; position < construct.touchedCount(); position++) {
       Mapping mapping = construct.touched(position);
       if (!mapping.is(Mapping.NEW)) {
@@ -160,35 +168,70 @@ final class Placement {
       }
       try {
         if (construct.journal == null) {
-          allocate(mapping, device);
+          allocate(mapping, construct.reserve, pool);
         } else {
-          allocateForTools(mapping, device, construct.journal.marginBytes());
+          allocateForTools(mapping, construct.reserve, pool, construct.journal.marginBytes());
         }
       } catch (OffloadException failure) {
         throw messages.noStorage(construct, mapping, failure);
       }
+      complete &= mapping.block != 0;
     }
+    if (!complete) {
+      moveBlocksToReserve(construct, pool);
+    }
+    return complete;
   }
 
-  private static void allocate(Mapping mapping, OpenDevice device) {
+  /** Asks the reserve for each derived type that a descriptor names and the device lacks. */
+  private boolean hasTypes(Construct construct) {
+    boolean all = true;
+    for (int position = 0; types != null && position < construct.entries.count(); position++) {
+      MapList.Entry entry = construct.entries.get(position);
+      Mapping holder = entry.role == MapList.Role.MAP ? entry.pointerMapping : null;
+      if (holder != null && !holder.is(Mapping.LIVE)) {
+        holder = table.overlapping(entry.base, entry.base + Long.BYTES);
+      }
+      long word = holder == null ? 0 : FortranTypes.typeWordIn(holder, entry.base);
+      if (word != 0 && !types.has(NativeMemory.getLong(word))) {
+        construct.reserve.wantType(NativeMemory.getLong(word));
+        all = false;
+      }
+    }
+    return all;
+  }
+
+  private static void allocate(Mapping mapping, Reserve reserve, MemoryPool pool) {
     long alignment =
         DeviceStorage.alignment(mapping.hostBase, mapping.hostBegin, mapping.sizeBytes());
     long blockBytes = DeviceStorage.blockBytes(mapping.hostBegin, mapping.sizeBytes(), alignment);
-    mapping.block = device.pool(MemoryKind.DEVICE).allocate(blockBytes);
+    mapping.block = reserve.take(pool, blockBytes);
     mapping.blockBytes = blockBytes;
     mapping.deviceBegin = DeviceStorage.deviceBegin(mapping.block, mapping.hostBegin, alignment);
   }
 
-  private void allocateForTools(Mapping mapping, OpenDevice device, long marginBytes) {
-    long startNanos = System.nanoTime();
+  private void allocateForTools(
+      Mapping mapping, Reserve reserve, MemoryPool pool, long marginBytes) {
+    long startNanos = System.nanoTime() - reserve.nanosOfNext();
     if (marginBytes == 0
         || table.marginCount >= Margins.MAX_MAPPINGS
-        || !Margins.allocate(mapping, device, marginBytes)) {
-      allocate(mapping, device);
+        || !Margins.allocate(mapping, reserve, pool, marginBytes)) {
+      allocate(mapping, reserve, pool);
     } else {
       table.marginCount++;
     }
     mapping.allocationNanos = System.nanoTime() - startNanos;
+  }
+
+  private static void moveBlocksToReserve(Construct construct, MemoryPool pool) {
+    construct.reserve.giveBlocksBack(pool);
+    for (int position = 0; position < construct.touchedCount(); position++) {
+      Mapping mapping = construct.touched(position);
+      if (mapping.is(Mapping.NEW) && mapping.blockBytes != 0) {
+        construct.reserve.add(mapping.block, mapping.blockBytes);
+        mapping.blockBytes = 0;
+      }
+    }
   }
 
   private void undo(Construct construct, OpenDevice device) {

@@ -1,6 +1,6 @@
 package dev.gantry.openmp.mapping;
 
-import dev.gantry.core.Log;
+import dev.gantry.core.observe.Log;
 import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.SourcePosition;

@@ -1,6 +1,6 @@
 package dev.gantry.openmp.mapping;
 
-import dev.gantry.core.Transfers;
+import dev.gantry.core.transfer.Transfers;
 import org.jspecify.annotations.Nullable;
 
 /** Plans the copies of {@code target update}. */

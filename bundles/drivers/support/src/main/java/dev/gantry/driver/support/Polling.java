@@ -1,6 +1,7 @@
 package dev.gantry.driver.support;
 
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /** Waits for a device where the vendor's own wait will not do. An interrupt does not end it. */
 public final class Polling {
@@ -14,12 +15,22 @@ public final class Polling {
 
   /** Returns whether it was done in time. A virtual thread does not hold on to its carrier. */
   public static boolean await(Progress progress, long timeoutNanos) {
-    if (timeoutNanos == Long.MAX_VALUE && !Thread.currentThread().isVirtual()) {
+    if (blocks(timeoutNanos)) {
       progress.finish();
       return true;
     }
+    return until(progress::isDone, timeoutNanos);
+  }
+
+  /** Tells whether this thread may use the vendor's own wait. */
+  static boolean blocks(long timeoutNanos) {
+    return timeoutNanos == Long.MAX_VALUE && !Thread.currentThread().isVirtual();
+  }
+
+  /** Returns whether a condition held in time. */
+  static boolean until(BooleanSupplier done, long timeoutNanos) {
     long start = System.nanoTime();
-    while (!progress.isDone()) {
+    while (!done.getAsBoolean()) {
       long waited = System.nanoTime() - start;
       if (waited >= timeoutNanos) {
         return false;

@@ -99,16 +99,29 @@ final class Timeline {
 
   /** Waits for an issued mark. */
   boolean await(long mark, long timeoutNanos) {
-    long reached = issued;
-    Point point = mark < reached ? holdExisting(mark) : null;
-    if (point == null && completed >= mark) {
-      return true;
-    }
+    return Polling.blocks(timeoutNanos)
+        ? look(mark, true)
+        : Polling.until(() -> look(mark, false), timeoutNanos);
+  }
+
+  /**
+   * Asks the fence of a mark if it has one by now, and otherwise the whole stream. A wait that
+   * polls looks again each round, since later work brings a fence and must not be waited for.
+   */
+  private boolean look(long mark, boolean blocking) {
+    long latest = issued;
+    Point point = holdExisting(mark);
     try {
-      if (!Polling.await(point == null ? stream : point.fence, timeoutNanos)) {
+      if (completed >= mark) {
+        return true;
+      }
+      Progress progress = point == null ? stream : point.fence;
+      if (blocking) {
+        progress.finish();
+      } else if (!progress.isDone()) {
         return false;
       }
-      complete(point == null ? reached : point.mark);
+      complete(point == null ? latest : point.mark);
       return true;
     } finally {
       if (point != null) {

@@ -26,7 +26,7 @@ final class TraceFile {
   private final RandomAccessFile file;
   private final boolean seekable;
   private Chunk filling = new Chunk(CHUNK_BYTES);
-  private Chunk draining = new Chunk(CHUNK_BYTES);
+  private Chunk emptying = new Chunk(CHUNK_BYTES);
   private boolean full;
   private boolean closing;
   private boolean closed;
@@ -57,7 +57,7 @@ final class TraceFile {
                 + Json.quote(programName())
                 + "}}"));
     trace.write(trace.filling);
-    Thread.ofPlatform().name("gantry-trace").daemon().start(trace::drain);
+    Thread.ofPlatform().name("gantry-trace").daemon().start(trace::writeChunks);
     return trace;
   }
 
@@ -127,12 +127,12 @@ final class TraceFile {
         .orElse("program");
   }
 
-  private void drain() {
+  private void writeChunks() {
     IOException problem = null;
     try (file) {
       for (boolean last = false; !last; ) {
         last = takeChunk();
-        write(draining);
+        write(emptying);
       }
       if (!seekable) {
         file.write(TAIL);
@@ -158,8 +158,8 @@ final class TraceFile {
       for (long left = FLUSH_NANOS; !full && !closing && left > 0; ) {
         left = changed.awaitNanos(left);
       }
-      Chunk empty = draining;
-      draining = filling;
+      Chunk empty = emptying;
+      emptying = filling;
       filling = empty;
       full = false;
       changed.signalAll();

@@ -1,0 +1,398 @@
+package dev.gantry.core.device;
+
+import dev.gantry.DeviceInfo;
+import dev.gantry.DeviceProperty;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.core.concurrent.Deadline;
+import dev.gantry.core.concurrent.Releases;
+import dev.gantry.core.observe.Log;
+import dev.gantry.core.observe.Meter;
+import dev.gantry.core.observe.Topic;
+import dev.gantry.core.queue.DeviceQueues;
+import dev.gantry.core.rpc.RpcRegistry;
+import dev.gantry.spi.Device;
+import dev.gantry.spi.DeviceImage;
+import dev.gantry.spi.Driver;
+import dev.gantry.spi.Handover;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The place of one device. It outlives its driver, so device numbers never change. The methods that
+ * change its driver are called under the lock of {@link DriverChanges}.
+ */
+public final class DeviceSlot {
+  final DeviceGate gate = new DeviceGate();
+
+  private final int number;
+  private final String driverName;
+  private final DeviceInfo info;
+  private final long idleLimitBytes;
+  private final Log log;
+  private final RpcRegistry rpc;
+
+  /** Lets one thread open the device while the others wait for it. */
+  private final Object opening = new Object();
+
+  // Written under this, which is never held across a call to a driver.
+  private volatile @Nullable Driver driver;
+  private volatile @Nullable OpenDevice open;
+
+  private volatile @Nullable Meter meter;
+  private volatile boolean draining;
+
+  DeviceSlot(
+      int number,
+      DriverMember first,
+      DeviceInfo info,
+      long idleLimitBytes,
+      Log log,
+      RpcRegistry rpc) {
+    this.number = number;
+    driverName = first.name;
+    driver = first.driver;
+    this.info = info;
+    this.idleLimitBytes = idleLimitBytes;
+    this.log = log;
+    this.rpc = rpc;
+  }
+
+  public int number() {
+    return number;
+  }
+
+  public String driverName() {
+    return driverName;
+  }
+
+  public DeviceInfo info() {
+    return info;
+  }
+
+  /** Returns null unless the device is being watched. */
+  public @Nullable Meter meter() {
+    return meter;
+  }
+
+  /** Tells whether an operator wants nothing new made on it. What it has goes on working. */
+  public boolean isDraining() {
+    return draining;
+  }
+
+  public void setDraining(boolean wanted) {
+    draining = wanted;
+  }
+
+  /** Tells whether its driver was stopped without asking, and none has taken its place. */
+  public boolean isLost() {
+    return gate.state() == SlotState.LOST;
+  }
+
+  /** Tells whether it has no driver now. */
+  public boolean isVacant() {
+    return gate.state().isVacant();
+  }
+
+  /** Tells whether its memory is the host's ordinary memory. */
+  public boolean hasHostMemory() {
+    return info.kind() == DeviceInfo.Kind.CPU && info.sharesHostMemory();
+  }
+
+  public boolean isRemote() {
+    return info.property(DeviceProperty.REMOTE) != 0;
+  }
+
+  public boolean accepts(DeviceImage image) {
+    Driver current = driver;
+    return current != null && current.accepts(info, image);
+  }
+
+  public void requireAccepts(DeviceImage image) {
+    if (!accepts(image)) {
+      throw new OffloadException(
+          ErrorCode.INVALID_BINARY,
+          "the image is for " + image.target() + ", and " + info.uid() + " runs " + info.target());
+    }
+  }
+
+  /** Returns the queues of the device, and opens it on first use. */
+  public DeviceQueues queues() {
+    OpenDevice device = enter();
+    leave();
+    return device.queues();
+  }
+
+  /** Runs an action inside the gate. */
+  public void inside(Consumer<OpenDevice> action) {
+    OpenDevice device = enter();
+    try {
+      action.accept(device);
+    } finally {
+      leave();
+    }
+  }
+
+  /** Enters the gate, opening the device on first use. Call {@link #leave} on the same thread. */
+  public OpenDevice enter() {
+    if (!gate.enter(SlotState.Errand.NEW_CALL)) {
+      throw gone();
+    }
+    OpenDevice device = open;
+    if (device != null) {
+      refuseIfFaulted(device);
+      return device;
+    }
+    try {
+      return openOnce();
+    } catch (Throwable failure) {
+      gate.leave();
+      throw OffloadException.from(failure).within("cannot open " + info.uid());
+    }
+  }
+
+  /** Enters for something that was made on {@code expected}, and is gone if that is. */
+  public void enter(OpenDevice expected) {
+    enter(expected, SlotState.Errand.NEW_CALL);
+  }
+
+  public void leave() {
+    gate.leave();
+  }
+
+  /** Runs a release inside the gate, unless the device has gone and taken everything with it. */
+  public void ifStillOpen(OpenDevice expected, Runnable release) {
+    if (tryEnter(expected, SlotState.Errand.NEW_CALL)) {
+      try {
+        release.run();
+      } finally {
+        leave();
+      }
+    }
+  }
+
+  /** Frees what has been closed and whose last queued use is over. It does not wait for work. */
+  public void reclaim() {
+    OpenDevice device = open;
+    if (device != null) {
+      device.queues().reclaim();
+    }
+  }
+
+  /** Returns the device if it has been opened, for counts that need no gate. */
+  public @Nullable OpenDevice peek() {
+    return open;
+  }
+
+  /** Lists what programs hold here, such as "2 buffers"; empty if nothing would be lost. */
+  public String holdings() {
+    reclaim();
+    OpenDevice device = open;
+    return device == null ? "" : device.holdings();
+  }
+
+  /** Returns the failure for a use of what was on this device before its driver went. */
+  public OffloadException gone() {
+    return new OffloadException(
+        ErrorCode.INVALID_DEVICE,
+        info.uid()
+            + (gate.state() == SlotState.CLOSED
+                ? " is closed: the " + driverName + " driver was removed"
+                : " is lost: the " + driverName + " driver was stopped"));
+  }
+
+  void enter(OpenDevice expected, SlotState.Errand errand) {
+    if (!tryEnter(expected, errand)) {
+      throw gone();
+    }
+    refuseIfFaulted(expected);
+  }
+
+  boolean tryEnter(OpenDevice expected, SlotState.Errand errand) {
+    if (!gate.enter(errand)) {
+      return false;
+    }
+    if (!expected.equals(open)) {
+      gate.leave();
+      return false;
+    }
+    return true;
+  }
+
+  void setMetered(boolean wanted) {
+    meter = wanted ? new Meter() : null;
+  }
+
+  /** Counts a failure, and returns it. */
+  OffloadException counting(OffloadException failure) {
+    Meter current = meter;
+    if (current != null) {
+      current.failed(failure.code());
+    }
+    return failure;
+  }
+
+  boolean awaitIdleQueues(Deadline deadline) {
+    OpenDevice device = open;
+    return device == null || device.queues().awaitIdle(deadline);
+  }
+
+  /** Returns whether no call was inside and no queue at work by the deadline. The gate is shut. */
+  boolean awaitRest(Deadline deadline) {
+    return gate.awaitEmpty(deadline) && awaitIdleQueues(deadline);
+  }
+
+  /** Runs all that has waited for the work of a device that is now at rest. */
+  void retire() {
+    OpenDevice device = open;
+    if (device != null) {
+      device.queues().retire();
+    }
+  }
+
+  /** Lets calls in again after a change, unless that has left the slot vacant. */
+  void resume() {
+    if (!isVacant() && gate.state() != SlotState.ACTIVE) {
+      gate.moveTo(SlotState.ACTIVE);
+    }
+  }
+
+  /**
+   * Gets a device that is at rest ready for another version of its driver.
+   *
+   * @param undo gets what has to be run if the result never is
+   */
+  Runnable prepareHandover(Driver successor, DeviceInfo listed, List<Runnable> undo) {
+    OpenDevice device = open;
+    if (device == null) {
+      return () -> setDriver(successor);
+    }
+    Device opened = successor.open(listed);
+    Runnable discard =
+        () -> opened.extension(Handover.class).ifPresentOrElse(Handover::abandon, opened::close);
+    undo.add(discard);
+    Runnable handover = device.prepareHandover(opened);
+    if (handover == null && !holdings().isEmpty()) {
+      throw new OffloadException(
+          ErrorCode.UNSUPPORTED,
+          "the two versions cannot hand over, and " + info.uid() + " holds " + holdings());
+    }
+    return () -> {
+      setDriver(successor);
+      if (handover != null) {
+        handover.run();
+      } else {
+        discard.run();
+        endDevice(OpenDevice::close);
+      }
+    };
+  }
+
+  /** Ends a slot that is at rest and holds nothing. */
+  void close() {
+    setDriver(null);
+    gate.moveTo(SlotState.CLOSED);
+    endDevice(OpenDevice::close);
+    gate.endChange();
+  }
+
+  /** Makes all calls fail because the driver has gone. {@link #endLost} follows. */
+  void markLost() {
+    setDriver(null);
+    gate.moveTo(SlotState.LOST);
+  }
+
+  /** Releases a lost device, but nothing that a kernel or the host may still touch. */
+  void endLost(Deadline deadline) {
+    boolean atRest = awaitRest(deadline);
+    if (atRest) {
+      reporting(this::retire);
+    }
+    endDevice(
+        device -> {
+          if (atRest && !device.allocations().anyUsedByHost()) {
+            device.close();
+            return;
+          }
+          if (atRest) {
+            device.disown();
+          }
+          log.warning(
+              "the "
+                  + driverName
+                  + " driver stopped while "
+                  + info.uid()
+                  + " was in use, so that device's memory stays allocated");
+        });
+    gate.endChange();
+  }
+
+  /** Gives a vacant slot to a driver of the same name. The device starts empty. */
+  void refill(Driver successor) {
+    setDriver(successor);
+    gate.moveTo(SlotState.ACTIVE);
+  }
+
+  private synchronized void setDriver(@Nullable Driver next) {
+    driver = next;
+  }
+
+  private void refuseIfFaulted(OpenDevice device) {
+    OffloadException fault = device.fault();
+    if (fault != null) {
+      gate.leave();
+      throw new OffloadException(fault.code(), fault.getMessage());
+    }
+  }
+
+  private void endDevice(Consumer<OpenDevice> end) {
+    OpenDevice device;
+    synchronized (this) {
+      device = open;
+      open = null;
+    }
+    if (device != null) {
+      reporting(() -> Releases.all(() -> end.accept(device), device.queues()::deviceGone));
+    }
+  }
+
+  private void reporting(Runnable release) {
+    try {
+      release.run();
+    } catch (RuntimeException | LinkageError failure) {
+      log.error(OffloadException.from(failure).within("cannot close " + info.uid()));
+    }
+  }
+
+  private OpenDevice openOnce() {
+    synchronized (opening) {
+      OpenDevice device = open;
+      if (device != null) {
+        return device;
+      }
+      Driver current = driver;
+      if (current == null) {
+        throw gone();
+      }
+      device = new OpenDevice(this, current.open(info), idleLimitBytes, rpc);
+      if (!publish(device, current)) {
+        device.close();
+        throw gone();
+      }
+      if (log.shows(Topic.DEVICE)) {
+        log.trace(Topic.DEVICE, "opened " + info.uid() + ", " + info.name());
+      }
+      return device;
+    }
+  }
+
+  /** A forced stop may have given up waiting for the opening. */
+  private synchronized boolean publish(OpenDevice device, Driver opener) {
+    if (!opener.equals(driver)) {
+      return false;
+    }
+    open = device;
+    return true;
+  }
+}

@@ -1,0 +1,159 @@
+package dev.gantry.core.device;
+
+import dev.gantry.DeviceInfo;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.core.concurrent.Deadline;
+import dev.gantry.spi.Driver;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Removes and replaces drivers while programs run. One change happens at a time. */
+public final class DriverChanges {
+  private static final Duration REST_LIMIT = Duration.ofSeconds(5);
+  private static final Duration FORCED_LIMIT = Duration.ofSeconds(2);
+
+  private final DriverRoster roster;
+
+  public DriverChanges(DriverRoster roster) {
+    this.roster = roster;
+  }
+
+  /**
+   * Closes the devices of a bundle's drivers, or throws and changes nothing if something on them is
+   * held. Call it outside the framework's locks, before stopping the bundle.
+   */
+  public void remove(long bundleId) {
+    whileAtRest(
+        bundleId,
+        members -> {
+          members.forEach(DriverChanges::requireNothingHeld);
+          members.forEach(this::close);
+        });
+  }
+
+  /** Likewise, but moves the devices, with all that is on them, to another bundle's drivers. */
+  public void replace(long oldBundleId, long newBundleId) {
+    membersOf(newBundleId).forEach(DriverMember::devices);
+    whileAtRest(
+        oldBundleId,
+        members -> {
+          List<Runnable> steps = new ArrayList<>();
+          List<Runnable> undo = new ArrayList<>();
+          try {
+            for (DriverMember member : members) {
+              prepare(member, successorOf(member, newBundleId), steps, undo);
+            }
+          } catch (RuntimeException | LinkageError failure) {
+            undo.forEach(Runnable::run);
+            throw OffloadException.from(failure);
+          }
+          steps.forEach(Runnable::run);
+        });
+  }
+
+  /** Takes the devices from a driver that is stopping without having asked. It cannot refuse. */
+  public void lose(Driver driver) {
+    Predicate<DriverMember> stopping = member -> member.driver.equals(driver);
+    roster.members(stopping).forEach(DriverMember::dismiss);
+    roster.changeLock.lock();
+    try {
+      for (DriverMember member : roster.members(stopping)) {
+        member.slots.forEach(DeviceSlot::markLost);
+        Deadline deadline = Deadline.after(FORCED_LIMIT);
+        member.slots.forEach(slot -> slot.endLost(deadline));
+        roster.forget(member);
+      }
+    } finally {
+      roster.changeLock.unlock();
+    }
+    roster.refillVacantSlots();
+  }
+
+  /** Throws if a bundle's driver fails to list its devices for another reason than having none. */
+  public void requireSound(long bundleId) {
+    for (DriverMember member : membersOf(bundleId)) {
+      member.devices();
+      OffloadException failure = member.failure;
+      if (failure != null && failure.code() == ErrorCode.UNKNOWN) {
+        throw failure.within("the " + member.name + " driver cannot list its devices");
+      }
+    }
+  }
+
+  private List<DriverMember> membersOf(long bundleId) {
+    return roster.members(member -> member.bundleId == bundleId);
+  }
+
+  private @Nullable DriverMember successorOf(DriverMember member, long bundleId) {
+    return membersOf(bundleId).stream()
+        .filter(next -> next.name.equals(member.name))
+        .findAny()
+        .orElse(null);
+  }
+
+  private void prepare(
+      DriverMember member,
+      @Nullable DriverMember successor,
+      List<Runnable> steps,
+      List<Runnable> undo) {
+    if (successor == null) {
+      requireNothingHeld(member);
+      steps.add(() -> close(member));
+      return;
+    }
+    List<DeviceInfo> offered = successor.devices();
+    for (DeviceSlot slot : member.slots) {
+      DeviceInfo same =
+          offered.stream()
+              .filter(info -> info.uid().equals(slot.info().uid()))
+              .findAny()
+              .orElseThrow(
+                  () ->
+                      new OffloadException(
+                          ErrorCode.NOT_FOUND,
+                          "the new version does not offer " + slot.info().uid()));
+      steps.add(slot.prepareHandover(successor.driver, same, undo));
+    }
+    steps.add(() -> roster.succeed(member, successor));
+  }
+
+  private void close(DriverMember member) {
+    member.slots.forEach(DeviceSlot::close);
+    roster.forget(member);
+  }
+
+  private static void requireNothingHeld(DriverMember member) {
+    String held =
+        member.slots.stream()
+            .filter(slot -> !slot.holdings().isEmpty())
+            .map(slot -> slot.info().uid() + " holds " + slot.holdings())
+            .collect(Collectors.joining("; "));
+    if (!held.isEmpty()) {
+      throw new OffloadException(
+          ErrorCode.INVALID_ARGUMENT, "the " + member.name + " driver is in use: " + held);
+    }
+  }
+
+  private void whileAtRest(long bundleId, Consumer<List<DriverMember>> change) {
+    roster.changeLock.lock();
+    try {
+      List<DriverMember> members = membersOf(bundleId);
+      List<DeviceSlot> slots = members.stream().flatMap(member -> member.slots.stream()).toList();
+      try {
+        Quiescence.reach(slots, REST_LIMIT);
+        slots.forEach(DeviceSlot::retire);
+        change.accept(members);
+      } finally {
+        slots.forEach(DeviceSlot::resume);
+      }
+    } finally {
+      roster.changeLock.unlock();
+    }
+  }
+}

@@ -1,0 +1,83 @@
+package dev.gantry.core.device;
+
+import dev.gantry.DeviceInfo;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.spi.Driver;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Constants;
+
+/** A driver service, with the slots that it has. */
+final class DriverMember {
+  final String name;
+  final long bundleId;
+  final int ranking;
+  private final String targets;
+  final Driver driver;
+
+  /** Guarded by the roster's change lock. */
+  final List<DeviceSlot> slots = new ArrayList<>();
+
+  /** Whether it has been asked, and owns the slots of its name. A second version waits unlisted. */
+  volatile boolean listed;
+
+  volatile @Nullable OffloadException failure;
+  final AtomicBoolean warnedOf = new AtomicBoolean();
+
+  // Written under this, which only those wait for who need this very driver.
+  private @Nullable List<DeviceInfo> devices;
+  private volatile boolean dismissed;
+
+  DriverMember(Driver driver, Map<String, Object> properties) {
+    this.driver = driver;
+    name = properties.getOrDefault(Driver.NAME, driver.getClass().getName()).toString();
+    bundleId = (Long) properties.getOrDefault(Constants.SERVICE_BUNDLEID, -1L);
+    ranking = properties.get(Constants.SERVICE_RANKING) instanceof Integer given ? given : 0;
+    targets = properties.getOrDefault(Driver.TARGETS, "").toString();
+  }
+
+  /** Tells whether it could have a device for one of these triples. */
+  boolean mayRun(Collection<String> triples) {
+    for (String target : targets.split(",", -1)) {
+      for (String triple : triples) {
+        if (triple.startsWith(target.strip())) {
+          return true;
+        }
+      }
+    }
+    return false;
+  }
+
+  /** Returns its failure, if that is the user's to correct. */
+  @Nullable OffloadException badSetting() {
+    OffloadException cause = failure;
+    return cause != null && cause.code() == ErrorCode.INVALID_VALUE ? cause : null;
+  }
+
+  /** Returns its devices, or none, with the reason in {@link #failure}. It is asked only once. */
+  synchronized List<DeviceInfo> devices() {
+    if (devices == null) {
+      try {
+        devices = dismissed ? List.of() : List.copyOf(driver.devices());
+      } catch (RuntimeException | LinkageError thrown) {
+        failure = OffloadException.from(thrown);
+        devices = List.of();
+      }
+    }
+    return devices;
+  }
+
+  /** Returns once the driver is not being asked for its devices, and never will be. */
+  synchronized void dismiss() {
+    dismissed = true;
+  }
+
+  boolean isDismissed() {
+    return dismissed;
+  }
+}

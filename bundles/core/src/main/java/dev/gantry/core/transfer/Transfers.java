@@ -1,0 +1,188 @@
+package dev.gantry.core.transfer;
+
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.program.Command;
+import dev.gantry.core.program.KernelLaunch;
+import dev.gantry.spi.Commands;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Copies in one direction that are planned together and then run. Where they overlap, the later one
+ * wins. It is reused, by one thread at a time.
+ */
+public final class Transfers {
+  /** Which way the bytes go. */
+  public enum Direction {
+    TO_DEVICE,
+    TO_HOST
+  }
+
+  private static final int DEVICE = 0;
+  private static final int HOST = 1;
+  private static final int SIZE = 2;
+  private static final int EXTENT = 3;
+  private static final int SLACK = 4;
+  private static final int FIELDS = 5;
+  private static final int INITIAL_COPIES = 16;
+  private static final int MAX_KEPT_COPIES = 1 << 15;
+
+  /** The planned copies as they are, and then another command if there is one. */
+  private final class AsPlanned implements Command {
+    @Nullable Command last;
+
+    @Override
+    public void submitTo(Commands commands) {
+      submitAll(commands);
+      if (last != null) {
+        last.submitTo(commands);
+      }
+    }
+  }
+
+  private final AsPlanned asPlanned = new AsPlanned();
+  private final boolean toDevice;
+  private long[] copies = new long[FIELDS * INITIAL_COPIES];
+  private int count;
+  private long totalBytes;
+  private @Nullable Coalescer coalescer;
+
+  public Transfers(Direction direction) {
+    toDevice = direction == Direction.TO_DEVICE;
+  }
+
+  /**
+   * Plans a copy.
+   *
+   * @param extent identifies the driver allocation that holds the device range
+   * @param slackBytes how much after the device range is padding that may be overwritten
+   */
+  public void add(
+      long deviceAddress, long hostAddress, long sizeBytes, long extent, long slackBytes) {
+    int at = count * FIELDS;
+    if (at == copies.length) {
+      copies = Arrays.copyOf(copies, 2 * at);
+    }
+    copies[at + DEVICE] = deviceAddress;
+    copies[at + HOST] = hostAddress;
+    copies[at + SIZE] = sizeBytes;
+    copies[at + EXTENT] = extent;
+    copies[at + SLACK] = slackBytes;
+    count++;
+    totalBytes += sizeBytes;
+  }
+
+  public int count() {
+    return count;
+  }
+
+  public long totalBytes() {
+    return totalBytes;
+  }
+
+  /** Runs the planned copies, waits for them, and forgets them. */
+  public void run(OpenDevice device) {
+    if (count > 0) {
+      runWith(device, null);
+    }
+  }
+
+  /** Likewise, and then runs a command: with one wait for both, unless it may call the host. */
+  public void runBefore(OpenDevice device, Command command) {
+    if (count > 0 && KernelLaunch.callerIn(command) == null) {
+      runWith(device, command);
+    } else {
+      run(device);
+      device.run(command);
+    }
+  }
+
+  /** Sends the planned copies ahead of a remote device's next command, and forgets them. */
+  public void post(OpenDevice device) {
+    try {
+      for (int copy = 0; copy < count; copy++) {
+        device.post(deviceAddress(copy), hostAddress(copy), sizeBytes(copy));
+      }
+    } finally {
+      clear();
+    }
+  }
+
+  /** Submits the planned copies as they are. */
+  public void submitAll(Commands commands) {
+    for (int copy = 0; copy < count; copy++) {
+      submit(commands, deviceAddress(copy), hostAddress(copy), sizeBytes(copy));
+    }
+  }
+
+  /**
+   * Returns the copies that have been planned from one on, as a command that works until they are
+   * forgotten.
+   */
+  public Command part(int first) {
+    int end = count;
+    return commands -> {
+      for (int copy = first; copy < end; copy++) {
+        submit(commands, deviceAddress(copy), hostAddress(copy), sizeBytes(copy));
+      }
+    };
+  }
+
+  private void runWith(OpenDevice device, @Nullable Command last) {
+    try {
+      if (device.isImmediate()) {
+        asPlanned.last = last;
+        device.run(asPlanned);
+      } else {
+        if (coalescer == null) {
+          coalescer = new Coalescer(this);
+        }
+        coalescer.run(device, last);
+      }
+    } finally {
+      asPlanned.last = null;
+      clear();
+    }
+  }
+
+  public void clear() {
+    if (count > MAX_KEPT_COPIES) {
+      copies = new long[FIELDS * INITIAL_COPIES];
+      coalescer = null;
+    }
+    count = 0;
+    totalBytes = 0;
+  }
+
+  void submit(Commands commands, long deviceAddress, long hostAddress, long sizeBytes) {
+    if (toDevice) {
+      commands.copyToDevice(deviceAddress, hostAddress, sizeBytes);
+    } else {
+      commands.copyToHost(hostAddress, deviceAddress, sizeBytes);
+    }
+  }
+
+  public boolean isToDevice() {
+    return toDevice;
+  }
+
+  long deviceAddress(int copy) {
+    return copies[copy * FIELDS + DEVICE];
+  }
+
+  long hostAddress(int copy) {
+    return copies[copy * FIELDS + HOST];
+  }
+
+  long sizeBytes(int copy) {
+    return copies[copy * FIELDS + SIZE];
+  }
+
+  long extent(int copy) {
+    return copies[copy * FIELDS + EXTENT];
+  }
+
+  long slackBytes(int copy) {
+    return copies[copy * FIELDS + SLACK];
+  }
+}
