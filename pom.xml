@@ -19,6 +19,9 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <maven.compiler.release>25</maven.compiler.release>
     <gantry.root>${maven.multiModuleProjectDirectory}</gantry.root>
+    <!-- What tests print goes to their reports. -->
+    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
+    <released.version>0.1.0</released.version>
     <bnd.version>7.3.0</bnd.version>
     <pax.exam.version>4.14.0</pax.exam.version>
     <test.jvm.options>--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</test.jvm.options>
@@ -118,17 +121,125 @@
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>exec-maven-plugin</artifactId>
           <version>3.5.1</version>
+          <executions>
+            <!-- A module with a Makefile gives this a phase. -->
+            <execution>
+              <id>make</id>
+              <phase>none</phase>
+              <goals>
+                <goal>exec</goal>
+              </goals>
+              <configuration>
+                <executable>make</executable>
+                <environmentVariables>
+                  <JAVA_HOME>${java.home}</JAVA_HOME>
+                </environmentVariables>
+              </configuration>
+            </execution>
+          </executions>
         </plugin>
       </plugins>
     </pluginManagement>
+    <plugins>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <version>3.5.0</version>
+        <inherited>false</inherited>
+        <executions>
+          <execution>
+            <goals>
+              <goal>enforce</goal>
+            </goals>
+            <configuration>
+              <rules>
+                <requireJavaVersion>
+                  <version>[25,26)</version>
+                  <message>Gantry is built with JDK 25, and Maven runs on ${java.version}. Set JAVA_HOME to a JDK 25, or use itests/run, which finds or installs one.</message>
+                </requireJavaVersion>
+              </rules>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <!-- bnd looks for a baseline in the local repository. The release has a group of its own there. -->
+      <plugin>
+        <artifactId>maven-install-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>released-api</id>
+            <inherited>false</inherited>
+            <phase>initialize</phase>
+            <goals>
+              <goal>install-file</goal>
+            </goals>
+            <configuration>
+              <file>bundles/released/gantry-api.jar</file>
+              <groupId>dev.gantry.released</groupId>
+              <artifactId>gantry-api</artifactId>
+              <version>${released.version}</version>
+              <packaging>jar</packaging>
+              <generatePom>true</generatePom>
+            </configuration>
+          </execution>
+          <execution>
+            <id>released-spi</id>
+            <inherited>false</inherited>
+            <phase>initialize</phase>
+            <goals>
+              <goal>install-file</goal>
+            </goals>
+            <configuration>
+              <file>bundles/released/gantry-spi.jar</file>
+              <groupId>dev.gantry.released</groupId>
+              <artifactId>gantry-spi</artifactId>
+              <version>${released.version}</version>
+              <packaging>jar</packaging>
+              <generatePom>true</generatePom>
+            </configuration>
+          </execution>
+          <execution>
+            <id>released-image</id>
+            <inherited>false</inherited>
+            <phase>initialize</phase>
+            <goals>
+              <goal>install-file</goal>
+            </goals>
+            <configuration>
+              <file>bundles/released/gantry-image.jar</file>
+              <groupId>dev.gantry.released</groupId>
+              <artifactId>gantry-image</artifactId>
+              <version>${released.version}</version>
+              <packaging>jar</packaging>
+              <generatePom>true</generatePom>
+            </configuration>
+          </execution>
+          <execution>
+            <id>released-tck</id>
+            <inherited>false</inherited>
+            <phase>initialize</phase>
+            <goals>
+              <goal>install-file</goal>
+            </goals>
+            <configuration>
+              <file>bundles/released/gantry-tck.jar</file>
+              <groupId>dev.gantry.released</groupId>
+              <artifactId>gantry-tck</artifactId>
+              <version>${released.version}</version>
+              <packaging>jar</packaging>
+              <generatePom>true</generatePom>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
   </build>
 
   <profiles>
-    <!-- JMH and jcstress, which itests/measure runs. -->
+    <!-- JMH and jcstress, which itests/bin/measure runs. -->
     <profile>
       <id>measure</id>
       <modules>
-        <module>itests/measurements</module>
+        <module>itests/benchmarks/java</module>
       </modules>
     </profile>
     <!-- Linters on all Java, type checks on main sources. itests/run turns them on. -->

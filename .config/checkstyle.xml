@@ -7,7 +7,7 @@
   <!-- Every member of the API and the SPI is documented. -->
   <module name="SuppressionSingleFilter">
     <property name="id" value="PublicJavadoc"/>
-    <property name="files" value="^(?!.*/bundles/(api|spi)/src/main/)|/api/service/"/>
+    <property name="files" value="^(?!.*/bundles/(api|spi)/src/main/)"/>
   </module>
   <!-- These constants have the names that vendors' headers give them. -->
   <module name="SuppressionSingleFilter">

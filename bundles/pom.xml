@@ -17,6 +17,8 @@
     <module>openmp</module>
     <module>abi</module>
     <module>api</module>
+    <module>api-service</module>
+    <module>plugins</module>
     <module>rpc</module>
     <module>ompt</module>
     <module>container</module>
@@ -25,7 +27,7 @@
     <module>tck</module>
     <module>bom</module>
     <module>mpi</module>
-    <module>drivers/support</module>
+    <module>drivers/kit</module>
     <module>drivers/host</module>
     <module>drivers/amdgpu</module>
     <module>drivers/cuda</module>
@@ -64,6 +66,25 @@
     <pluginManagement>
       <plugins>
         <plugin>
+          <groupId>biz.aQute.bnd</groupId>
+          <artifactId>bnd-baseline-maven-plugin</artifactId>
+          <version>${bnd.version}</version>
+          <executions>
+            <execution>
+              <phase>package</phase>
+              <goals>
+                <goal>baseline</goal>
+              </goals>
+              <configuration>
+                <base>
+                  <groupId>dev.gantry.released</groupId>
+                  <version>${released.version}</version>
+                </base>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
           <artifactId>maven-source-plugin</artifactId>
           <version>3.3.1</version>
           <executions>
@@ -81,7 +102,6 @@
           <configuration>
             <doclint>all,-missing</doclint>
             <quiet>true</quiet>
-            <excludePackageNames>dev.gantry.api.service</excludePackageNames>
             <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
           </configuration>
           <executions>
@@ -104,7 +124,6 @@
           <bnd><![CDATA[
             Bundle-SymbolicName: dev.$[replacestring;${project.artifactId};-;.]
             Import-Package: !org.jspecify.*, *
-            -conditionalpackage: dev.gantry.driver.support, dev.gantry.mpi
             -noimportjava: true
             -noextraheaders: true
           ]]></bnd>

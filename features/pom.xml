@@ -19,8 +19,9 @@
   <dependencies>
     <dependency>
       <groupId>dev.gantry</groupId>
-      <artifactId>gantry-launcher</artifactId>
+      <artifactId>gantry-dist</artifactId>
       <version>${project.version}</version>
+      <type>pom</type>
     </dependency>
     <dependency>
       <groupId>dev.gantry</groupId>

@@ -246,6 +246,7 @@
             <GPU_DOUBLE_TWINS>.</GPU_DOUBLE_TWINS>
           </environmentVariables>
           <systemPropertyVariables>
+            <org.ops4j.pax.logging.DefaultServiceLog.level>WARN</org.ops4j.pax.logging.DefaultServiceLog.level>
             <gantry.root>${gantry.root}</gantry.root>
             <gantry.version>${project.version}</gantry.version>
             <gantry.repository>${settings.localRepository}</gantry.repository>

@@ -13,9 +13,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.gantry</groupId>
-      <artifactId>gantry-core</artifactId>
+      <artifactId>gantry-spi</artifactId>
       <version>${project.version}</version>
     </dependency>
+    <!-- Not used here. Applications that depend on this artifact have always had it with it. -->
     <dependency>
       <groupId>dev.gantry</groupId>
       <artifactId>gantry-image</artifactId>
@@ -30,6 +31,10 @@
       </plugin>
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>
+      </plugin>
+      <plugin>
+        <groupId>biz.aQute.bnd</groupId>
+        <artifactId>bnd-baseline-maven-plugin</artifactId>
       </plugin>
     </plugins>
   </build>

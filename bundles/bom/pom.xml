@@ -27,6 +27,11 @@
       </dependency>
       <dependency>
         <groupId>dev.gantry</groupId>
+        <artifactId>gantry-driver-kit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.gantry</groupId>
         <artifactId>gantry-tck</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -17,6 +17,17 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>dev.gantry</groupId>
+      <artifactId>gantry-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.gantry</groupId>
+      <artifactId>gantry-native</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
       <groupId>org.osgi</groupId>
       <artifactId>org.osgi.service.log</artifactId>
       <version>1.4.0</version>
@@ -45,21 +56,19 @@
   <build>
     <plugins>
       <plugin>
-        <groupId>org.codehaus.mojo</groupId>
-        <artifactId>exec-maven-plugin</artifactId>
+        <artifactId>maven-dependency-plugin</artifactId>
         <executions>
           <execution>
-            <id>native-runtime</id>
-            <phase>generate-resources</phase>
+            <id>c-libraries</id>
+            <phase>prepare-package</phase>
             <goals>
-              <goal>exec</goal>
+              <goal>unpack-dependencies</goal>
             </goals>
             <configuration>
-              <executable>${gantry.root}/launcher/scripts/compile-joined-runtime</executable>
-              <arguments>
-                <argument>${java.home}</argument>
-                <argument>${project.build.outputDirectory}/dev/gantry/container</argument>
-              </arguments>
+              <includeArtifactIds>gantry-native</includeArtifactIds>
+              <includes>dev/**</includes>
+              <outputDirectory>${project.build.outputDirectory}</outputDirectory>
+              <overWriteReleases>true</overWriteReleases>
             </configuration>
           </execution>
         </executions>

@@ -8,7 +8,7 @@
   </parent>
   <artifactId>gantry-mpi</artifactId>
   <name>Gantry MPI binding</name>
-  <description>What the MPI handler and the remote driver have in common; each has a private copy</description>
+  <description>The ABIs of MPI, for the MPI handler and the remote driver</description>
 
   <dependencies>
     <dependency>

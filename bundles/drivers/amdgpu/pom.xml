@@ -19,9 +19,8 @@
     </dependency>
     <dependency>
       <groupId>dev.gantry</groupId>
-      <artifactId>gantry-driver-support</artifactId>
+      <artifactId>gantry-driver-kit</artifactId>
       <version>${project.version}</version>
-      <scope>provided</scope>
     </dependency>
   </dependencies>
 
@@ -32,18 +31,8 @@
         <artifactId>exec-maven-plugin</artifactId>
         <executions>
           <execution>
-            <id>native-helper</id>
+            <id>make</id>
             <phase>generate-resources</phase>
-            <goals>
-              <goal>exec</goal>
-            </goals>
-            <configuration>
-              <executable>${gantry.root}/launcher/scripts/compile-library</executable>
-              <arguments>
-                <argument>${project.build.outputDirectory}/dev/gantry/driver/amdgpu/libgantry-amdgpu.so</argument>
-                <argument>${project.basedir}/src/main/c/callbacks.c</argument>
-              </arguments>
-            </configuration>
           </execution>
         </executions>
       </plugin>

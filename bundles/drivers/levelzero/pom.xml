@@ -19,9 +19,8 @@
     </dependency>
     <dependency>
       <groupId>dev.gantry</groupId>
-      <artifactId>gantry-driver-support</artifactId>
+      <artifactId>gantry-driver-kit</artifactId>
       <version>${project.version}</version>
-      <scope>provided</scope>
     </dependency>
   </dependencies>
 </project>

@@ -19,15 +19,13 @@
     </dependency>
     <dependency>
       <groupId>dev.gantry</groupId>
-      <artifactId>gantry-driver-support</artifactId>
+      <artifactId>gantry-driver-kit</artifactId>
       <version>${project.version}</version>
-      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>dev.gantry</groupId>
       <artifactId>gantry-mpi</artifactId>
       <version>${project.version}</version>
-      <scope>provided</scope>
     </dependency>
   </dependencies>
 </project>

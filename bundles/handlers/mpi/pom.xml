@@ -21,7 +21,6 @@
       <groupId>dev.gantry</groupId>
       <artifactId>gantry-mpi</artifactId>
       <version>${project.version}</version>
-      <scope>provided</scope>
     </dependency>
   </dependencies>
 </project>

@@ -17,6 +17,8 @@
     <bundle>mvn:dev.gantry/gantry-openmp/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-abi/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-api/${project.version}</bundle>
+    <bundle>mvn:dev.gantry/gantry-api-service/${project.version}</bundle>
+    <bundle>mvn:dev.gantry/gantry-driver-kit/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-rpc/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-ompt/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-container/${project.version}</bundle>
@@ -44,6 +46,7 @@
 
   <feature name="gantry-driver-remote" version="${project.version}" description="Other nodes' devices, over MPI">
     <feature version="${project.version}">gantry-runtime</feature>
+    <bundle>mvn:dev.gantry/gantry-mpi/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-driver-remote/${project.version}</bundle>
   </feature>
 
@@ -59,6 +62,7 @@
 
   <feature name="gantry-handler-mpi" version="${project.version}" description="MPI for kernels">
     <feature version="${project.version}">gantry-runtime</feature>
+    <bundle>mvn:dev.gantry/gantry-mpi/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-handler-mpi/${project.version}</bundle>
   </feature>
 
@@ -80,6 +84,7 @@
     <bundle dependency="true">mvn:io.prometheus/prometheus-metrics-config/1.10.0</bundle>
     <bundle dependency="true">mvn:io.prometheus/prometheus-metrics-model/1.10.0</bundle>
     <bundle dependency="true">mvn:io.prometheus/prometheus-metrics-exposition-textformats/1.10.0</bundle>
+    <bundle>mvn:dev.gantry/gantry-plugins/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-console/${project.version}</bundle>
   </feature>
 

@@ -82,7 +82,7 @@ class AbiIT {
 
   @Test
   void javaAndCAgreeOnTheOperations() throws IOException {
-    Set<String> inC = numbered("launcher/src/main/c/omptarget/protocol.h", "OP_(\\w+ = \\d+)");
+    Set<String> inC = numbered("launcher/native/src/omptarget/protocol.h", "OP_(\\w+ = \\d+)");
     assertFalse(inC.isEmpty());
     assertEquals(
         inC,

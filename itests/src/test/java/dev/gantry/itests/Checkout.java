@@ -12,13 +12,14 @@ public final class Checkout {
   public static final Path GANTRY = ROOT.resolve("launcher/gantry");
   public static final Path INSTALLATION = ROOT.resolve("launcher/target/gantry");
   public static final Path PROGRAMS = ROOT.resolve("itests/programs");
+  public static final Path FIXTURES = ROOT.resolve("itests/src/test/fixtures");
 
   public static final Path PACKAGES = ROOT.resolve("features/target");
   public static final String VERSION = System.getProperty("gantry.version");
 
-  public static final Path KERNELS = ROOT.resolve("itests/kernels/kernels.c");
-  public static final Path CALLERS = ROOT.resolve("itests/kernels/callers.c");
-  public static final Path GPU_SUBJECTS = ROOT.resolve("itests/gpu");
+  public static final Path KERNELS = FIXTURES.resolve("kernels/kernels.c");
+  public static final Path CALLERS = FIXTURES.resolve("kernels/callers.c");
+  public static final Path GPU_SUBJECTS = FIXTURES.resolve("gpu");
   public static final Path EXAMPLES = ROOT.resolve("launcher/examples");
 
   public static final Path NORM = EXAMPLES.resolve("application/norm.c");

@@ -69,7 +69,7 @@ public enum Gpu {
     return List.of(Checkout.ROOT.resolve("itests/doubles/with-twins"), doubles());
   }
 
-  /** Builds itests/gpu/scenarios.c into a folder. */
+  /** Builds itests/src/test/fixtures/gpu/scenarios.c into a folder. */
   public Path scenarios(Path folder, String... flags) {
     return compile(
         "cc",

@@ -13,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
-/** itests/plugins/subject.c, running on Gantry. */
+/** itests/src/test/fixtures/plugins/subject.c, running on Gantry. */
 public final class Subject implements AutoCloseable {
   private final Path folder;
   private final Process process;
@@ -38,7 +38,7 @@ public final class Subject implements AutoCloseable {
    * which keeps a driver from being removed.
    */
   public static Path compile(Path folder, boolean withState) throws IOException {
-    String source = Files.readString(Checkout.ROOT.resolve("itests/plugins/subject.c"));
+    String source = Files.readString(Checkout.FIXTURES.resolve("plugins/subject.c"));
     String name = withState ? "subject" : "stateless";
     Files.writeString(
         folder.resolve(name + ".c"),

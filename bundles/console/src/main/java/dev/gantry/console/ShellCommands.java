@@ -2,11 +2,11 @@ package dev.gantry.console;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.BundleChanges;
-import dev.gantry.core.BundleJar;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.core.device.Ledger;
+import dev.gantry.plugins.BundleChanges;
+import dev.gantry.plugins.BundleJar;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

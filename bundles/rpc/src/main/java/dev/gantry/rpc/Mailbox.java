@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 final class Mailbox {
   static final int PACKET_BYTES = 64;
 
-  // What a header's spare word tells Gantry's client. launcher/src/main/c/device/rpc has the same.
+  // What a header's spare word tells Gantry's client. launcher/device/src/rpc has the same.
   static final int STOP_THREADS = 0x53544F50;
   static final int STOP_BY_TRAP = 0x54524150;
 

@@ -11,31 +11,23 @@ import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
-import dev.gantry.spi.Batching;
-import dev.gantry.spi.Commands;
 import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Driver;
-import dev.gantry.spi.Immediate;
 import dev.gantry.spi.Queue;
-import dev.gantry.spi.Timing;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
@@ -44,7 +36,8 @@ import org.junit.jupiter.api.Timeout;
 
 /**
  * The contract of memory and queues, on a driver's first device. A driver that runs code extends
- * {@link KernelConformance} instead. An extension is tested if the device has it.
+ * {@link KernelConformance} instead. Each of the nine extensions has a test, which is skipped if
+ * the device lacks it.
  */
 @Timeout(120)
 public abstract class DriverConformance {
@@ -52,6 +45,10 @@ public abstract class DriverConformance {
 
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
   private final Arena hostArena = Arena.ofAuto();
+
+  @SuppressWarnings("this-escape") // It calls nothing until a test runs.
+  private final ExtensionChecks extensions = new ExtensionChecks(this);
+
   private @Nullable Driver driver;
   private @Nullable Device device;
 
@@ -94,6 +91,11 @@ public abstract class DriverConformance {
 
   protected final MemorySegment hostMemory(long sizeBytes) {
     return hostArena.allocate(sizeBytes, Long.BYTES);
+  }
+
+  /** Returns a whole page, which lives as long as the test. */
+  final MemorySegment hostPage() {
+    return hostArena.allocate(ExtensionChecks.PAGE_BYTES, ExtensionChecks.PAGE_BYTES);
   }
 
   protected static void finish(Queue queue) {
@@ -296,21 +298,6 @@ public abstract class DriverConformance {
   }
 
   @Test
-  final void timeIsKnownByTheNextMarkAndNeverRunsBackwards() {
-    Optional<Timing> timing = device().extension(Timing.class);
-    Queue queue = queue();
-    long address = allocate(MemoryKind.DEVICE, 1 << 20);
-    List<Long> times = new CopyOnWriteArrayList<>();
-    for (int stamps = 0; timing.isPresent() && stamps < 3; stamps++) {
-      timing.get().stamp(queue, times::add);
-      queue.fill(address, (byte) 1, 1 << 20);
-    }
-    finish(queue);
-    assertEquals(timing.isPresent() ? 3 : 0, times.size());
-    assertEquals(times.stream().sorted().toList(), times);
-  }
-
-  @Test
   final void anEarlierMarkDoesNotWaitForLaterWork() {
     Queue queue = queue();
     long address = allocate(MemoryKind.DEVICE, 1);
@@ -339,27 +326,67 @@ public abstract class DriverConformance {
   }
 
   @Test
-  final void everyWayOfSubmittingGivesTheSameResult() {
+  final void aFailedHostFunctionIsNoFaultOfTheDevice() {
     Queue queue = queue();
-    long address = allocate(MemoryKind.DEVICE, 2);
-    Consumer<Commands> commands =
-        target -> {
-          target.fill(address, (byte) 3, 1);
-          target.copyOnDevice(address + 1, address, 1);
-        };
-    List<Runnable> ways = new ArrayList<>(List.of(() -> commands.accept(queue)));
-    device()
-        .extension(Immediate.class)
-        .ifPresent(immediate -> ways.add(() -> commands.accept(immediate)));
-    device()
-        .extension(Batching.class)
-        .map(batching -> closeLater(batching.record(commands)))
-        .ifPresent(batch -> ways.addAll(Collections.nCopies(2, () -> batch.submitTo(queue))));
-    for (Runnable way : ways) {
-      queue.fill(address, (byte) 0, 2);
-      finish(queue);
-      way.run();
-      assertArrayEquals(new byte[] {3, 3}, read(queue, address, 2).toArray(ValueLayout.JAVA_BYTE));
-    }
+    queue.callHost(
+        () -> {
+          throw new OffloadException(ErrorCode.INVALID_VALUE, "planned");
+        });
+    assertThrows(OffloadException.class, () -> finish(queue));
+    assertEquals(Optional.empty(), device().fault());
+    long address = allocate(MemoryKind.DEVICE, 1);
+    Queue next = queue();
+    next.fill(address, (byte) 2, 1);
+    assertEquals(2, read(next, address, 1).get(ValueLayout.JAVA_BYTE, 0));
+  }
+
+  @Test
+  final void immediateCommandsAreDoneOnReturn() {
+    extensions.immediate();
+  }
+
+  @Test
+  final void aBatchRunsEachTimeThatItIsSubmitted() {
+    extensions.batching();
+  }
+
+  @Test
+  final void timeIsKnownByTheNextMarkAndNeverRunsBackwards() {
+    extensions.timing();
+  }
+
+  @Test
+  final void lockedHostMemoryIsCopiedAndCanBeLockedAgain() {
+    extensions.pinning();
+  }
+
+  @Test
+  final void copiesToAndFromAConnectedDevice() {
+    extensions.peerCopy();
+  }
+
+  @Test
+  final void aQueueOfEachPriorityWorksWithTheOthers() {
+    extensions.priorities();
+  }
+
+  @Test
+  final void aQueueWhoseHandleWasGivenOutStillWorks() {
+    extensions.interop();
+  }
+
+  @Test
+  final void aHandoverKeepsMemoryAndItsContent() {
+    extensions.handover();
+  }
+
+  @Test
+  final void aPostedCopyIsReadAtOnceAndComesFirst() {
+    extensions.posting();
+  }
+
+  @Test
+  final void aMirrorGetsWhatTheHostWrites() {
+    extensions.mirroring();
   }
 }

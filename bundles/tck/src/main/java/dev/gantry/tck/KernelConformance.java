@@ -3,6 +3,7 @@ package dev.gantry.tck;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
@@ -23,7 +24,6 @@ import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -63,6 +63,14 @@ public abstract class KernelConformance extends DriverConformance {
    * image.
    */
   protected abstract Path compile(Path source) throws IOException;
+
+  /**
+   * Tells whether a kernel may write to a bad address: the process lives on, and the device works
+   * again once it has been closed and opened. By default that test is skipped.
+   */
+  protected boolean survivesAFault() {
+    return false;
+  }
 
   @Test
   final void runsEveryThreadOfAGridOnce(@TempDir Path folder) throws IOException {
@@ -117,25 +125,38 @@ public abstract class KernelConformance extends DriverConformance {
 
   @Test
   final void aHandoverKeepsProgramsAndTheirGlobals(@TempDir Path folder) throws IOException {
+    Handover to = ExtensionChecks.require(device(), Handover.class);
     Device old = driver().open(info());
-    Optional<Handover> from = old.extension(Handover.class);
-    if (from.isEmpty()) {
-      old.close();
-      return;
-    }
+    Handover from = old.extension(Handover.class).orElseThrow();
     Program program = old.load(image(folder), 0);
     program.construct();
     try (Queue queue = old.createQueue()) {
       queue.launch(kernel(program, "advance"), single(words()));
       finish(queue);
     }
-    Program adopted =
-        closeLater(
-            device().extension(Handover.class).orElseThrow().adopt(from.get().describe(program)));
-    from.get().abandon();
+    Program adopted = closeLater(to.adopt(from.describe(program)));
+    from.abandon();
     Queue queue = queue();
     queue.launch(kernel(adopted, "advance"), single(words()));
     assertEquals(9, ticket(queue, adopted));
+  }
+
+  @Test
+  final void aKernelsFaultFailsItsQueueAndAllCanStillBeReleased(@TempDir Path folder)
+      throws IOException {
+    assumeTrue(survivesAFault(), "a kernel's fault would harm the process or later tests");
+    Queue queue = queue();
+    allocate(MemoryKind.DEVICE, 1);
+    long nowhere = 16;
+    queue.launch(kernel(load(folder), "count_visits"), single(words(nowhere)));
+    assertThrows(OffloadException.class, () -> finish(queue));
+    if (device().fault().isEmpty()) {
+      // The device says that it can go on.
+      Queue next = queue();
+      long address = allocate(MemoryKind.DEVICE, 1);
+      next.fill(address, (byte) 2, 1);
+      assertEquals(2, read(next, address, 1).get(ValueLayout.JAVA_BYTE, 0));
+    }
   }
 
   private DeviceImage image(Path folder) throws IOException {

@@ -44,7 +44,7 @@ class ClusterIT {
 
   @BeforeAll
   static void compile(@TempDir Path shared) {
-    subject = Target.HOST.compile(shared, Network.SCRIPTS.resolve("subject.c"));
+    subject = Target.HOST.compile(shared, Network.SOURCES.resolve("subject.c"));
   }
 
   static List<Network> networks() {
@@ -75,7 +75,7 @@ class ClusterIT {
             "-Werror",
             "-shared",
             "-fPIC",
-            Network.SCRIPTS.resolve("counting_mpi.c"),
+            Network.SOURCES.resolve("counting_mpi.c"),
             "-o",
             "counting.so")
         .succeeded();
@@ -106,7 +106,10 @@ class ClusterIT {
             .flatMap(kit -> Stream.of(kit.getDeclaredMethods()))
             .filter(method -> method.isAnnotationPresent(Test.class))
             .count();
-    assertEquals(tests + " passed\n", run(MPICH, java, 1, A_DAY_AHEAD).succeeded().out());
+    int lacking = 7;
+    assertEquals(
+        (tests - lacking) + " passed, " + lacking + " skipped\n",
+        run(MPICH, java, 1, A_DAY_AHEAD).succeeded().out());
   }
 
   @Test

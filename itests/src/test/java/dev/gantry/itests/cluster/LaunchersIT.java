@@ -36,7 +36,7 @@ class LaunchersIT {
 
   @BeforeAll
   static void compile(@TempDir Path shared) {
-    subject = Target.HOST.compile(shared, Network.SCRIPTS.resolve("subject.c"));
+    subject = Target.HOST.compile(shared, Network.SOURCES.resolve("subject.c"));
   }
 
   /** A named library that cannot be loaded would be reported, had it been wanted. */
@@ -83,7 +83,7 @@ class LaunchersIT {
         run(MPICH, List.of(NOT_HYDRA, "GANTRY_REMOTE=on", "GANTRY_MPI_LIBRARY=" + library))
             .ended(0, ""));
 
-    Path source = Network.SCRIPTS.resolve("standard_abi_kernel.c");
+    Path source = Network.SOURCES.resolve("standard_abi_kernel.c");
     Outcome.of(
             folder,
             "env",
@@ -127,7 +127,7 @@ class LaunchersIT {
             folder,
             List.of(
                 "mpicc.mpich", "-D_GNU_SOURCE", "-Wall", "-Wextra", "-Werror", "-shared", "-fPIC"),
-            Network.SCRIPTS.resolve(source),
+            Network.SOURCES.resolve(source),
             "-o",
             name)
         .succeeded();

@@ -7,7 +7,8 @@ import java.util.stream.Stream;
 
 /** An MPI, and how its ranks reach each other. itests/cluster has the scripts. */
 record Network(String mpi, String transport) {
-  static final Path SCRIPTS = Checkout.ROOT.resolve("itests/cluster");
+  static final Path SOURCES = Checkout.FIXTURES.resolve("cluster");
+  private static final Path SCRIPTS = Checkout.ROOT.resolve("itests/cluster");
   static final Network MPICH = new Network("mpich", "shm");
   static final Network OPEN_MPI = new Network("openmpi", "shm");
   static final List<Network> ALL =

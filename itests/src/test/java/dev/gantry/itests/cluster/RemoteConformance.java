@@ -42,7 +42,11 @@ public class RemoteConformance extends KernelConformance {
     listener
         .getSummary()
         .printFailuresTo(new PrintWriter(System.err, true, StandardCharsets.UTF_8), 20);
-    System.out.println(listener.getSummary().getTestsSucceededCount() + " passed");
+    System.out.println(
+        listener.getSummary().getTestsSucceededCount()
+            + " passed, "
+            + listener.getSummary().getTestsAbortedCount()
+            + " skipped");
     System.exit((int) listener.getSummary().getTotalFailureCount());
   }
 

@@ -32,13 +32,13 @@ class RemoteProgramsIT {
             .collect(Collectors.partitioningBy(program -> program.name().startsWith("guest/")));
     List<TestProgram> programs = new ArrayList<>(Sample.oneIn(4, isOfGuest.get(false)));
     // These concern the program's own process, and their long loops are slow on a network.
-    programs.addAll(Sample.first(isOfGuest.get(true)));
+    programs.addAll(Sample.one(isOfGuest.get(true)));
     return IntStream.range(0, programs.size())
         .mapToObj(index -> new Object[] {programs.get(index), Sample.of(Network.ALL, index)});
   }
 
   static List<Object[]> onGpus() {
-    return Sample.first(
+    return Sample.one(
         List.of(
             new Object[] {"device/stdio.c", Gpu.CUDA},
             new Object[] {"device/heap.c", Gpu.AMDGPU},

@@ -11,7 +11,7 @@ import java.util.function.Consumer;
 
 /** Builds each program and library of the matrix once, when it is first needed. */
 final class Builds {
-  static final Path SOURCES = Checkout.ROOT.resolve("itests/ending");
+  static final Path SOURCES = Checkout.FIXTURES.resolve("ending");
   static final Path MAIN = SOURCES.resolve("main.c");
 
   private static final List<String> CLANG = List.of("clang-22", "-Wall", "-Wextra", "-Werror");
@@ -42,8 +42,7 @@ final class Builds {
   }
 
   Path nativeTool() {
-    return withClang(
-        "tool.so", "-shared", "-fPIC", Checkout.ROOT.resolve("itests/tools/log_tool.c"));
+    return withClang("tool.so", "-shared", "-fPIC", Checkout.FIXTURES.resolve("tools/log_tool.c"));
   }
 
   private Path subject(Way way, String extension, List<?> arguments) {

@@ -22,7 +22,10 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** One sequence ends a process, in every {@link Way}. itests/ending has the programs. */
+/**
+ * One sequence ends a process, in every {@link Way}. itests/src/test/fixtures/ending has the
+ * programs.
+ */
 @Execution(ExecutionMode.CONCURRENT)
 class EndingIT {
   private static final int STRIDE = 47;

@@ -19,4 +19,9 @@ class AmdgpuConformanceIT extends KernelConformance {
   protected Path compile(Path source) {
     return Gpu.AMDGPU.image(source);
   }
+
+  @Override
+  protected boolean survivesAFault() {
+    return true;
+  }
 }

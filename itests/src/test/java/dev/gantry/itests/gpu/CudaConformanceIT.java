@@ -19,4 +19,9 @@ class CudaConformanceIT extends KernelConformance {
   protected Path compile(Path source) {
     return Gpu.CUDA.image(source);
   }
+
+  @Override
+  protected boolean survivesAFault() {
+    return true;
+  }
 }

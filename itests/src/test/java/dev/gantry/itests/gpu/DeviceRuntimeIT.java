@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 /** What the device runtime's own programs cannot show by themselves. */
 @Execution(ExecutionMode.CONCURRENT)
 class DeviceRuntimeIT {
-  private static final Path SOURCES = Checkout.ROOT.resolve("launcher/src/main/c/device");
+  private static final Path SOURCES = Checkout.ROOT.resolve("launcher/device/src");
 
   @TempDir Path folder;
 
@@ -94,14 +94,10 @@ class DeviceRuntimeIT {
         mutated,
         text.replaceFirst(pattern, "$1(void)0$2")
             .replace("static void partial", "UNUSED static void partial"));
-    Outcome.of(
-            folder,
-            Checkout.ROOT.resolve("launcher/scripts/compile-gpu-runtime"),
-            folder.resolve("device"),
-            folder,
-            "nvptx64-nvidia-cuda",
-            "--openmp-only")
+    String runtime = folder + "/obj/nvptx64-nvidia-cuda/runtime.o";
+    Outcome.of(SOURCES.getParent(), "make", "src=" + folder + "/device", "out=" + folder, runtime)
         .succeeded();
+    Outcome.of(folder, "llvm-ar-22", "rcs", "libompdevice.a", runtime).succeeded();
     Path program = folder.resolve("program");
     TestProgram.named("device/" + test)
         .buildFor(Gpu.CUDA, List.of("-O2", "-Xoffload-linker", "-L" + folder), program);

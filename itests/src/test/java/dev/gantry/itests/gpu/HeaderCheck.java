@@ -75,7 +75,7 @@ final class HeaderCheck {
             "bash",
             "-c",
             ". \"$0\"; " + command,
-            Checkout.ROOT.resolve("launcher/scripts/prerequisites.sh"))
+            Checkout.ROOT.resolve("launcher/dist/scripts/prerequisites.sh"))
         .succeeded()
         .out()
         .strip();

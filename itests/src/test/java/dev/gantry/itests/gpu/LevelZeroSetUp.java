@@ -45,10 +45,14 @@ public final class LevelZeroSetUp {
     listener.getSummary().printFailuresTo(new PrintWriter(System.err, true), 12);
     System.out.printf(
         "%d of %d passed%n",
-        listener.getSummary().getTestsSucceededCount(), listener.getSummary().getTestsFoundCount());
+        listener.getSummary().getTestsSucceededCount(),
+        listener.getSummary().getTestsFoundCount() - listener.getSummary().getTestsAbortedCount());
   }
 
-  /** Requires all tests of a class to pass in a new process, with nothing on stderr. */
+  /**
+   * Requires all tests of a class that are not skipped to pass in a new process, with nothing on
+   * stderr.
+   */
   static void passes(Path folder, List<String> settings, Class<?> tests) {
     String summary =
         Outcome.of(

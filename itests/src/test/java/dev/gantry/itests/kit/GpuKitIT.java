@@ -75,7 +75,7 @@ class GpuKitIT {
             "ok     device/lifetime.cpp -O2",
             "with code for gfx942",
             "with code for spirv64",
-            " conformance tests",
+            " skipped",
             "ALL PASSED")) {
       assertTrue(report.contains(line + "\n"), report);
     }

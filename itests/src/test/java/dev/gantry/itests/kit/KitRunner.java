@@ -184,7 +184,10 @@ public final class KitRunner {
                     failure.getTestIdentifier().getDisplayName(),
                     failure.getException().toString()));
     long passed = listener.getSummary().getTestsSucceededCount();
-    report(passed + " conformance tests", passed > 0 ? null : "none passed");
+    long skipped = listener.getSummary().getTestsAbortedCount();
+    report(
+        passed + " conformance tests, and " + skipped + " skipped",
+        passed > 0 ? null : "none passed");
   }
 
   private synchronized void report(String what, String failure) {

@@ -87,7 +87,10 @@ class ManualIT {
   void everyBlockIsAccountedFor() {
     List<Snippet> unaccounted = new ArrayList<>();
     Trial.plan(snippets, rules, unaccounted);
-    assertEquals(List.of(), unaccounted, "itests/manual/rules does not say how to use these");
+    assertEquals(
+        List.of(),
+        unaccounted,
+        "itests/src/test/fixtures/manual/rules does not say how to use these");
   }
 
   @Test

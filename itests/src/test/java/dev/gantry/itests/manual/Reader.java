@@ -1,5 +1,6 @@
 package dev.gantry.itests.manual;
 
+import dev.gantry.itests.BuiltArtifacts;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.ExampleBundle;
 import dev.gantry.itests.Gpu;
@@ -15,9 +16,12 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A stranger who has unpacked the archive. itests/manual/machine makes the surroundings. */
+/**
+ * A stranger who has unpacked the archive. itests/src/test/fixtures/manual/machine makes the
+ * surroundings.
+ */
 final class Reader {
-  static final Path KIT = Checkout.ROOT.resolve("itests/manual");
+  static final Path KIT = Checkout.FIXTURES.resolve("manual");
 
   private static final Map<Gpu, Pattern> CHIPS =
       Map.of(Gpu.CUDA, Pattern.compile("sm_\\d"), Gpu.AMDGPU, Pattern.compile("gfx\\d"));
@@ -80,6 +84,6 @@ final class Reader {
     return List.of(
         "JAVA_HOME=" + System.getProperty("java.home"),
         "VERSION=" + Checkout.VERSION,
-        "REPOSITORY=" + System.getProperty("gantry.repository"));
+        "REPOSITORY=" + BuiltArtifacts.repository());
   }
 }

@@ -5,7 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** A paragraph of itests/manual/rules, which describes its own format. */
+/** A paragraph of itests/src/test/fixtures/manual/rules, which describes its own format. */
 record Rule(List<String> paragraph) {
   private static final String LINE =
       "> .+|  (before|after|prints|as|where|use|slow|not-run|run-by|not-a-command): .+";

@@ -34,7 +34,7 @@ public abstract class RpcTestBase extends ApiTestBase {
   protected static final Handler DOUBLING =
       call -> call.reply(packet -> packet.setLong(0, 2 * packet.getLong(0)));
 
-  /** Returns itests/kernels/callers.c, loaded on the device under test. */
+  /** Returns itests/src/test/fixtures/kernels/callers.c, loaded on the device under test. */
   protected abstract Program callers();
 
   protected abstract int lanes();

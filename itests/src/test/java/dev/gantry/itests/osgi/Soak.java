@@ -29,7 +29,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.osgi.framework.Bundle;
 
-/** What itests/soak runs: clients at work while drivers and tools come and go. */
+/** What itests/bin/soak runs: clients at work while drivers and tools come and go. */
 public class Soak extends ContainerTestBase {
   private static final int CLIENTS = 8;
   private static final int STAGES = 10;

@@ -49,7 +49,7 @@ class ProcessesIT {
   @ParameterizedTest
   @MethodSource("firstSeeds")
   void anExitAtAnyMomentKeepsItsStatusAndLeavesNothing(int firstSeed) {
-    Path exits = Target.HOST.compile(folder, Checkout.ROOT.resolve("itests/robustness/exits.c"));
+    Path exits = Target.HOST.compile(folder, Checkout.FIXTURES.resolve("robustness/exits.c"));
     String script =
         """
         seq $2 $3 | xargs -P 2 -I SEED sh -c 'timeout -s KILL 30 "$0" run "$1" SEED $2; s=$?; [ $s = 7 ] || echo "seed SEED: status $s"' "$0" "$1" $4

@@ -34,7 +34,7 @@ class SettingsIT {
 
   @BeforeAll
   static void compile(@TempDir Path host, @TempDir Path gpu) {
-    Path source = Checkout.ROOT.resolve("itests/robustness/settings.c");
+    Path source = Checkout.FIXTURES.resolve("robustness/settings.c");
     onHost = Target.HOST.compile(host, source);
     onGpu = Target.AMDGPU.compile(gpu, source);
   }

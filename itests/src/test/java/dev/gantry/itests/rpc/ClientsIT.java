@@ -17,11 +17,11 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** Gantry's client and a stranger's, on every driver, through liboffload. */
 @Execution(ExecutionMode.CONCURRENT)
 public class ClientsIT {
-  private static final Path FOREIGN = Checkout.ROOT.resolve("itests/rpc/foreign_client.c");
+  private static final Path FOREIGN = Checkout.FIXTURES.resolve("rpc/foreign_client.c");
 
   @TempDir Path folder;
 
-  /** Builds itests/rpc/launch.c. */
+  /** Builds itests/src/test/fixtures/rpc/launch.c. */
   public static Path launcherIn(Path folder) {
     Outcome.of(
             folder,
@@ -32,7 +32,7 @@ public class ClientsIT {
             "-Werror",
             "-I" + Checkout.PROGRAMS,
             "-idirafter" + TestProgram.LLVM_HEADERS,
-            Checkout.ROOT.resolve("itests/rpc/launch.c"),
+            Checkout.FIXTURES.resolve("rpc/launch.c"),
             "-lLLVMOffload",
             "-o",
             "launch")

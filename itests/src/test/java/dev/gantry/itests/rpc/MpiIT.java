@@ -61,7 +61,7 @@ class MpiIT {
   @MethodSource("everywhere")
   void everyCallWorksAndMisuseIsExplained(String mpi, Target target) {
     Path program =
-        target.compile(folder, Checkout.ROOT.resolve("itests/rpc/mpi.c"), "MPICC=mpicc." + mpi);
+        target.compile(folder, Checkout.FIXTURES.resolve("rpc/mpi.c"), "MPICC=mpicc." + mpi);
     assertEquals("PASS\nPASS\n", run(mpi, 2, target, program).ended(0, "").out());
     if (target != Target.HOST) {
       return;

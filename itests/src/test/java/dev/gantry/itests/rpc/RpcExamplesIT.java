@@ -86,7 +86,7 @@ class RpcExamplesIT {
 
   @Test
   void manyCallsSurviveUpdatesOfTheirHandler() throws IOException, InterruptedException {
-    Path program = Target.HOST.compile(folder, Checkout.ROOT.resolve("itests/rpc/tickets.c"));
+    Path program = Target.HOST.compile(folder, Checkout.FIXTURES.resolve("rpc/tickets.c"));
     Path jar = ExampleBundle.HANDLER.jar();
     Process process =
         new ProcessBuilder(

@@ -6,6 +6,7 @@ import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.Assertions.fail;
 
+import dev.gantry.itests.BuiltArtifacts;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Outcome;
 import java.io.File;
@@ -105,11 +106,11 @@ class PackagesIT {
 
   @ParameterizedTest
   @CsvSource({"api,api/Gantry", "spi,spi/Driver", "tck,tck/DriverConformance"})
-  void aPublicBundleIsInstalledWithSourcesAndJavadoc(String name, String type) throws IOException {
+  void aPublicBundleComesWithSourcesAndJavadoc(String name, String type) throws IOException {
     String artifact = "gantry-" + name;
     Path base =
         Path.of(
-            System.getProperty("gantry.repository"),
+            BuiltArtifacts.repository().toString(),
             "dev/gantry",
             artifact,
             Checkout.VERSION,

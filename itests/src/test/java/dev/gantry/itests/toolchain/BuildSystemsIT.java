@@ -78,7 +78,7 @@ class BuildSystemsIT {
             """
             . "$0" && export PATH=$PATH:$(find_cuda)/bin ROCM_PATH=$(find_rocm_math)/../..
             eval "flags=($(pkg-config --cflags --libs "$1"))" && exec "${@:3}" "${flags[@]}" -o "$2\"""",
-            Checkout.ROOT.resolve("launcher/scripts/prerequisites.sh"),
+            Checkout.ROOT.resolve("launcher/dist/scripts/prerequisites.sh"),
             module,
             program,
             Gpu.twinMaker(),

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** {@code gantry cc}, {@code c++} and {@code fc} take what a build system would give clang. */
 @Execution(ExecutionMode.CONCURRENT)
 class CompilersIT {
-  static final Path SOURCES = Checkout.ROOT.resolve("itests/toolchain");
+  static final Path SOURCES = Checkout.FIXTURES.resolve("toolchain");
 
   /** What sines.c and sines.f90 print for each device. */
   static final String SINES = "64.000 on a device\n";

@@ -18,7 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** A C tool in a library of its own, on both runtimes. */
 @Execution(ExecutionMode.CONCURRENT)
 class NativeToolsIT {
-  private static final Path SOURCES = Checkout.ROOT.resolve("itests/tools");
+  private static final Path SOURCES = Checkout.FIXTURES.resolve("tools");
 
   @TempDir static Path folder;
 

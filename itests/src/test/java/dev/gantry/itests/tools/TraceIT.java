@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 /** {@code gantry trace}, whose files jq reads. */
 @Execution(ExecutionMode.CONCURRENT)
 class TraceIT {
-  private static final Path SOURCE = Checkout.ROOT.resolve("itests/tools/traced.c");
+  private static final Path SOURCE = Checkout.FIXTURES.resolve("tools/traced.c");
   private static final String KERNELS = "[.traceEvents[] | select(.cat == \"kernel\")] | length";
   private static final String ANY = "(?s).*";
 

@@ -35,6 +35,10 @@ final class QueuePool {
 
   /** Takes back a queue whose work is over, and closes it unless it is reusable. */
   void takeBack(Queue queue, boolean reusable) {
+    if (!all.contains(queue)) {
+      // A change of driver has closed it since its last user finished with it.
+      return;
+    }
     if (!reusable) {
       all.remove(queue);
       queue.close();

@@ -25,7 +25,7 @@ import java.util.Set;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** The host's side of the runtime inside an image. launcher/src/main/c/device has the other. */
+/** The host's side of the runtime inside an image. launcher/device/src has the other. */
 public final class DeviceRuntime {
   private static final String HEAP_SIZE = "LIBOMPTARGET_HEAP_SIZE";
   private static final String SHARED_SIZE = "LIBOMPTARGET_SHARED_MEMORY_SIZE";

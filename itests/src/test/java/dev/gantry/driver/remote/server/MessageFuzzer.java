@@ -143,7 +143,7 @@ public final class MessageFuzzer {
             SERVING,
             new ProcessEnd(Stand.context()));
     server.wire.deliverTo(server);
-    Interpreter interpreter = new Interpreter(server, server.lane(0, true));
+    Interpreter interpreter = new Interpreter(server, server.queue(0, true));
     requireClear(interpreter.run(message, 1, device, null));
     interpreter.reply.close();
     server.wire.close();

@@ -3,7 +3,7 @@ package dev.gantry.driver.amdgpu;
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.driver.support.VendorLibrary;
+import dev.gantry.driver.kit.VendorLibrary;
 import dev.gantry.image.Images;
 import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;

@@ -2,9 +2,9 @@ package dev.gantry.driver.amdgpu;
 
 import dev.gantry.OffloadException;
 import dev.gantry.Priority;
-import dev.gantry.driver.support.CommandStream;
-import dev.gantry.driver.support.Fence;
-import dev.gantry.driver.support.Suspects;
+import dev.gantry.driver.kit.CommandStream;
+import dev.gantry.driver.kit.Fence;
+import dev.gantry.driver.kit.Suspects;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.Launch;
 import dev.gantry.spi.ffi.NativeMemory;

@@ -1,6 +1,6 @@
 package dev.gantry.driver.amdgpu;
 
-import dev.gantry.driver.support.VendorLibrary;
+import dev.gantry.driver.kit.VendorLibrary;
 import dev.gantry.spi.ffi.NativeFunction;
 
 /**

@@ -1,9 +1,9 @@
 package dev.gantry.driver.amdgpu;
 
 import dev.gantry.OffloadException;
-import dev.gantry.driver.support.CommandStream;
-import dev.gantry.driver.support.RecordedBatch;
-import dev.gantry.driver.support.SavedLaunch;
+import dev.gantry.driver.kit.CommandStream;
+import dev.gantry.driver.kit.RecordedBatch;
+import dev.gantry.driver.kit.SavedLaunch;
 import dev.gantry.spi.Commands;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.Launch;

@@ -4,7 +4,7 @@ import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.driver.support.VendorLibrary;
+import dev.gantry.driver.kit.VendorLibrary;
 import dev.gantry.image.Elf;
 import dev.gantry.image.Images;
 import dev.gantry.spi.Device;

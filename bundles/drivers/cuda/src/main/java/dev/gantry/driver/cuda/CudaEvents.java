@@ -1,7 +1,7 @@
 package dev.gantry.driver.cuda;
 
 import dev.gantry.OffloadException;
-import dev.gantry.driver.support.Fence;
+import dev.gantry.driver.kit.Fence;
 import java.util.ArrayDeque;
 import java.util.List;
 import org.jspecify.annotations.Nullable;

@@ -1,9 +1,9 @@
 package dev.gantry.driver.cuda;
 
 import dev.gantry.OffloadException;
-import dev.gantry.driver.support.CommandStream;
-import dev.gantry.driver.support.OutWords;
-import dev.gantry.driver.support.RecordedBatch;
+import dev.gantry.driver.kit.CommandStream;
+import dev.gantry.driver.kit.OutWords;
+import dev.gantry.driver.kit.RecordedBatch;
 import dev.gantry.spi.Commands;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.gantry.driver.host;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.driver.support.VendorLibrary;
+import dev.gantry.driver.kit.VendorLibrary;
 import dev.gantry.spi.ffi.NativeFunction;
 import java.lang.foreign.Arena;
 

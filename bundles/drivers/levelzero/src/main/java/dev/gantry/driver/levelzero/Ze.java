@@ -1,7 +1,7 @@
 package dev.gantry.driver.levelzero;
 
 import dev.gantry.OffloadException;
-import dev.gantry.driver.support.VendorLibrary;
+import dev.gantry.driver.kit.VendorLibrary;
 import dev.gantry.spi.ffi.NativeFunction;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;

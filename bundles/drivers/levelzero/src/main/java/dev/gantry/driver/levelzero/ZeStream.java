@@ -1,11 +1,11 @@
 package dev.gantry.driver.levelzero;
 
 import dev.gantry.OffloadException;
-import dev.gantry.driver.support.CommandStream;
-import dev.gantry.driver.support.Fence;
-import dev.gantry.driver.support.Launches;
-import dev.gantry.driver.support.StagedCopies;
-import dev.gantry.driver.support.Suspects;
+import dev.gantry.driver.kit.CommandStream;
+import dev.gantry.driver.kit.Fence;
+import dev.gantry.driver.kit.Launches;
+import dev.gantry.driver.kit.StagedCopies;
+import dev.gantry.driver.kit.Suspects;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.Launch;
 import java.lang.foreign.Arena;

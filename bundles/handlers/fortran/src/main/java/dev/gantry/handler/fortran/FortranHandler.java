@@ -12,7 +12,7 @@ import org.osgi.service.component.annotations.Component;
 
 /**
  * Fortran's output and STOP for kernels. A statement arrives in steps, and at its end is run whole
- * by the program's own Fortran runtime. launcher/src/main/c/device/rpc/fortran.c is the other side.
+ * by the program's own Fortran runtime. launcher/device/src/rpc/fortran.c is the other side.
  */
 @Component
 @RpcOpcodes({FortranHandler.BEGIN, FortranHandler.STEP, FortranHandler.END, FortranHandler.STOP})

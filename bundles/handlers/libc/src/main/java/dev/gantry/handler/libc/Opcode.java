@@ -1,6 +1,6 @@
 package dev.gantry.handler.libc;
 
-/** The opcodes of LLVM's GPU libc, and two more. launcher/src/main/c/device/rpc has the same. */
+/** The opcodes of LLVM's GPU libc, and two more. launcher/device/src/rpc has the same. */
 final class Opcode {
   private static final int LIBC = 'c' << 24;
 

@@ -12,7 +12,7 @@ import org.osgi.service.component.annotations.Component;
 
 /**
  * MPI for kernels, through the program's own library. Data travels through host buffers, so that
- * library need not know of GPUs. launcher/src/main/c/device/rpc/mpi.c is the other side.
+ * library need not know of GPUs. launcher/device/src/rpc/mpi.c is the other side.
  */
 @Component
 @RpcOpcodes({

@@ -3,11 +3,11 @@ package dev.gantry.driver.remote.server;
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.driver.kit.MutableLaunch;
 import dev.gantry.driver.remote.wire.Message;
 import dev.gantry.driver.remote.wire.Protocol;
 import dev.gantry.driver.remote.wire.Wire;
 import dev.gantry.spi.Commands;
-import dev.gantry.spi.Launch;
 import dev.gantry.spi.Queue;
 import dev.gantry.spi.Timing;
 import dev.gantry.spi.ffi.NativeMemory;
@@ -15,19 +15,16 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs one message of a lane's commands. After a failure it still reads the rest, since the sender
+ * Runs one message of a queue's commands. After a failure it still reads the rest, since the sender
  * has started to move the chunks of the last.
  */
-final class Interpreter implements Launch {
+final class Interpreter {
   /** It does not grow during a run, so the device can write to it until the work is over. */
   final Message reply = new Message();
 
   private final Server server;
-  private final Lane lane;
-  private final int[] shape = new int[6];
-  private int dynamicSharedBytes;
-  private int argumentsBytes;
-  private long argumentsAddress;
+  private final ServedQueue queue;
+  private final MutableLaunch launch = new MutableLaunch();
 
   private int sender;
 
@@ -37,9 +34,9 @@ final class Interpreter implements Launch {
   private @Nullable Commands begun;
   private @Nullable OffloadException failure;
 
-  Interpreter(Server server, Lane lane) {
+  Interpreter(Server server, ServedQueue queue) {
     this.server = server;
-    this.lane = lane;
+    this.queue = queue;
   }
 
   /** Returns the first failure, which may be an earlier message's, once all is over. */
@@ -65,31 +62,6 @@ final class Interpreter implements Launch {
     }
     finishCommands();
     return failure;
-  }
-
-  @Override
-  public long argumentsAddress() {
-    return argumentsAddress;
-  }
-
-  @Override
-  public int argumentsBytes() {
-    return argumentsBytes;
-  }
-
-  @Override
-  public int groups(int axis) {
-    return shape[2 * axis];
-  }
-
-  @Override
-  public int threads(int axis) {
-    return shape[2 * axis + 1];
-  }
-
-  @Override
-  public int dynamicSharedBytes() {
-    return dynamicSharedBytes;
   }
 
   private void step(int command, Message in) {
@@ -129,7 +101,7 @@ final class Interpreter implements Launch {
           stream(command == Protocol.READ_CHUNKS, in.getLong(), in.getSize(), sender);
       case Protocol.PULL, Protocol.PUSH -> exchange(command == Protocol.PUSH, in);
       case Protocol.STAMP -> stamp(room(Long.BYTES));
-      case Protocol.WAIT -> lane.await(in.getInt(), in.getLong());
+      case Protocol.WAIT -> queue.await(in.getInt(), in.getLong());
       default -> {
         int sizeBytes = in.remaining();
         try (Message arguments = new Message().putBytes(in.take(sizeBytes), sizeBytes)) {
@@ -143,19 +115,19 @@ final class Interpreter implements Launch {
 
   private void launch(Message in) {
     int handle = in.getInt();
-    for (int index = 0; index < shape.length; index++) {
-      shape[index] = in.getInt();
+    for (int axis = 0; axis < 3; axis++) {
+      launch.setAxis(axis, in.getInt(), in.getInt());
     }
-    dynamicSharedBytes = in.getInt();
-    argumentsBytes = in.getInt();
-    argumentsAddress = in.take(argumentsBytes);
+    launch.setDynamicSharedBytes(in.getInt());
+    int argumentsBytes = in.getInt();
+    launch.setArguments(in.take(argumentsBytes), argumentsBytes);
     Commands commands = commands();
     LentProgram.LentKernel kernel = server.kernels.get(handle);
     server.process.noteKernel(kernel.name().address());
     if (server.mirrors.anyHasCalls()) {
       server.workers.ensurePolling();
     }
-    commands.launch(kernel.kernel(), this);
+    commands.launch(kernel.kernel(), launch);
   }
 
   private void stamp(long address) {
@@ -172,7 +144,7 @@ final class Interpreter implements Launch {
   private void stream(boolean sending, long address, long sizeBytes, int rank) {
     finishCommands();
     failure =
-        new Bulk(server.wire, sending, rank, lane.channel, failure)
+        new Bulk(server.wire, sending, rank, queue.channel, failure)
             .move(device, address, sizeBytes);
   }
 
@@ -193,7 +165,7 @@ final class Interpreter implements Launch {
     requireSound();
     wire.locked(
         () -> {
-          wire.begin(Protocol.WORK, lane.channel)
+          wire.begin(Protocol.WORK, queue.channel)
               .putInt(peer)
               .putInt(0)
               .putLong(0)
@@ -203,7 +175,7 @@ final class Interpreter implements Launch {
           wire.send(rank);
         });
     stream(sending, address, sizeBytes, rank);
-    OffloadException theirs = lane.awaitPeer();
+    OffloadException theirs = queue.awaitPeer();
     failure = failure != null ? failure : theirs;
   }
 

@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** A serving rank: takes each message to its lane, device or mirror. */
+/** A serving rank: takes each message to its queue, device or mirror. */
 final class Server implements Wire.Receiver {
   private static final int HOST_NAME_BYTES = 256;
 
@@ -36,7 +36,7 @@ final class Server implements Wire.Receiver {
   private final ProcessEnd end;
 
   /** By channel: the program's, and other servers' on its behalf. Guarded by the wire's lock. */
-  private final @Nullable Lane[] lanes = new Lane[2 * Protocol.MAX_CHANNELS];
+  private final @Nullable ServedQueue[] queues = new ServedQueue[2 * Protocol.MAX_CHANNELS];
 
   private int silentSeconds;
   private volatile boolean dismissed;
@@ -77,16 +77,16 @@ final class Server implements Wire.Receiver {
   }
 
   /** Hold the wire's lock. */
-  Lane lane(int channel, boolean ofProgram) {
+  ServedQueue queue(int channel, boolean ofProgram) {
     if (channel < 0 || channel >= Protocol.MAX_CHANNELS) {
       throw new OffloadException(ErrorCode.INVALID_QUEUE, "there is no channel " + channel);
     }
     int index = 2 * channel + (ofProgram ? 0 : 1);
-    Lane lane = lanes[index];
-    if (lane == null) {
-      lanes[index] = lane = new Lane(this, channel, ofProgram);
+    ServedQueue queue = queues[index];
+    if (queue == null) {
+      queues[index] = queue = new ServedQueue(this, channel, ofProgram);
     }
-    return lane;
+    return queue;
   }
 
   /** Sends what kernels have said, as it has to arrive before their end. Hold the wire's lock. */
@@ -110,13 +110,13 @@ final class Server implements Wire.Receiver {
           Requests.require(device).posted.receive(body, postedBytes);
         }
         if (subject != Protocol.NO_CHANNEL) {
-          lane(subject, rank == program).add(rank, number, body);
+          queue(subject, rank == program).add(rank, number, body);
         }
       }
       case Protocol.DONE, Protocol.FAILED ->
-          lane(subject, true)
+          queue(subject, true)
               .peerHasAnswered(kind == Protocol.DONE ? null : Failures.read(body, rank));
-      case Protocol.CLOSE_CHANNEL -> lane(subject, true).reset();
+      case Protocol.CLOSE_CHANNEL -> queue(subject, true).reset();
       case Protocol.PORT -> mirrors.find(subject).ifPresent(mirror -> mirror.receivePort(body));
       case Protocol.WORD -> mirrors.find(subject).ifPresent(mirror -> mirror.receiveWord(body));
       case Protocol.STREAMING -> wire.expectChunks();

@@ -7,7 +7,7 @@ import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
 
 /**
- * The record that the serving program shares. launcher/src/main/c/omptarget/protocol.h declares it.
+ * The record that the serving program shares. launcher/native/src/omptarget/protocol.h declares it.
  */
 final class ServingProcess {
   private static final int OUTPUT_BYTES = 0;

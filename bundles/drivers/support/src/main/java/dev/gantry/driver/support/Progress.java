@@ -1,9 +1,0 @@
-package dev.gantry.driver.support;
-
-/** Work on a device that the host can wait for. Both methods throw if the work has failed. */
-public interface Progress {
-  boolean isDone();
-
-  /** Waits in the vendor's library, with no limit. */
-  void finish();
-}

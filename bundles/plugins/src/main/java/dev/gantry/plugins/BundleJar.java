@@ -1,0 +1,67 @@
+package dev.gantry.plugins;
+
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Objects;
+import java.util.jar.Attributes;
+import java.util.jar.JarFile;
+import org.osgi.framework.Constants;
+
+/** Decides whether code may be loaded from a jar. */
+public final class BundleJar {
+  private static final int WRITABLE_BY_ALL = 0x2;
+  private static final int STICKY = 0x200;
+
+  private BundleJar() {}
+
+  public static String symbolicName(Attributes headers) {
+    return Objects.requireNonNullElse(headers.getValue(Constants.BUNDLE_SYMBOLICNAME), "")
+        .split(";", -1)[0]
+        .strip();
+  }
+
+  /**
+   * Returns the symbolic name of a jar that is a bundle and that others cannot have changed, or
+   * throws.
+   */
+  public static String check(Path jar) {
+    requirePrivate(jar);
+    try (JarFile file = new JarFile(jar.toFile())) {
+      String name =
+          file.getManifest() == null ? "" : symbolicName(file.getManifest().getMainAttributes());
+      if (!name.matches("[\\w-]+(\\.[\\w-]+)*")) {
+        throw new OffloadException(
+            ErrorCode.INVALID_ARGUMENT, "it is not a bundle: it has no valid Bundle-SymbolicName");
+      }
+      return name;
+    } catch (IOException failure) {
+      throw new OffloadException(
+          ErrorCode.HOST_IO, "it cannot be read as a jar: " + failure.getMessage(), failure);
+    }
+  }
+
+  /**
+   * In a sticky folder, such as /tmp, others cannot replace a file, so there it only has to be
+   * ours.
+   */
+  public static void requirePrivate(Path path) {
+    try {
+      Path real = path.toRealPath();
+      Path folder = Objects.requireNonNullElse(real.getParent(), real);
+      int folderMode = (Integer) Files.getAttribute(folder, "unix:mode");
+      boolean ours = Files.getOwner(real).equals(Files.getOwner(Path.of("/proc/self/status")));
+      if (((Integer) Files.getAttribute(real, "unix:mode") & WRITABLE_BY_ALL) != 0
+          || ((folderMode & WRITABLE_BY_ALL) != 0 && ((folderMode & STICKY) == 0 || !ours))) {
+        throw new OffloadException(
+            ErrorCode.INVALID_ARGUMENT,
+            "other users can write it or its folder, so no code is loaded from it");
+      }
+    } catch (IOException failure) {
+      throw new OffloadException(
+          ErrorCode.HOST_IO, "it does not exist, or cannot be read", failure);
+    }
+  }
+}
