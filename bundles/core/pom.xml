@@ -8,7 +8,7 @@
   </parent>
   <artifactId>gantry-core</artifactId>
   <name>Gantry core</name>
-  <description>Device slots, memory pools and transfers</description>
+  <description>Devices, memory, queues and programs</description>
 
   <dependencies>
     <dependency>

@@ -324,6 +324,7 @@ command_doctor() {
     doctor_row optional "ROCm math" "$(rocm_advice)"
   fi
   [[ -z $gantry_checkout ]] || doctor_packages missing Maven maven || status=1
+  [[ -z $gantry_checkout ]] || doctor_packages missing make make || status=1
   if [[ -n $gantry_checkout ]] && ! is_built "$gantry_checkout"; then
     doctor_row pending Gantry "not built, or out of date; any other command builds it"
   elif ((status == 0)); then

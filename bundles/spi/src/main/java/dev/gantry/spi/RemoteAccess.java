@@ -42,7 +42,9 @@ public interface RemoteAccess {
     /** Returns the address by which kernels know it. */
     long deviceAddress();
 
-    /** Sets four bytes of it, whoever has the turn. */
+    /**
+     * Sets four bytes of the counterpart directly, without waiting for a port to be handed over.
+     */
     void write(long offset, int value);
 
     /** Releases it, and leaves the host's block alone from then on. */

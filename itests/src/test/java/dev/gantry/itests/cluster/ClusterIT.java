@@ -106,7 +106,8 @@ class ClusterIT {
             .flatMap(kit -> Stream.of(kit.getDeclaredMethods()))
             .filter(method -> method.isAnnotationPresent(Test.class))
             .count();
-    int lacking = 7;
+    // Of the extensions it has only Timing and RemoteAccess, and a fault would end the server.
+    int lacking = 9;
     assertEquals(
         (tests - lacking) + " passed, " + lacking + " skipped\n",
         run(MPICH, java, 1, A_DAY_AHEAD).succeeded().out());

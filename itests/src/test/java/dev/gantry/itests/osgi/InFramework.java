@@ -65,7 +65,8 @@ public final class InFramework implements InvocationInterceptor {
                 systemPackage("org.junit.jupiter.api.function")));
     try (Stream<Path> jars = Files.list(Checkout.INSTALLATION.resolve("bundles"))) {
       jars.filter(
-              jar -> withGpus || !jar.getFileName().toString().matches("gantry-driver-(?!host).*"))
+              jar ->
+                  withGpus || !jar.getFileName().toString().matches("gantry-driver-(?!host|kit).*"))
           .sorted()
           .forEach(jar -> options.add(bundle(jar.toUri().toString())));
     }

@@ -18,7 +18,7 @@ final class StartPlan {
 
   static final String API = "api";
 
-  /** By how a jar's name starts: how the demands for it start. */
+  /** Maps a prefix of a jar's name to the demand that starts that jar. */
   private static final Map<String, String> ON_DEMAND =
       Map.of(
           "gantry-driver-amdgpu-",

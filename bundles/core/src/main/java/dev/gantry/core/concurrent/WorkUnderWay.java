@@ -8,41 +8,41 @@ import org.jspecify.annotations.Nullable;
  * since holding them back would keep it from ever getting there.
  */
 public final class WorkUnderWay {
-  private static final ThreadLocal<@Nullable WorkUnderWay> OF_THREAD = new ThreadLocal<>();
-
-  private int depth;
+  /**
+   * A type of the JDK's, so that a container's threads do not keep this bundle's classes loaded.
+   */
+  private static final ThreadLocal<int @Nullable []> DEPTH = new ThreadLocal<>();
 
   private WorkUnderWay() {}
 
-  public static WorkUnderWay ofThisThread() {
-    WorkUnderWay own = OF_THREAD.get();
-    if (own == null) {
-      own = new WorkUnderWay();
-      OF_THREAD.set(own);
-    }
-    return own;
-  }
-
   /** Runs an action with this thread marked. */
   public static void during(Runnable action) {
-    WorkUnderWay own = ofThisThread();
-    own.begin();
+    begin();
     try {
       action.run();
     } finally {
-      own.end();
+      end();
     }
   }
 
-  public boolean exists() {
-    return depth > 0;
+  public static boolean isOnThisThread() {
+    return depth()[0] > 0;
   }
 
-  public void begin() {
-    depth++;
+  public static void begin() {
+    depth()[0]++;
   }
 
-  public void end() {
-    depth--;
+  public static void end() {
+    depth()[0]--;
+  }
+
+  private static int[] depth() {
+    int[] depth = DEPTH.get();
+    if (depth == null) {
+      depth = new int[1];
+      DEPTH.set(depth);
+    }
+    return depth;
   }
 }

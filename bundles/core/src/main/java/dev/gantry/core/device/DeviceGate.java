@@ -38,18 +38,18 @@ final class DeviceGate {
 
   /** Enters, waiting while the state says so. Returns false if the slot is vacant. */
   boolean enter(SlotState.Errand errand) {
-    WorkUnderWay own = WorkUnderWay.ofThisThread();
     inside.arrive();
     if (state != SlotState.ACTIVE
-        && !awaitAdmission(own.exists() ? SlotState.Errand.PART_OF_WORK_UNDER_WAY : errand)) {
+        && !awaitAdmission(
+            WorkUnderWay.isOnThisThread() ? SlotState.Errand.PART_OF_WORK_UNDER_WAY : errand)) {
       return false;
     }
-    own.begin();
+    WorkUnderWay.begin();
     return true;
   }
 
   void leave() {
-    WorkUnderWay.ofThisThread().end();
+    WorkUnderWay.end();
     inside.leave();
   }
 

@@ -44,7 +44,12 @@ final class DriverQueue {
   }
 
   long mark() {
-    return base + queue.mark();
+    try {
+      return base + queue.mark();
+    } catch (OffloadException failure) {
+      reusable = false;
+      throw failure;
+    }
   }
 
   boolean await(long position, long timeoutNanos) {

@@ -51,6 +51,15 @@ final class QueueProgress {
     return finished;
   }
 
+  /** Notes a failure that the driver has reported. The caller is inside the gate. */
+  void fail(OffloadException cause) {
+    boolean first = failure == null;
+    failure = cause;
+    if (first) {
+      device.queueFailed(cause);
+    }
+  }
+
   void throwIfFailed() {
     OffloadException failed = failure;
     if (failed != null) {
@@ -122,11 +131,7 @@ final class QueueProgress {
       reached.accumulateAndGet(position, Math::max);
       return true;
     } catch (OffloadException cause) {
-      boolean first = failure == null;
-      failure = cause;
-      if (first) {
-        device.queueFailed(cause);
-      }
+      fail(cause);
       throw cause;
     } finally {
       held.release();

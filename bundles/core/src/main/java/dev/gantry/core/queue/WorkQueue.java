@@ -31,6 +31,9 @@ public final class WorkQueue {
 
   private static final int MAX_WINDOWS = 8;
 
+  /** Stands for a position that can no longer be taken. It is over if the device ended at rest. */
+  private static final long OF_GONE_DEVICE = Retirements.NONE - 1;
+
   /** The queue whose host function this thread is running. */
   private static final ThreadLocal<@Nullable WorkQueue> RUNNING = new ThreadLocal<>();
 
@@ -209,12 +212,12 @@ public final class WorkQueue {
   /** Returns a position at which a submission is over, and takes one if there is none yet. */
   long positionAfter(long submission) {
     if (!device.tryEnter()) {
-      return Retirements.NONE - 1;
+      return OF_GONE_DEVICE;
     }
     lock.lock();
     try {
       long known = milestones.positionAfter(submission);
-      return known != Milestones.NONE ? known : mark();
+      return known != Milestones.NONE ? known : markEvenIfFailed();
     } finally {
       unlockAndLeave();
     }
@@ -251,9 +254,7 @@ public final class WorkQueue {
       }
       long end;
       try {
-        end = mark();
-      } catch (OffloadException stoppedForGood) {
-        return true;
+        end = markEvenIfFailed();
       } finally {
         lock.unlock();
       }
@@ -356,11 +357,21 @@ public final class WorkQueue {
     return lastPosition;
   }
 
+  /** Likewise for a release, which must not fail. Work that the driver cannot start never runs. */
+  private long markEvenIfFailed() {
+    try {
+      return mark();
+    } catch (OffloadException failure) {
+      progress.fail(failure);
+      return lastPosition;
+    }
+  }
+
   private long refuseMoreWork() {
     lock.lock();
     try {
       closed = true;
-      return mark();
+      return markEvenIfFailed();
     } finally {
       lock.unlock();
     }

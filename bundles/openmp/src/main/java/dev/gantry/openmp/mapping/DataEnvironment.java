@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * One device's data environment. A construct is planned under one lock, so entering and leaving are
  * atomic. A few small copies run under that lock as well; others run outside it, while the mappings
- * that they concern are marked busy and only constructs that need those wait. Tools are called
- * outside it too.
+ * that they concern are marked busy and only constructs that need those wait. Tools and the
+ * driver's allocator are called outside it too.
  */
 public final class DataEnvironment {
   private static final long MAX_BYTES_UNDER_LOCK = 32 * 1024;

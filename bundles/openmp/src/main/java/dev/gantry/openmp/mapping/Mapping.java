@@ -80,7 +80,10 @@ final class Mapping {
   int attachmentCount;
   int flags;
 
-  /** Where its maker will have its bytes after the kernel, or 0. Any other use makes that void. */
+  /**
+   * The host address to which the remote region that made it reads its content back behind the
+   * kernel, or 0. It becomes 0 if another construct uses the mapping meanwhile.
+   */
   long readAhead;
 
   // Only for tools.
