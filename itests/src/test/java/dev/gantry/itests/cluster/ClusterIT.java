@@ -106,7 +106,7 @@ class ClusterIT {
             .flatMap(kit -> Stream.of(kit.getDeclaredMethods()))
             .filter(method -> method.isAnnotationPresent(Test.class))
             .count();
-    // Of the extensions it has only Timing and RemoteAccess, and a fault would end the server.
+    // It lacks six extensions, has one device here, and a fault would end the server.
     int lacking = 9;
     assertEquals(
         (tests - lacking) + " passed, " + lacking + " skipped\n",
