@@ -8,6 +8,7 @@ struct job {
   const struct import *imports;
   size_t count;
   bool found;
+  const char *except; // How the soname of a library that is passed over starts, or null.
 };
 
 static void overwrite_or_fail(const void *address, uintptr_t value) {
@@ -42,6 +43,9 @@ static int replace_in_objects(struct dl_phdr_info *first, size_t size, void *arg
   for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next) {
     if (job->only ? object != job->only : object->l_ld == _DYNAMIC)
       continue;
+    const ElfW(Dyn) *soname = job->except ? dynamic_entry(object, DT_SONAME) : NULL;
+    if (soname && strncmp(dynamic_text(object, soname), job->except, strlen(job->except)) == 0)
+      continue;
     replace_in_table(job, object, dynamic_address(object, DT_JMPREL), 0,
                      dynamic_value(object, DT_PLTRELSZ));
     replace_in_table(job, object, dynamic_address(object, DT_RELA),
@@ -51,13 +55,13 @@ static int replace_in_objects(struct dl_phdr_info *first, size_t size, void *arg
 }
 
 void imports_replace(void *library, const struct import *imports, size_t count) {
-  struct job job = {NULL, imports, count, false};
+  struct job job = {NULL, imports, count, false, NULL};
   if (!library || dlinfo(library, RTLD_DI_LINKMAP, &job.only) == 0)
     dl_iterate_phdr(replace_in_objects, &job);
 }
 
-bool is_imported(const char *name) {
-  struct job job = {NULL, &(struct import){name, NULL}, 1, false};
+bool is_imported_outside_libomp(const char *name) {
+  struct job job = {NULL, &(struct import){name, NULL}, 1, false, "libomp.so"};
   dl_iterate_phdr(replace_in_objects, &job);
   return job.found;
 }

@@ -113,7 +113,7 @@ struct import {
 // Points a library's calls at replacements. A null library stands for all but this one.
 void imports_replace(void *library, const struct import *imports, size_t count);
 // Tells whether any loaded code calls a function of another library's.
-bool is_imported(const char *name);
+bool is_imported_outside_libomp(const char *name);
 // Finds the function that one of ours stands in front of.
 void *libc_function(const char *name, void **cache);
 // Makes libraries that are loaded from now on find a replacement for a function of libc's, even

@@ -258,8 +258,11 @@ void guest_call_as_program(void (*work)(void *), void *argument) {
     _mm_setcsr(java_mxcsr);
 }
 
-// Other programs are spared two changes of state in every region.
-void threads_prepare_for_cancellation(void) { program_cancels = is_imported("pthread_cancel"); }
+// Other programs are spared two changes of state in every region. libomp cancels only its own
+// threads.
+void threads_prepare_for_cancellation(void) {
+  program_cancels = is_imported_outside_libomp("pthread_cancel");
+}
 
 static bool is_in_runtime(const struct guest_thread *thread) {
   return thread->in_java || thread->excursion;

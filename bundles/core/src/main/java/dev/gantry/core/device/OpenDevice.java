@@ -19,6 +19,7 @@ import dev.gantry.core.rpc.RpcDevice;
 import dev.gantry.core.rpc.RpcLink;
 import dev.gantry.core.rpc.RpcRegistry;
 import dev.gantry.core.rpc.RpcService;
+import dev.gantry.spi.Commands;
 import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Handover;
@@ -92,6 +93,12 @@ public final class OpenDevice implements RpcDevice {
   /** Tells whether commands run on the calling thread, so that a small one costs nanoseconds. */
   public boolean isImmediate() {
     return link.driver().immediate() != null;
+  }
+
+  /** Returns what runs commands on the calling thread, or null if they have to go to a queue. */
+  public @Nullable Commands immediate() {
+    Immediate direct = link.driver().immediate();
+    return direct == null || slot.meter() == null ? direct : queues.metered(direct);
   }
 
   /** Lets this device's copies reach a peer's memory, and returns whether they can. */
@@ -227,9 +234,9 @@ public final class OpenDevice implements RpcDevice {
       watch.start();
     }
     try {
-      Immediate direct = link.driver().immediate();
+      Commands direct = immediate();
       if (direct != null) {
-        command.submitTo(queues.metered(direct));
+        command.submitTo(direct);
       } else {
         queues.submitAndWait(command, watch);
       }

@@ -27,20 +27,6 @@ public final class Transfers {
   private static final int INITIAL_COPIES = 16;
   private static final int MAX_KEPT_COPIES = 1 << 15;
 
-  /** The planned copies as they are, and then another command if there is one. */
-  private final class AsPlanned implements Command {
-    @Nullable Command last;
-
-    @Override
-    public void submitTo(Commands commands) {
-      submitAll(commands);
-      if (last != null) {
-        last.submitTo(commands);
-      }
-    }
-  }
-
-  private final AsPlanned asPlanned = new AsPlanned();
   private final boolean toDevice;
   private long[] copies = new long[FIELDS * INITIAL_COPIES];
   private int count;
@@ -130,9 +116,12 @@ public final class Transfers {
 
   private void runWith(OpenDevice device, @Nullable Command last) {
     try {
-      if (device.isImmediate()) {
-        asPlanned.last = last;
-        device.run(asPlanned);
+      Commands direct = device.immediate();
+      if (direct != null) {
+        submitAll(direct);
+        if (last != null) {
+          last.submitTo(direct);
+        }
       } else {
         if (coalescer == null) {
           coalescer = new Coalescer(this);
@@ -140,7 +129,6 @@ public final class Transfers {
         coalescer.run(device, last);
       }
     } finally {
-      asPlanned.last = null;
       clear();
     }
   }

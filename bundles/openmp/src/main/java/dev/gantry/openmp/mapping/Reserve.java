@@ -40,6 +40,9 @@ final class Reserve {
 
   /** Returns a block, or 0 if the driver has to be asked. It throws if that has been in vain. */
   long take(MemoryPool pool, long sizeBytes) {
+    if (!used) {
+      return pool.allocateIfAtHand(sizeBytes);
+    }
     Block next = blocks.peek();
     long address = next != null && next.sizeBytes == sizeBytes ? blocks.remove().address : 0;
     address = address != 0 ? address : pool.allocateIfAtHand(sizeBytes);
