@@ -83,7 +83,7 @@ class ArchitectureIT {
         .matching("dev.gantry.driver.(*)..")
         .should()
         .notDependOnEachOther()
-        .ignoreDependency(alwaysTrue(), resideInAPackage("dev.gantry.driver.kit"))
+        .ignoreDependency(alwaysTrue(), resideInAPackage("dev.gantry.driver.kit.."))
         .check(CLASSES);
   }
 

@@ -1,7 +1,7 @@
 package dev.gantry.itests.fuzz;
 
 import dev.gantry.OffloadException;
-import dev.gantry.driver.kit.KernelSymbol;
+import dev.gantry.driver.kit.internal.KernelSymbol;
 import dev.gantry.image.Elf;
 import dev.gantry.image.Images;
 import dev.gantry.spi.DeviceImage;

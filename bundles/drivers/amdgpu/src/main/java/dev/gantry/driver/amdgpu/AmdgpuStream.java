@@ -4,7 +4,7 @@ import dev.gantry.OffloadException;
 import dev.gantry.Priority;
 import dev.gantry.driver.kit.CommandStream;
 import dev.gantry.driver.kit.Fence;
-import dev.gantry.driver.kit.Suspects;
+import dev.gantry.driver.kit.internal.Suspects;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.Launch;
 import dev.gantry.spi.ffi.NativeMemory;

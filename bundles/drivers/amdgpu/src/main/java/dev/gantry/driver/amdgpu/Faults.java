@@ -3,7 +3,7 @@ package dev.gantry.driver.amdgpu;
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.driver.kit.Suspects;
+import dev.gantry.driver.kit.internal.Suspects;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.invoke.VarHandle;
 import java.util.Set;

@@ -2,8 +2,8 @@ package dev.gantry.driver.host;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.driver.kit.KernelSymbol;
-import dev.gantry.driver.kit.MemoryFile;
+import dev.gantry.driver.kit.internal.KernelSymbol;
+import dev.gantry.driver.kit.internal.MemoryFile;
 import dev.gantry.image.Elf;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Global;

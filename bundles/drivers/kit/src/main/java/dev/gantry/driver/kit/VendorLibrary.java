@@ -2,6 +2,7 @@ package dev.gantry.driver.kit;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.driver.kit.internal.MemoryFile;
 import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.io.IOException;

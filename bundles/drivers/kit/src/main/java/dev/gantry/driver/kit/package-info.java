@@ -3,7 +3,7 @@
  * vendor's in-order stream as a {@link dev.gantry.driver.kit.CommandStream}.
  */
 @Export
-@Version("0.1.0")
+@Version("1.0.0")
 package dev.gantry.driver.kit;
 
 import org.osgi.annotation.bundle.Export;

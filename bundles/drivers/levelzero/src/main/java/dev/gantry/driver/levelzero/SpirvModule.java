@@ -2,7 +2,7 @@ package dev.gantry.driver.levelzero;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.driver.kit.KernelSymbol;
+import dev.gantry.driver.kit.internal.KernelSymbol;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;

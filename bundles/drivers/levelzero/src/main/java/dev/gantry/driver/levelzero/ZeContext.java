@@ -2,8 +2,8 @@ package dev.gantry.driver.levelzero;
 
 import dev.gantry.DeviceInfo;
 import dev.gantry.OffloadException;
-import dev.gantry.driver.kit.OutWords;
-import dev.gantry.driver.kit.Suspects;
+import dev.gantry.driver.kit.internal.OutWords;
+import dev.gantry.driver.kit.internal.Suspects;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.util.Set;

@@ -1,9 +1,9 @@
 package dev.gantry.driver.levelzero;
 
 import dev.gantry.OffloadException;
-import dev.gantry.driver.kit.KernelSymbol;
-import dev.gantry.driver.kit.Launches;
-import dev.gantry.driver.kit.OutWords;
+import dev.gantry.driver.kit.internal.KernelSymbol;
+import dev.gantry.driver.kit.internal.Launches;
+import dev.gantry.driver.kit.internal.OutWords;
 import dev.gantry.spi.Global;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.Program;

@@ -1,4 +1,4 @@
-package dev.gantry.driver.kit;
+package dev.gantry.driver.kit.internal;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;

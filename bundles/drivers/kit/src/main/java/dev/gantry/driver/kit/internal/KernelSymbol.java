@@ -1,4 +1,4 @@
-package dev.gantry.driver.kit;
+package dev.gantry.driver.kit.internal;
 
 import dev.gantry.spi.ParameterType;
 import java.util.List;

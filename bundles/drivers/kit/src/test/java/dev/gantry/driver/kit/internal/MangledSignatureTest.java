@@ -1,4 +1,4 @@
-package dev.gantry.driver.kit;
+package dev.gantry.driver.kit.internal;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;

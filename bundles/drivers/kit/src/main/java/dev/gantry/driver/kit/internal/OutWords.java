@@ -1,4 +1,4 @@
-package dev.gantry.driver.kit;
+package dev.gantry.driver.kit.internal;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
