@@ -11,7 +11,9 @@ import dev.gantry.itests.ending.Way.End;
 import dev.gantry.itests.ending.Way.Loading;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
+import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 import org.junit.jupiter.api.BeforeAll;
@@ -41,8 +43,18 @@ class EndingIT {
     builds = new Builds(shared);
   }
 
+  /** Returns a sample, and whatever it takes to have every value of every dimension. */
   static List<Way> ways() {
-    return Sample.oneIn(STRIDE, Way.all());
+    List<Way> ways = new ArrayList<>(Sample.oneIn(STRIDE, Way.all()));
+    List<Way> candidates = new ArrayList<>(Way.all());
+    Collections.shuffle(candidates, new Random(Sample.SEED));
+    Set<String> covered = valuesIn(ways);
+    for (Way candidate : candidates) {
+      if (covered.addAll(valuesIn(List.of(candidate)))) {
+        ways.add(candidate);
+      }
+    }
+    return ways;
   }
 
   @Test
