@@ -38,7 +38,8 @@ $(lib)/host/fortran.options: $(obj)/host/rpc/fortran.o
 # ../dist/toolchain/clang-gpu.cfg says why the one optimisation is off.
 gpu_code := $(any_code) -nostdlibinc -nogpulib -emit-llvm -mllvm -opt-disable=function-attrs
 flags_$(nvidia) := $(gpu_code) --target=$(nvidia) -march= --cuda-feature=+ptx63
-flags_$(amd) := $(gpu_code) --target=$(amd)
+# With no version of its own, it links into code objects of any.
+flags_$(amd) := $(gpu_code) --target=$(amd) -Xclang -mcode-object-version=none
 
 # With CUDA's own malloc there, NVIDIA's is a file that the linker adds only when it is wanted.
 apart_$(nvidia) := %/heap_malloc.bc

@@ -74,7 +74,8 @@ compile_kernel() {
       ;;
     gfx*) flags=("--target=$amd_triple" "-mcpu=$chip" "${for_gpu[@]}") library=$gantry_home/lib/$amd_triple/libompdevice.a ;;
     # Only this triple has generic pointers, and only as CUDA does a kernel take global ones.
-    spirv64) flags=(--target=spirv64v1.2-intel -nogpulib -ffreestanding -Xclang -fcuda-is-device -U__CUDA_ARCH__ -c) ;;
+    # Shuffles and ballots need version 1.3.
+    spirv64) flags=(--target=spirv64v1.3-intel -nogpulib -ffreestanding -Xclang -fcuda-is-device -U__CUDA_ARCH__ -c) ;;
     *) fail "--kernel knows chips such as sm_90, gfx942 and spirv64, and not $chip" ;;
   esac
   [[ -z $library || -n $stops_early ]] || link_flags=(-Xlinker "$library")

@@ -29,11 +29,23 @@ NO_INLINE static void partial_barrier(uint32_t threads) {
   group_fence();
 }
 
+// NVIDIA has further barriers, each for any number of whole warps.
+INLINE bool wait_in_hardware(uint32_t threads UNUSED) {
+#ifdef __NVPTX__
+  enum { REGION_BARRIER = 2 };
+  if (threads % __gpu_num_lanes() == 0) {
+    __nvvm_barrier_sync_cnt(REGION_BARRIER, threads);
+    return true;
+  }
+#endif
+  return false;
+}
+
 ALWAYS_INLINE void region_barrier(void) {
   uint32_t threads = !region_threads && is_spmd() ? hardware_threads() : thread_count();
   if (threads == hardware_threads())
     aligned_barrier();
-  else if (threads > 1)
+  else if (threads > 1 && !wait_in_hardware(threads))
     partial_barrier(threads);
 }
 

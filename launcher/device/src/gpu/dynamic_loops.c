@@ -6,6 +6,7 @@ static uint64_t SHARED loop_lower;
 static uint64_t SHARED loop_iterations;
 static uint64_t SHARED loop_chunk;
 static uint64_t SHARED loop_taken;
+static uint32_t SHARED short_loop_taken;
 static uint8_t SHARED loop_schedule;
 static bool SHARED loop_is_ordered;
 
@@ -28,7 +29,7 @@ INLINE void settle(enum schedule schedule, int64_t chunk) {
   }
   loop_schedule = schedule == AUTOMATIC ? STATIC_CHUNKED : schedule;
   loop_chunk = smaller(chunk < 1 ? 1 : chunk, loop_iterations) ?: 1;
-  loop_taken = 0;
+  loop_taken = short_loop_taken = 0;
 }
 
 static void start_loop(int32_t schedule, uint64_t lower, uint64_t iterations, int64_t chunk) {
@@ -59,11 +60,18 @@ INLINE struct share take_guided(void) {
   }
 }
 
+// NVIDIA emulates a 64-bit addition in shared memory by a loop. Each thread overshoots by a chunk.
+INLINE uint64_t take_dynamic(void) {
+  bool is_short = loop_iterations <= INT32_MAX && loop_chunk <= INT32_MAX / (MAX_THREADS + 1);
+  return is_short ? ATOMIC(fetch_add, &short_loop_taken, loop_chunk)
+                  : ATOMIC(fetch_add, &loop_taken, loop_chunk);
+}
+
 // `after` is where this thread's previous chunk ended, or 0.
 INLINE struct share take(uint64_t after) {
   switch (loop_schedule) {
   case DYNAMIC:
-    return chunk_at(ATOMIC(fetch_add, &loop_taken, loop_chunk), loop_chunk);
+    return chunk_at(take_dynamic(), loop_chunk);
   case GUIDED:
     return take_guided();
   case STATIC_EVEN:

@@ -11,8 +11,20 @@ enum { UNOWNED = 0 };
 // Distinct among the teams that run at one time.
 INLINE uint32_t self(void) { return (team_number() * MAX_THREADS + hardware_thread()) | 1u << 31; }
 
+// No other thread reaches a lock on this one's stack, and NVIDIA has no atomics there.
+INLINE bool is_on_stack(uint32_t *owner) { return __gpu_is_ptr_private(owner); }
+
+INLINE uint32_t owner_of(uint32_t *owner) {
+  return is_on_stack(owner) ? *owner : ATOMIC(load_n, owner);
+}
+
 INLINE bool try_lock(uint32_t *owner, uint32_t *found) {
   KEEP_KERNEL_GENERIC();
+  if (is_on_stack(owner)) {
+    *found = *owner;
+    *owner = self();
+    return *found == UNOWNED;
+  }
   *found = UNOWNED;
   if (!COMPARE_AND_SWAP(owner, found, self()))
     return false;
@@ -36,6 +48,10 @@ INLINE void lock(uint32_t *owner) {
 }
 
 INLINE void unlock(uint32_t *owner) {
+  if (is_on_stack(owner)) {
+    *owner = UNOWNED;
+    return;
+  }
   device_fence();
   ATOMIC(store_n, owner, UNOWNED);
 }
@@ -61,7 +77,7 @@ void omp_init_nest_lock_with_hint(struct lock *it, int hint UNUSED) { omp_init_l
 void omp_destroy_nest_lock(struct lock *it UNUSED) {}
 
 void omp_set_nest_lock(struct lock *it) {
-  if (ATOMIC(load_n, &it->owner) != self())
+  if (owner_of(&it->owner) != self())
     lock(&it->owner);
   it->depth++;
 }

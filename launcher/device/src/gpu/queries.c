@@ -30,9 +30,13 @@ ALWAYS_INLINE int omp_get_ancestor_thread_num(int level) {
 
 int omp_get_team_num(void) { return team_number(); }
 int omp_get_num_teams(void) { return team_count(); }
-int omp_get_max_teams(void) { return team_count(); }
 int omp_get_teams_thread_limit(void) { return thread_limit(); }
 int omp_get_num_procs(void) { return hardware_threads(); }
+
+// The most teams that a construct without a clause gets. Under another runtime it stays 0.
+__attribute__((used, visibility("protected"))) uint64_t __gantry_max_teams;
+
+int omp_get_max_teams(void) { return __gantry_max_teams ?: team_count(); }
 
 int omp_get_max_threads(void) { return get_controls().threads ?: thread_limit(); }
 

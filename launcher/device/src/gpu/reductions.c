@@ -55,6 +55,19 @@ ALWAYS_INLINE int32_t __kmpc_nvptx_parallel_reduce_nowait_v2(const void *locatio
 
 void *__kmpc_reduction_get_fixed_buffer(void) { return team_launch->reduction_records; }
 
+// Tells the host that a kernel leaves its launch environment ready for the next launch.
+__attribute__((used, visibility("protected"))) const bool __gantry_resets_counters = true;
+
+// Counts a team whose record is written. The last one sets the count back to 0.
+INLINE bool is_last_to_finish(uint32_t *teams_done) {
+  device_fence();
+  if (ATOMIC(fetch_add, teams_done, 1) != team_count() - 1)
+    return false;
+  device_fence();
+  ATOMIC(store_n, teams_done, 0);
+  return true;
+}
+
 // Leaves a team's list in a record, and tells whether it was the last to do so. With more teams
 // than records they take turns in the order of arrival, so a team waits only for ones that are
 // running.
@@ -71,14 +84,45 @@ INLINE bool deposit(void *list, void *records, uint32_t capacity, record_fn stor
     device_fence();
     add_to_record(records, turn % capacity, list);
   }
-  device_fence();
-  if (ATOMIC(fetch_add, &launch->teams_done, 1) != team_count() - 1)
+  if (!is_last_to_finish(&launch->teams_done))
     return false;
-  device_fence();
+  ATOMIC(store_n, &launch->teams_arrived, 0);
   return true;
 }
 
 static bool SHARED is_last_team;
+
+// The threads that reduce for their team. The first of them has the team's list.
+struct crew {
+  uint32_t size, member;
+};
+
+INLINE struct crew join_crew(void) {
+  uint32_t size = crew_size();
+  return (struct crew){size, is_spmd() || size > 1 ? hardware_thread() : 0};
+}
+
+// Tells the crew what its first member has found.
+INLINE bool share_verdict(struct crew crew, bool last) {
+  if (crew.size == 1)
+    return last;
+  if (crew.member == 0)
+    is_last_team = last;
+  region_barrier();
+  return is_last_team;
+}
+
+// The last team's crew calls this. Its first member gets the combination of all records.
+INLINE void reduce_records(struct crew crew, void *list, void *records, uint32_t filled,
+                           shuffle_fn shuffle, gather_fn gather, record_fn load,
+                           record_fn add_to_list) {
+  device_fence();
+  if (crew.member < filled)
+    load(records, crew.member, list);
+  for (uint32_t index = crew.member + crew.size; index < filled; index += crew.size)
+    add_to_list(records, index, list);
+  reduce_crew(list, smaller(crew.size, filled), shuffle, gather);
+}
 
 ALWAYS_INLINE int32_t __kmpc_nvptx_teams_reduce_nowait_v2(const void *location UNUSED,
                                                           void *records, uint32_t capacity,
@@ -86,24 +130,36 @@ ALWAYS_INLINE int32_t __kmpc_nvptx_teams_reduce_nowait_v2(const void *location U
                                                           shuffle_fn shuffle, gather_fn gather,
                                                           record_fn store, record_fn add_to_record,
                                                           record_fn load, record_fn add_to_list) {
-  uint32_t crew = crew_size(), member = is_spmd() || crew > 1 ? hardware_thread() : 0;
-  if (member >= crew || team_count() == 1)
-    return member == 0;
-  bool last = member == 0 && deposit(list, records, capacity, store, add_to_record);
-  if (crew > 1) {
-    if (member == 0)
-      is_last_team = last;
-    region_barrier();
-    last = is_last_team;
-  }
-  if (!last)
+  struct crew crew = join_crew();
+  if (crew.member >= crew.size || team_count() == 1)
+    return crew.member == 0;
+  if (!share_verdict(crew,
+                     crew.member == 0 && deposit(list, records, capacity, store, add_to_record)))
     return false;
-  device_fence();
-  uint32_t filled = smaller(team_count(), capacity);
-  if (member < filled)
-    load(records, member, list);
-  for (uint32_t index = member + crew; index < filled; index += crew)
-    add_to_list(records, index, list);
-  reduce_crew(list, smaller(crew, filled), shuffle, gather);
-  return member == 0;
+  reduce_records(crew, list, records, smaller(team_count(), capacity), shuffle, gather, load,
+                 add_to_list);
+  return crew.member == 0;
+}
+
+// From clang 23, each team has a record of its own, and the launch environment starts so.
+struct launch_environment_23 {
+  void *reduction_records, *group_memory_fallback;
+  uint32_t teams_done;
+};
+
+ALWAYS_INLINE int32_t __kmpc_gpu_xteam_reduce_nowait(const void *location UNUSED, void *list,
+                                                     shuffle_fn shuffle, gather_fn gather,
+                                                     record_fn store, record_fn load,
+                                                     record_fn add_to_list) {
+  struct crew crew = join_crew();
+  if (crew.member >= crew.size || team_count() == 1)
+    return crew.member == 0;
+  struct launch_environment_23 *launch = (struct launch_environment_23 *)team_launch;
+  if (crew.member == 0)
+    store(launch->reduction_records, team_number(), list);
+  if (!share_verdict(crew, crew.member == 0 && is_last_to_finish(&launch->teams_done)))
+    return false;
+  reduce_records(crew, list, launch->reduction_records, team_count(), shuffle, gather, load,
+                 add_to_list);
+  return crew.member == 0;
 }

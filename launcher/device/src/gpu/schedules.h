@@ -14,6 +14,7 @@ enum schedule {
   FIRST_ORDERED = 65,
   ORDERED_OFFSET = FIRST_ORDERED - STATIC_CHUNKED,
   DISTRIBUTE_CHUNKED = 91,
+  ACROSS_TEAMS = 93, // From clang 23: one loop for the threads of all teams.
   WITHOUT_MODIFIERS = (1 << 29) - 1,
 };
 

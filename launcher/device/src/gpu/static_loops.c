@@ -10,7 +10,7 @@ struct plan {
 };
 
 // Nothing reaches further than just past the loop, so that the compiler's sums do not overflow.
-INLINE struct plan deal(uint64_t iterations, uint64_t chunk, uint32_t part, uint32_t parts) {
+INLINE struct plan deal(uint64_t iterations, uint64_t chunk, uint64_t part, uint64_t parts) {
   if (!chunk) {
     struct share share = even_share(iterations, part, parts);
     uint64_t rest = iterations - share.first;
@@ -29,6 +29,10 @@ INLINE struct plan deal_to_threads(int32_t schedule, uint64_t iterations, int64_
       return (struct plan){thread_number(), 1, thread_count(),
                            (iterations - 1) % thread_count() == thread_number()};
     return deal(iterations, chunk, thread_number(), thread_count());
+  case ACROSS_TEAMS:
+    return deal(iterations, chunk < 1 ? 1 : chunk,
+                (uint64_t)team_number() * thread_count() + thread_number(),
+                (uint64_t)team_count() * thread_count());
   case STATIC_SIMD:
     chunk = chunk < 1 ? 1 : chunk;
     return deal(iterations, divide_up(divide_up(iterations, thread_count()), chunk) * chunk,

@@ -34,6 +34,7 @@ INLINE void stop_kernel(uint32_t how) {
   __gpu_exit();
 }
 
+INLINE bool can_stop(void) { return true; }
 INLINE void require_server(void) {}
 #else
 #include <setjmp.h>
@@ -52,10 +53,8 @@ __attribute__((visibility("default"))) void __gantry_rpc_guard(void (*run)(void 
 }
 
 // A thread of a target region cannot leave it. It goes on with blank answers.
-INLINE void stop_kernel(uint32_t how __attribute__((unused))) {
-  if (way_out)
-    _longjmp(*way_out, 1);
-}
+INLINE bool can_stop(void) { return way_out; }
+INLINE void stop_kernel(uint32_t how __attribute__((unused))) { _longjmp(*way_out, 1); }
 
 // The server counts its launches in front of its flags.
 INLINE void require_server(void) {
@@ -76,13 +75,13 @@ INLINE uint32_t stop_order(uint32_t port) {
   return word == STOP_THREADS || word == STOP_BY_TRAP ? word : 0;
 }
 
-INLINE void pause_or_stop(uint32_t port, uint32_t polls) {
-  wait_a_moment(polls);
-  if (polls % POLLS_PER_CHECK == 0)
-    require_server();
-  uint32_t order = polls % POLLS_PER_CHECK == 0 ? stop_order(port) : 0;
-  if (order)
-    stop_kernel(order);
+// Returns an order that this thread can follow, or 0. Reading it crosses the bus, so most calls
+// don't.
+INLINE uint32_t look_for_order(uint32_t port, uint32_t tries) {
+  if (tries % POLLS_PER_CHECK != 0)
+    return 0;
+  require_server();
+  return can_stop() ? stop_order(port) : 0;
 }
 
 INLINE void unlock(uint32_t port) {
@@ -99,7 +98,7 @@ INLINE bool try_lock(uint32_t port) {
   return true;
 }
 
-// Returns twice the number of a port, plus its flag.
+// Returns twice the number of a port plus its flag, or an order to stop, which is larger.
 INLINE uint32_t take_port(void) {
   uint32_t ports = CLIENT.ports, port = first_port_to_try() % ports;
   for (uint32_t tries = 1;; tries++, port = port + 1 < ports ? port + 1 : 0) {
@@ -109,8 +108,11 @@ INLINE uint32_t take_port(void) {
         return 2 * port + (flag != 0); // LLVM's server does not clear its memory.
       unlock(port);
     }
+    uint32_t order = look_for_order(port, tries);
+    if (order)
+      return order;
     if (tries % ports == 0)
-      pause_or_stop(port, tries / ports);
+      wait_a_moment(tries / ports);
   }
 }
 
@@ -131,6 +133,8 @@ void gantry_rpc_open(gantry_rpc_call *handle, uint32_t opcode) {
   uint64_t lanes = lanes_with(opcode);
   uint32_t taken = from_first(lanes, is_first(lanes) ? take_port() : 0), port = taken / 2;
   meet(lanes);
+  if (port >= MAX_PORTS)
+    stop_kernel(taken);
   struct header *header = &CLIENT.headers[port];
   // On a processor, a header that does not change stays in the server's cache.
   if (is_first(lanes) && (ON_GPU || header->opcode != opcode || header->lanes != lanes)) {
@@ -142,13 +146,32 @@ void gantry_rpc_open(gantry_rpc_call *handle, uint32_t opcode) {
                     port, taken % 2, .owned = true};
 }
 
+// Returns 0 once the server has answered, or else an order to stop.
+INLINE uint32_t await_reply(const struct call *call) {
+  for (uint32_t polls = 1; READ(&CLIENT.replies[call->port]) != call->flag; polls++) {
+    wait_a_moment(polls);
+    uint32_t order = look_for_order(call->port, polls);
+    if (order)
+      return order;
+  }
+  return 0;
+}
+
+// All lanes of a call stop together, as a shuffle from one that has left is undefined.
+INLINE void follow_order(const struct call *call, uint32_t order_of_first) {
+  uint32_t order = from_first(call->lanes, order_of_first);
+  meet(call->lanes);
+  if (!order)
+    return;
+  if (is_first(call->lanes))
+    unlock(call->port);
+  stop_kernel(order);
+}
+
 void __gantry_rpc_begin_send(struct call *call) {
   if (call->owned)
     return;
-  if (is_first(call->lanes))
-    for (uint32_t polls = 1; READ(&CLIENT.replies[call->port]) != call->flag; polls++)
-      pause_or_stop(call->port, polls);
-  meet(call->lanes);
+  follow_order(call, is_first(call->lanes) ? await_reply(call) : 0);
   FENCE(__ATOMIC_ACQUIRE);
   expect_to_write(call->packets);
   call->owned = true;
@@ -174,10 +197,7 @@ void __gantry_rpc_hand_over(struct call *call) {
 void gantry_rpc_close(gantry_rpc_call *handle) {
   struct call *call = (struct call *)handle;
   __gantry_rpc_begin_send(call);
-  uint32_t order = from_first(call->lanes, is_first(call->lanes) ? stop_order(call->port) : 0);
-  meet(call->lanes);
+  follow_order(call, is_first(call->lanes) && can_stop() ? stop_order(call->port) : 0);
   if (is_first(call->lanes))
     unlock(call->port);
-  if (order)
-    stop_kernel(order);
 }
