@@ -29,5 +29,10 @@ public enum DeviceProperty {
   /**
    * 1 if it is another process's. Its kernels reach no pinned memory, and it has no shared memory.
    */
-  REMOTE
+  REMOTE,
+  /**
+   * 1 if an allocation of shared memory moves between the host and the device as a whole, so that
+   * two buffers must not lie in one.
+   */
+  MIGRATES_WHOLE_ALLOCATIONS
 }

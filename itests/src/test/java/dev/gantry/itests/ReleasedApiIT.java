@@ -7,7 +7,10 @@ import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** A plugin and a client that know only the released API run on today's installation. */
+/**
+ * A plugin and a client that know only the released API run on today's installation. The plugin
+ * asks for the release's minor versions, as bnd makes one do that implements {@code Launch}.
+ */
 class ReleasedApiIT {
   private static final Path SOURCES = Checkout.FIXTURES.resolve("released");
   private static final Path JDK = Path.of(System.getProperty("java.home"), "bin");

@@ -1,5 +1,6 @@
 package dev.gantry.image;
 
+import java.lang.foreign.MemorySegment;
 import java.util.List;
 
 /** Reads from an ELF header which GPU the code is for. */
@@ -9,6 +10,11 @@ final class Chips {
 
   /** CUDA 13 moved the fields of the flags. */
   private static final int CUDA_13_ABI = 8;
+
+  // A record of a cubin's .nv.compat: a format, an attribute, and a value or the size of one.
+  private static final int RECORD_BYTES = 4;
+  private static final int SIZED_RECORD = 4;
+  private static final int ONE_CHIP_ATTRIBUTE = 9;
 
   /** Code object version 5, the first whose hidden arguments the driver knows. */
   private static final int AMD_ABI = 3;
@@ -31,8 +37,22 @@ final class Chips {
       return "";
     }
     boolean recent = elf.file().u8(ABI_VERSION) >= CUDA_13_ABI;
-    boolean forOneChip = (flags & (recent ? 0x8 : 0x800)) != 0;
+    boolean forOneChip = (flags & (recent ? 0x8 : 0x800)) != 0 || saysOneChip(elf);
     return "sm_" + ((recent ? flags >> 8 : flags) & 0xFF) + (forOneChip ? "a" : "");
+  }
+
+  /** CUDA 13's assembler leaves the flag clear, and says so in a record instead. */
+  private static boolean saysOneChip(Elf elf) {
+    Bytes records =
+        new Bytes(elf.section(".nv.compat").orElse(MemorySegment.NULL), "its .nv.compat");
+    for (long at = 0; at + RECORD_BYTES <= records.size(); at += RECORD_BYTES) {
+      if (records.u8(at) == SIZED_RECORD) {
+        at += records.u16(at + 2);
+      } else if (records.u8(at + 1) == ONE_CHIP_ATTRIBUTE) {
+        return records.u8(at + 2) != 0;
+      }
+    }
+    return false;
   }
 
   private static String ofAmd(long flags, int abiVersion) {

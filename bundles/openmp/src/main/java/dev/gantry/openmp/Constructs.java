@@ -68,6 +68,7 @@ public final class Constructs {
         frame.call.run(frame.construct, target, device, kernel, runtime.log());
         target.data.leave(frame.construct, device, true);
       } finally {
+        target.data.endTrip(frame.construct);
         frame.call.releasePrivates(frame.construct, device);
       }
       succeed(frame.construct);

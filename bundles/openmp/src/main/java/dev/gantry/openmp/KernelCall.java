@@ -7,15 +7,13 @@ import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.events.Origin;
 import dev.gantry.core.events.SubmitSpan;
 import dev.gantry.core.events.TargetSpan;
-import dev.gantry.core.memory.MemoryPool;
 import dev.gantry.core.memory.SizeClasses;
 import dev.gantry.core.observe.Log;
 import dev.gantry.core.observe.Topic;
 import dev.gantry.core.program.KernelLaunch;
 import dev.gantry.core.program.LaunchBlock;
 import dev.gantry.core.program.LoadedKernel;
-import dev.gantry.core.transfer.Transfers;
-import dev.gantry.openmp.binary.KernelEnvironment;
+import dev.gantry.openmp.binary.LaunchEnvironments;
 import dev.gantry.openmp.binary.RegionKernel;
 import dev.gantry.openmp.mapping.Construct;
 import dev.gantry.openmp.mapping.MapList;
@@ -44,16 +42,12 @@ final class KernelCall implements KernelLaunch {
   /** What LLVM passes to a GPU kernel that needs no launch environment. */
   private static final long NO_ENVIRONMENT = -1;
 
-  private static final int ENVIRONMENT_BYTES = 16;
-  private static final int ENVIRONMENT_RECORDS = 8;
-  private static final int RECORDS_ALIGNMENT = 256;
-
   private final LaunchBlock launch = new LaunchBlock();
   private final PrivateStorage privates = new PrivateStorage();
   private int version;
   private long arguments;
   private @Nullable LoadedKernel running;
-  private @Nullable Transfers afterwards;
+  private LaunchEnvironments.@Nullable Block environment;
 
   void readHeader(long kernelArguments) {
     arguments = kernelArguments;
@@ -69,23 +63,30 @@ final class KernelCall implements KernelLaunch {
 
   void run(
       Construct construct, TargetDevice target, OpenDevice device, RegionKernel kernel, Log log) {
+    boolean ranToEnd = false;
     try {
-      writeParameters(construct, target, device, kernel);
       chooseShape(target, kernel);
+      writeParameters(construct, target, device, kernel);
       if (log.showsAnything()) {
         trace(construct, target, kernel, log);
       }
       running = kernel.loaded();
-      afterwards = construct.readAhead;
       if (construct.journal == null) {
-        construct.toDevice.runBefore(device, this);
+        construct.trip.run(device, this);
       } else {
         submitForTools(construct.journal.target(), target, device, kernel);
       }
+      ranToEnd = true;
     } catch (OffloadException failure) {
       throw kernel
           .explain(failure)
           .within(SourceText.prefix(construct.location, target.number) + "kernel " + kernel.name());
+    } finally {
+      LaunchEnvironments.Block used = environment;
+      if (used != null) {
+        environment = null;
+        kernel.launchEnvironments().giveBack(used, ranToEnd);
+      }
     }
   }
 
@@ -104,7 +105,6 @@ final class KernelCall implements KernelLaunch {
     launch.setArguments(parameters, parameterBytes);
     readShape(shape);
     running = kernel.loaded();
-    afterwards = null;
     if (watched == null) {
       device.run(this);
     } else {
@@ -121,9 +121,6 @@ final class KernelCall implements KernelLaunch {
   @Override
   public void submitTo(Commands commands) {
     commands.launch(kernel().current(), launch);
-    if (afterwards != null) {
-      afterwards.submitAll(commands);
-    }
   }
 
   private void submitForTools(
@@ -146,7 +143,7 @@ final class KernelCall implements KernelLaunch {
           next,
           processor
               ? shapeFor(kernel, device)
-              : environmentFor(kernel.environment(), construct, device));
+              : environmentFor(kernel, LaunchEnvironments.Layout.CLANG_22, construct, device));
       next += Long.BYTES;
     }
     for (int position = 0; position < entries.ownCount(); position++) {
@@ -157,6 +154,14 @@ final class KernelCall implements KernelLaunch {
             next, isPrivate ? privates.add(construct, position, device) : entry.deviceBase());
         next += Long.BYTES;
       }
+    }
+    if (!processor
+        && version == POINTER_ARRAY
+        && next > first
+        && kernel.environment().reducesTeams()) {
+      NativeMemory.putLong(
+          next - Long.BYTES,
+          environmentFor(kernel, LaunchEnvironments.Layout.CLANG_23, construct, device));
     }
 
     if (processor && version == POINTER_ARRAY) {
@@ -198,43 +203,39 @@ final class KernelCall implements KernelLaunch {
     if (policy == null) {
       return;
     }
-    KernelEnvironment environment = kernel.environment();
-    if (version == POINTER_ARRAY && environment.reducesTeams()) {
-      throw new OffloadException(
-          ErrorCode.UNSUPPORTED, "Gantry does not know how clang 23 reduces across a GPU's teams");
-    }
-    if (!environment.isBare()) {
+    launch.setDynamicSharedBytes(Math.max(launch.dynamicSharedBytes(), policy.dynamicSharedBytes));
+    if (!kernel.environment().isBare()) {
       policy.choose(
           launch,
-          environment,
+          kernel,
           shapeField(shape(), 0),
           shapeField(shape(), 3),
           NativeMemory.getLong(arguments + TRIP_COUNT));
     }
-    launch.setDynamicSharedBytes(Math.max(launch.dynamicSharedBytes(), policy.dynamicSharedBytes));
   }
 
   private long shape() {
     return version < FIRST_WITH_SHAPE ? 0 : arguments + SHAPE;
   }
 
-  /** Teams that reduce need two counters at 0, and the address of records to meet in. */
-  private long environmentFor(KernelEnvironment kernel, Construct construct, OpenDevice device) {
-    if (!kernel.reducesTeams()) {
+  private long environmentFor(
+      RegionKernel kernel,
+      LaunchEnvironments.Layout layout,
+      Construct construct,
+      OpenDevice device) {
+    if (!kernel.environment().reducesTeams()) {
       return NO_ENVIRONMENT;
     }
-    long blockBytes =
-        SizeClasses.blockBytes(RECORDS_ALIGNMENT + kernel.reductionBytes(), RECORDS_ALIGNMENT);
-    long block = privates.allocate(device, blockBytes);
-    long initial = construct.scratch.take(ENVIRONMENT_BYTES);
-    NativeMemory.putLong(initial, 0);
-    NativeMemory.putLong(initial + ENVIRONMENT_RECORDS, block + RECORDS_ALIGNMENT);
-    construct.toDevice.add(
-        block, initial, ENVIRONMENT_BYTES, MemoryPool.extentOf(block, blockBytes), 0);
+    long recordsBytes = kernel.environment().reductionBytes(launch.groups(0));
+    LaunchEnvironments.Block block =
+        kernel
+            .launchEnvironments()
+            .take(layout, recordsBytes, construct.toDevice, construct.scratch);
+    environment = block;
     if (construct.journal != null) {
       construct.toDevice.run(device); // The runtime's own copy, of which tools are not told.
     }
-    return block;
+    return block.address();
   }
 
   /** Reads three counts of groups, three of threads, and the shared bytes; 0 means one thread. */
@@ -254,7 +255,8 @@ final class KernelCall implements KernelLaunch {
     String prefix = SourceText.prefix(construct.location, target.number);
     if (log.shows(Topic.KERNEL_ARGS)) {
       StringBuilder text = new StringBuilder(prefix + "the arguments of " + kernel.name());
-      for (int position = 0; position < construct.entries.ownCount(); position++) {
+      int programsOwn = construct.entries.ownCount() - (version == POINTER_ARRAY ? 1 : 0);
+      for (int position = 0; position < programsOwn; position++) {
         MapList.Entry entry = construct.entries.get(position);
         text.append("\n  ")
             .append(clauseOf(entry))

@@ -25,4 +25,9 @@ public interface Kernel {
   default OptionalInt preferredThreadsPerGroup(int dynamicSharedBytes) {
     return OptionalInt.empty();
   }
+
+  /** Returns how many groups of this size a compute unit runs at once. */
+  default OptionalInt groupsPerComputeUnit(int threads, int dynamicSharedBytes) {
+    return OptionalInt.empty();
+  }
 }

@@ -4,7 +4,7 @@
  * failure is an {@link dev.gantry.OffloadException}.
  */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 package dev.gantry.spi;
 
 import org.osgi.annotation.bundle.Export;

@@ -14,6 +14,7 @@ import dev.gantry.core.program.KernelLaunch;
 import dev.gantry.core.program.LoadedKernel;
 import dev.gantry.core.program.LoadedProgram;
 import dev.gantry.core.program.Programs;
+import dev.gantry.core.queue.Checkpoint;
 import dev.gantry.core.queue.DeviceQueues;
 import dev.gantry.core.rpc.RpcDevice;
 import dev.gantry.core.rpc.RpcLink;
@@ -49,7 +50,7 @@ public final class OpenDevice implements RpcDevice {
   OpenDevice(DeviceSlot slot, Device device, long idleLimitBytes, RpcRegistry rpc) {
     this.slot = slot;
     link = new DriverLink(slot, this, new DriverDevice(device));
-    memory = new DeviceMemory(link, idleLimitBytes);
+    memory = new DeviceMemory(link, slot.info(), idleLimitBytes);
     queues = new DeviceQueues(link, memory.pool(MemoryKind.PINNED));
     programs = new Programs(rpc, this, link);
   }
@@ -124,9 +125,21 @@ public final class OpenDevice implements RpcDevice {
 
   /** Likewise, and times it if given a watch. */
   public void runTimed(Command command, @Nullable Stopwatch watch) {
-    LoadedKernel caller = KernelLaunch.callerIn(command);
+    runServing(KernelLaunch.callerIn(command), command, watch, null);
+  }
+
+  /** Runs a command that submits a launch among other work, and waits once. */
+  public void runWithLaunch(Command command, KernelLaunch launch, Checkpoint checkpoint) {
+    runServing(KernelLaunch.callerIn(launch), command, null, checkpoint);
+  }
+
+  private void runServing(
+      @Nullable LoadedKernel caller,
+      Command command,
+      @Nullable Stopwatch watch,
+      @Nullable Checkpoint checkpoint) {
     if (caller == null) {
-      execute(command, watch);
+      execute(command, watch, checkpoint);
       return;
     }
     if (watch != null) {
@@ -135,7 +148,7 @@ public final class OpenDevice implements RpcDevice {
     RpcService.Session session = caller.beginRpc();
     Throwable thrown = null;
     try {
-      execute(command, watch);
+      execute(command, watch, checkpoint);
     } catch (Throwable failure) {
       thrown = failure;
     }
@@ -229,7 +242,8 @@ public final class OpenDevice implements RpcDevice {
     link.switchTo(null);
   }
 
-  private void execute(Command command, @Nullable Stopwatch watch) {
+  private void execute(
+      Command command, @Nullable Stopwatch watch, @Nullable Checkpoint checkpoint) {
     if (watch != null) {
       watch.start();
     }
@@ -238,7 +252,7 @@ public final class OpenDevice implements RpcDevice {
       if (direct != null) {
         command.submitTo(direct);
       } else {
-        queues.submitAndWait(command, watch);
+        queues.submitAndWait(command, watch, checkpoint);
       }
     } finally {
       if (watch != null) {

@@ -1,5 +1,7 @@
 package dev.gantry.core.memory;
 
+import dev.gantry.DeviceInfo;
+import dev.gantry.DeviceProperty;
 import dev.gantry.MemoryKind;
 import dev.gantry.core.concurrent.Releases;
 import java.util.List;
@@ -23,9 +25,11 @@ public final class DeviceMemory {
    *
    * @param idleLimitBytes how much each pool may keep in large blocks that nobody uses
    */
-  public DeviceMemory(DriverMemory driver, long idleLimitBytes) {
+  public DeviceMemory(DriverMemory driver, DeviceInfo device, long idleLimitBytes) {
+    boolean migratesWhole = device.property(DeviceProperty.MIGRATES_WHOLE_ALLOCATIONS) != 0;
     for (MemoryKind kind : MemoryKind.values()) {
-      pools[indexOf(kind)] = new MemoryPool(driver, kind, idleLimitBytes);
+      boolean hasSlabs = kind != MemoryKind.SHARED || !migratesWhole;
+      pools[indexOf(kind)] = new MemoryPool(driver, kind, idleLimitBytes, hasSlabs);
     }
     allocations = new Allocations(this);
     pins = new Pins(driver);

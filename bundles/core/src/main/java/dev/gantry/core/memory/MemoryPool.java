@@ -7,6 +7,7 @@ import dev.gantry.core.concurrent.Backoff;
 import dev.gantry.core.concurrent.Releases;
 import dev.gantry.core.concurrent.SpinLock;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
@@ -63,10 +64,17 @@ public final class MemoryPool {
   private final MemoryKind kind;
   private final long idleLimitBytes;
 
+  /** Blocks up to this size share slabs. */
+  private final long maxSmallBytes;
+
   /** Guards all below. The driver is never called under it. */
   private final SpinLock lock = new SpinLock();
 
   private final @Nullable FreeBlocks[] free = new FreeBlocks[SizeClasses.COUNT];
+
+  /** The unused blocks that are too large for a class, oldest first. */
+  private final List<Extent> freeHuge = new ArrayList<>();
+
   private final AddressIndex<Extent> extents = new AddressIndex<>();
   private long idleLargeBytes;
   private long reservedBytes;
@@ -77,7 +85,8 @@ public final class MemoryPool {
   /** Counts those, and the ones that a thread is giving back now. */
   private final AtomicInteger unreturned = new AtomicInteger();
 
-  MemoryPool(DriverMemory driver, MemoryKind kind, long idleLimitBytes) {
+  MemoryPool(DriverMemory driver, MemoryKind kind, long idleLimitBytes, boolean hasSlabs) {
+    maxSmallBytes = hasSlabs ? SizeClasses.MAX_SMALL_BYTES : 0;
     this.driver = driver;
     this.kind = kind;
     this.idleLimitBytes = idleLimitBytes;
@@ -98,11 +107,14 @@ public final class MemoryPool {
   public long allocateIfAtHand(long blockBytes) {
     lock.lock();
     try {
+      if (blockBytes > SizeClasses.MAX_CLASSED_BYTES) {
+        return takeHuge(blockBytes);
+      }
       FreeBlocks blocks = blocksOf(blockBytes);
       if (blocks.count == 0) {
         return blocks.carve();
       }
-      if (blockBytes > SizeClasses.MAX_SMALL_BYTES) {
+      if (blockBytes > maxSmallBytes) {
         idleLargeBytes -= blockBytes;
       }
       return blocks.addresses[--blocks.count];
@@ -121,10 +133,12 @@ public final class MemoryPool {
   public void takeBack(long block, long blockBytes) {
     lock.lock();
     try {
-      if (blockBytes <= SizeClasses.MAX_SMALL_BYTES || makeRoomFor(blockBytes)) {
-        blocksOf(blockBytes).push(block);
-      } else {
+      if (blockBytes > maxSmallBytes && !makeRoomFor(blockBytes)) {
         giveUp(block);
+      } else if (blockBytes > SizeClasses.MAX_CLASSED_BYTES) {
+        freeHuge.add(Objects.requireNonNull(extents.get(block)));
+      } else {
+        blocksOf(blockBytes).push(block);
       }
     } finally {
       lock.unlock();
@@ -144,7 +158,7 @@ public final class MemoryPool {
   public Use use() {
     lock.lock();
     try {
-      long idleBytes = 0;
+      long idleBytes = freeHuge.stream().mapToLong(Extent::sizeBytes).sum();
       for (FreeBlocks blocks : free) {
         if (blocks != null) {
           idleBytes += blocks.count * blocks.blockBytes + blocks.untouchedEnd - blocks.untouched;
@@ -181,6 +195,16 @@ public final class MemoryPool {
     returnSurplus();
   }
 
+  private long takeHuge(long blockBytes) {
+    for (int at = 0; at < freeHuge.size(); at++) {
+      if (freeHuge.get(at).sizeBytes() == blockBytes) {
+        idleLargeBytes -= blockBytes;
+        return freeHuge.remove(at).address();
+      }
+    }
+    return 0;
+  }
+
   private FreeBlocks blocksOf(long blockBytes) {
     int index = SizeClasses.index(blockBytes);
     FreeBlocks blocks = free[index];
@@ -192,7 +216,7 @@ public final class MemoryPool {
 
   /** Gets new memory from the driver, and returns its first block. */
   private long obtain(long blockBytes) {
-    boolean isSlab = blockBytes <= SizeClasses.MAX_SMALL_BYTES;
+    boolean isSlab = blockBytes <= maxSmallBytes;
     long sizeBytes = isSlab ? SLAB_BYTES : blockBytes;
     long address = askDriver(sizeBytes, isSlab ? SLAB_BYTES : SizeClasses.MAX_ALIGNMENT);
     lock.lock();
@@ -267,6 +291,11 @@ public final class MemoryPool {
   }
 
   private void shrinkIdleLargeTo(long limitBytes) {
+    while (!freeHuge.isEmpty() && idleLargeBytes > limitBytes) {
+      Extent oldest = freeHuge.removeFirst();
+      idleLargeBytes -= oldest.sizeBytes();
+      giveUp(oldest.address());
+    }
     for (int index = free.length - 1; idleLargeBytes > limitBytes; index--) {
       FreeBlocks blocks = free[index];
       while (blocks != null && blocks.count > 0 && idleLargeBytes > limitBytes) {
@@ -282,7 +311,7 @@ public final class MemoryPool {
     try {
       shrinkIdleLargeTo(0);
       for (FreeBlocks blocks : free) {
-        if (blocks != null && blocks.blockBytes <= SizeClasses.MAX_SMALL_BYTES) {
+        if (blocks != null && blocks.blockBytes <= maxSmallBytes) {
           giveUpEmptySlabs(blocks);
         }
       }

@@ -48,10 +48,15 @@ public final class DeviceQueues {
    * Submits a command to a borrowed queue and waits for it. The caller is inside the gate.
    *
    * @param watch times the command by the device's clock, if there is one
+   * @param checkpoint is one that the command sets
    */
-  public void submitAndWait(Command command, @Nullable Stopwatch watch) {
+  public void submitAndWait(
+      Command command, @Nullable Stopwatch watch, @Nullable Checkpoint checkpoint) {
     Queue queue = pool.borrow(Priority.NORMAL);
     try {
+      if (checkpoint != null) {
+        checkpoint.attach(queue);
+      }
       Timing timing = watch == null ? null : device.timing();
       if (watch == null || timing == null) {
         command.submitTo(metered(queue));
@@ -61,7 +66,7 @@ public final class DeviceQueues {
         watch.stampEnd(queue, timing);
       }
     } finally {
-      finishAndReturn(queue);
+      finishAndReturn(queue, checkpoint);
     }
   }
 
@@ -139,7 +144,7 @@ public final class DeviceQueues {
     open.remove(closed);
   }
 
-  private void finishAndReturn(Queue queue) {
+  private void finishAndReturn(Queue queue, @Nullable Checkpoint checkpoint) {
     boolean sound = false;
     try {
       sound = queue.await(queue.mark(), Long.MAX_VALUE);
@@ -147,6 +152,9 @@ public final class DeviceQueues {
       device.queueFailed(failure);
       throw failure;
     } finally {
+      if (checkpoint != null) {
+        checkpoint.end();
+      }
       pool.takeBack(queue, sound);
     }
   }

@@ -34,7 +34,7 @@ public final class RpcLink {
     this.device = device;
     this.client = client;
     this.hasTeams = hasTeams;
-    heap = new RpcHeap(memory);
+    heap = new RpcHeap(memory, device.info());
   }
 
   public RpcDevice device() {
@@ -69,6 +69,7 @@ public final class RpcLink {
   public RpcService.Session begin(String label) {
     RpcService.Session current = session;
     while (current == null || !current.tryBegin(label)) {
+      heap.reserve();
       current = replace(current);
     }
     return current;

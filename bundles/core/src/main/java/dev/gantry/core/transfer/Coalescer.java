@@ -2,16 +2,15 @@ package dev.gantry.core.transfer;
 
 import dev.gantry.MemoryKind;
 import dev.gantry.core.device.OpenDevice;
-import dev.gantry.core.memory.MemoryPool;
 import dev.gantry.core.memory.SizeClasses;
 import dev.gantry.core.program.Command;
 import dev.gantry.spi.Commands;
 import dev.gantry.spi.ffi.NativeMemory;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs {@link Transfers} on a queue, where each copy costs microseconds. Small copies that are
- * neighbours on the device form a run, which travels as one copy through pinned memory.
+ * neighbours on the device form a run, which travels as one copy through pinned memory. So does a
+ * small copy by itself.
  */
 final class Coalescer implements Command {
   /** Staging this much costs about as long as submitting one more copy. */
@@ -19,6 +18,11 @@ final class Coalescer implements Command {
 
   /** Reading a gap is harmless, and cheaper than a second copy up to about this size. */
   private static final long MAX_READ_GAP_BYTES = 1024;
+
+  /** A copy of pageable memory waits by itself. Up to this size, staging costs less than that. */
+  private static final long MAX_SMALL_BYTES = 64 * 1024;
+
+  private static final long MAX_SMALL_TOTAL_BYTES = 1 << 20;
 
   private static final long UNSTAGED = -1;
 
@@ -35,33 +39,36 @@ final class Coalescer implements Command {
   private int runCount;
   private long stagedBytes;
   private long staging;
-  private @Nullable Command last;
 
   Coalescer(Transfers plan) {
     this.plan = plan;
   }
 
-  /** Runs the copies and then another command, if there is one, and waits for all. */
-  void run(OpenDevice device, @Nullable Command then) {
+  /** Decides what is staged, and stages what goes to the device. Call {@link #release} later. */
+  void prepare(OpenDevice device) {
     sortByDeviceAddress();
-    findRuns();
-    MemoryPool pinned = device.pool(MemoryKind.PINNED);
-    long blockBytes = runCount == 0 ? 0 : SizeClasses.blockBytes(stagedBytes, 1);
-    staging = runCount == 0 ? 0 : pinned.allocate(blockBytes);
-    last = then;
-    try {
-      if (plan.isToDevice()) {
-        exchangeWithHost();
-        device.run(this);
-      } else {
-        device.run(this);
-        exchangeWithHost();
-      }
-    } finally {
-      last = null;
-      if (runCount != 0) {
-        pinned.release(staging, blockBytes);
-      }
+    // A remote device's pinned memory is no nearer to it than any other.
+    findRuns(device.remote() == null ? MAX_SMALL_BYTES : 0);
+    if (runCount != 0) {
+      staging = device.pool(MemoryKind.PINNED).allocate(SizeClasses.blockBytes(stagedBytes, 1));
+    }
+    if (plan.isToDevice()) {
+      exchangeWithHost();
+    }
+  }
+
+  /** Hands the host what the device has staged, once the copies are over. */
+  void deliver() {
+    if (!plan.isToDevice()) {
+      exchangeWithHost();
+    }
+  }
+
+  void release(OpenDevice device) {
+    long block = staging;
+    if (block != 0) {
+      staging = 0;
+      device.pool(MemoryKind.PINNED).release(block, SizeClasses.blockBytes(stagedBytes, 1));
     }
   }
 
@@ -77,9 +84,6 @@ final class Coalescer implements Command {
         plan.submit(
             commands, plan.deviceAddress(copy), plan.hostAddress(copy), plan.sizeBytes(copy));
       }
-    }
-    if (last != null) {
-      last.submitTo(commands);
     }
   }
 
@@ -97,7 +101,7 @@ final class Coalescer implements Command {
   }
 
   /** Copies that overlap always fall in one run, so they are all staged or all keep their order. */
-  private void findRuns() {
+  private void findRuns(long smallBytes) {
     runCount = 0;
     stagedBytes = 0;
     int next = 0;
@@ -119,7 +123,9 @@ final class Coalescer implements Command {
                 reach,
                 copyEnd + (plan.isToDevice() ? plan.slackBytes(order[next]) : MAX_READ_GAP_BYTES));
       }
-      boolean staged = end - begin <= (next - first - 1) * BYTES_PER_SAVED_COPY;
+      boolean staged =
+          end - begin <= (next - first - 1) * BYTES_PER_SAVED_COPY
+              || (end - begin <= smallBytes && stagedBytes < MAX_SMALL_TOTAL_BYTES);
       for (int member = first; member < next; member++) {
         stagedAt[order[member]] =
             staged ? stagedBytes + plan.deviceAddress(order[member]) - begin : UNSTAGED;
@@ -140,7 +146,7 @@ final class Coalescer implements Command {
       order = new int[2 * count];
       merged = new int[2 * count];
       stagedAt = new long[2 * count];
-      runs = new long[2 * count];
+      runs = new long[2 * order.length];
     }
     for (int copy = 0; copy < count; copy++) {
       order[copy] = copy;

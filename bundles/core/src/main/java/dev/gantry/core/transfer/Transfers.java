@@ -2,8 +2,8 @@ package dev.gantry.core.transfer;
 
 import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.program.Command;
-import dev.gantry.core.program.KernelLaunch;
 import dev.gantry.spi.Commands;
+import dev.gantry.spi.ffi.NativeMemory;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
@@ -68,19 +68,31 @@ public final class Transfers {
 
   /** Runs the planned copies, waits for them, and forgets them. */
   public void run(OpenDevice device) {
-    if (count > 0) {
-      runWith(device, null);
+    if (count == 0) {
+      return;
+    }
+    try {
+      Commands direct = device.immediate();
+      if (direct != null) {
+        submitAll(direct);
+      } else {
+        runOnQueue(device);
+      }
+    } finally {
+      clear();
     }
   }
 
-  /** Likewise, and then runs a command: with one wait for both, unless it may call the host. */
-  public void runBefore(OpenDevice device, Command command) {
-    if (count > 0 && KernelLaunch.callerIn(command) == null) {
-      runWith(device, command);
-    } else {
-      run(device);
-      device.run(command);
+  /**
+   * Does the copies to the host that were planned from one on, and forgets them. Their bytes have
+   * been read already, and lie at a distance from where they belong.
+   */
+  public void takeFromHost(int first, long distance) {
+    for (int copy = first; copy < count; copy++) {
+      NativeMemory.copy(hostAddress(copy), hostAddress(copy) + distance, sizeBytes(copy));
+      totalBytes -= sizeBytes(copy);
     }
+    count = first;
   }
 
   /** Sends the planned copies ahead of a remote device's next command, and forgets them. */
@@ -94,8 +106,7 @@ public final class Transfers {
     }
   }
 
-  /** Submits the planned copies as they are. */
-  public void submitAll(Commands commands) {
+  private void submitAll(Commands commands) {
     for (int copy = 0; copy < count; copy++) {
       submit(commands, deviceAddress(copy), hostAddress(copy), sizeBytes(copy));
     }
@@ -114,23 +125,22 @@ public final class Transfers {
     };
   }
 
-  private void runWith(OpenDevice device, @Nullable Command last) {
+  private void runOnQueue(OpenDevice device) {
+    Coalescer joined = coalescer();
     try {
-      Commands direct = device.immediate();
-      if (direct != null) {
-        submitAll(direct);
-        if (last != null) {
-          last.submitTo(direct);
-        }
-      } else {
-        if (coalescer == null) {
-          coalescer = new Coalescer(this);
-        }
-        coalescer.run(device, last);
-      }
+      joined.prepare(device);
+      device.run(joined);
+      joined.deliver();
     } finally {
-      clear();
+      joined.release(device);
     }
+  }
+
+  Coalescer coalescer() {
+    if (coalescer == null) {
+      coalescer = new Coalescer(this);
+    }
+    return coalescer;
   }
 
   public void clear() {

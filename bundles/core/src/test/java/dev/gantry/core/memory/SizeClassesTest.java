@@ -18,7 +18,11 @@ class SizeClassesTest {
             block >= size && block <= 1.5 * (size + Math.max(alignment, 16)),
             size + " got " + block);
         assertEquals(0, block % alignment);
-        assertEquals(block, sizeByIndex.computeIfAbsent(SizeClasses.index(block), _ -> block));
+        if (block > SizeClasses.MAX_CLASSED_BYTES) {
+          assertTrue(block - size < 2 << 20, size + " got " + block);
+        } else {
+          assertEquals(block, sizeByIndex.computeIfAbsent(SizeClasses.index(block), _ -> block));
+        }
       }
     }
   }

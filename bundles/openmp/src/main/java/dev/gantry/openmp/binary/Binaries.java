@@ -10,7 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The binaries that are registered now, and what they require of devices. */
 public final class Binaries implements ProgramTraits {
-  private static final int FIRST_WITH_BOUNDS_IN_BYTES = 23;
   private static final long REVERSE_OFFLOAD = 0x2;
   private static final long UNIFIED_ADDRESS = 0x4;
   private static final long UNIFIED_SHARED_MEMORY = 0x8;
@@ -25,8 +24,8 @@ public final class Binaries implements ProgramTraits {
 
   private volatile long requirements;
 
-  /** Read at the first strided update, as few programs have one; -1 until then. */
-  private volatile int clangVersion = -1;
+  /** Read at the first strided update, as few programs have one. */
+  private volatile @Nullable Boolean boundsInBytes;
 
   public Binary register(long descriptor, String path, boolean unloadable) {
     try {
@@ -79,10 +78,12 @@ public final class Binaries implements ProgramTraits {
 
   @Override
   public boolean hasBoundsInBytes() {
-    if (clangVersion < 0) {
-      clangVersion = Stream.of(all).mapToInt(Binary::clangVersion).max().orElse(0);
+    Boolean known = boundsInBytes;
+    if (known == null) {
+      known = Stream.of(all).anyMatch(Binary::isFromClang23OrLater);
+      boundsInBytes = known;
     }
-    return clangVersion >= FIRST_WITH_BOUNDS_IN_BYTES;
+    return known;
   }
 
   @Override

@@ -14,7 +14,6 @@ import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -102,25 +101,29 @@ public final class Binary {
         .anyMatch(entry -> entry.isKernel() && entry.hostAddress() == hostAddress);
   }
 
-  /** Returns the newest major version of clang that signed its images, or 0. */
-  int clangVersion() {
-    int newest = 0;
-    for (DeviceImage image : images) {
-      if (Elf.matches(image.bytes())) {
-        byte[] comment =
-            Elf.read(image.bytes())
-                .section(".comment")
-                .orElse(MemorySegment.NULL)
-                .toArray(ValueLayout.JAVA_BYTE);
-        Matcher version =
-            Pattern.compile("clang version (\\d{1,4})")
-                .matcher(new String(comment, StandardCharsets.ISO_8859_1));
-        while (version.find()) {
-          newest = Math.max(newest, Integer.parseInt(version.group(1)));
-        }
-      }
-    }
-    return newest;
+  boolean isFromClang23OrLater() {
+    return images.stream()
+        .filter(image -> Elf.matches(image.bytes()))
+        .map(image -> Elf.read(image.bytes()))
+        .anyMatch(image -> isSignedByClang(23, image) || hasSmallEnvironments(image));
+  }
+
+  private static boolean isSignedByClang(int leastVersion, Elf image) {
+    byte[] comment =
+        image.section(".comment").orElse(MemorySegment.NULL).toArray(ValueLayout.JAVA_BYTE);
+    return Pattern.compile("clang version (\\d{1,4})")
+        .matcher(new String(comment, StandardCharsets.ISO_8859_1))
+        .results()
+        .anyMatch(version -> Integer.parseInt(version.group(1)) >= leastVersion);
+  }
+
+  /** NVIDIA's assembler drops the compiler's signature, but this tells as much. */
+  private static boolean hasSmallEnvironments(Elf image) {
+    return image.symbols().stream()
+        .anyMatch(
+            symbol ->
+                symbol.sizeBytes() == KernelEnvironment.BYTES_WITHOUT_COUNT
+                    && symbol.name().endsWith(KernelEnvironment.SUFFIX));
   }
 
   List<OffloadEntry> entries() {

@@ -33,9 +33,13 @@ public final class DeviceRuntime {
 
   private static final String ENVIRONMENT = "__omp_rtl_device_environment";
   private static final String HOST_LINK = "__gantry_host_link";
+  private static final String MAX_TEAMS = "__gantry_max_teams";
 
   /** The optimiser leaves this in an image only if its code may use the heap. */
   private static final String BUILTIN_HEAP = "__gantry_builtin_heap";
+
+  /** The runtime of an image that has this leaves a launch environment as it found it. */
+  private static final String RESETS_COUNTERS = "__gantry_resets_counters";
 
   private static final long MAX_DEFAULT_HEAP_BYTES = 256 << 20;
   private static final int DEFAULT_HEAP_SHARE = 64;
@@ -50,6 +54,7 @@ public final class DeviceRuntime {
   private final OpenDevice device;
   private final DeviceInfo info;
   private final List<Block> blocks = new ArrayList<>();
+  private LaunchEnvironments launchEnvironments;
   private long report;
   private RemoteAccess.@Nullable Mirror reportMirror;
 
@@ -57,6 +62,7 @@ public final class DeviceRuntime {
     this.program = program;
     this.device = device;
     this.info = info;
+    launchEnvironments = new LaunchEnvironments(device, false);
   }
 
   /** Returns the shared memory that every team gets beyond its kernel's own. */
@@ -93,11 +99,17 @@ public final class DeviceRuntime {
   }
 
   /** Gives Gantry's own GPU runtime a place for its last words, and a heap if it needs one. */
-  void link(Set<String> symbols, Settings settings) {
+  void link(Set<String> symbols, int deviceNumber, Settings settings) {
     Optional<Global> link = program.global(HOST_LINK);
     if (link.isEmpty()) {
       return;
     }
+    launchEnvironments =
+        new LaunchEnvironments(device, program.global(RESETS_COUNTERS).isPresent());
+    program
+        .global(MAX_TEAMS)
+        .ifPresent(
+            word -> write(MAX_TEAMS, word, new TeamLimits(info, deviceNumber, settings).loopTeams));
     report = allocate(MemoryKind.PINNED, REPORT_BYTES);
     NativeMemory.putLong(report, 0);
     long heapBytes = symbols.contains(BUILTIN_HEAP) ? heapBytes(settings) : 0;
@@ -109,8 +121,12 @@ public final class DeviceRuntime {
         heapBytes);
   }
 
+  LaunchEnvironments launchEnvironments() {
+    return launchEnvironments;
+  }
+
   Optional<Global> environmentRecord(LoadedKernel kernel) {
-    return program.global(kernel.name() + "_kernel_environment");
+    return program.global(kernel.name() + KernelEnvironment.SUFFIX);
   }
 
   KernelEnvironment environmentOf(LoadedKernel kernel) {
@@ -165,6 +181,7 @@ public final class DeviceRuntime {
       reportMirror = null;
     }
     report = 0;
+    launchEnvironments.release();
     for (Block block : blocks) {
       device.pool(block.kind()).release(block.address(), block.blockBytes());
     }

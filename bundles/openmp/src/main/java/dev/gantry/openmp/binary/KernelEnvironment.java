@@ -11,9 +11,11 @@ import java.lang.foreign.ValueLayout;
  * @param mode LLVM's execution mode
  * @param minThreads the fewest threads that it wants
  * @param maxThreads the most threads that it can have on its device
- * @param reductionBytes the size of the records in which its teams reduce
+ * @param recordBytes the size of a record in which its teams reduce, or 0
+ * @param recordCount how many records it has, or 0 if it has one for each team, as from clang 23
  */
-public record KernelEnvironment(int mode, int minThreads, int maxThreads, long reductionBytes) {
+public record KernelEnvironment(
+    int mode, int minThreads, int maxThreads, int recordBytes, int recordCount) {
   private static final int BARE = 0;
   private static final int GENERIC = 1;
   private static final int SPMD = 2;
@@ -26,9 +28,13 @@ public record KernelEnvironment(int mode, int minThreads, int maxThreads, long r
   private static final int RECORD_BYTES = 20;
   private static final int RECORD_COUNT = 24;
   static final int BYTES = 28;
+  static final String SUFFIX = "_kernel_environment";
+
+  /** From clang 23 on, the whole is this small: it has no count of records before its pointers. */
+  static final int BYTES_WITHOUT_COUNT = 40;
 
   static KernelEnvironment bare(int maxThreads) {
-    return new KernelEnvironment(BARE, 1, maxThreads, 0);
+    return new KernelEnvironment(BARE, 1, maxThreads, 0, 0);
   }
 
   static KernelEnvironment read(MemorySegment record, int deviceMaxThreads) {
@@ -43,8 +49,10 @@ public record KernelEnvironment(int mode, int minThreads, int maxThreads, long r
         mode,
         record.get(ValueLayout.JAVA_INT, MIN_THREADS),
         maxThreads > 0 ? Math.min(maxThreads, deviceMaxThreads) : deviceMaxThreads,
-        (long) Math.max(0, record.get(ValueLayout.JAVA_INT, RECORD_BYTES))
-            * Math.max(1, record.get(ValueLayout.JAVA_INT, RECORD_COUNT)));
+        Math.max(0, record.get(ValueLayout.JAVA_INT, RECORD_BYTES)),
+        record.byteSize() == BYTES_WITHOUT_COUNT
+            ? 0
+            : Math.max(0, record.get(ValueLayout.JAVA_INT, RECORD_COUNT)));
   }
 
   /** Tells whether it is in CUDA's style, and takes its shape as given. */
@@ -68,6 +76,10 @@ public record KernelEnvironment(int mode, int minThreads, int maxThreads, long r
   }
 
   public boolean reducesTeams() {
-    return reductionBytes > 0;
+    return recordBytes > 0;
+  }
+
+  public long reductionBytes(int teams) {
+    return (long) recordBytes * (recordCount > 0 ? recordCount : teams);
   }
 }

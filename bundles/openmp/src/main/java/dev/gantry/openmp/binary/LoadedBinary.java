@@ -90,7 +90,7 @@ final class LoadedBinary {
   /** Prepares the image's device runtime and runs its constructors, once all entries are bound. */
   void start(int deviceNumber, int deviceCount, Settings settings) {
     runtime.writeEnvironment(deviceNumber, deviceCount, indirect, settings);
-    runtime.link(gpuSymbols, settings);
+    runtime.link(gpuSymbols, deviceNumber, settings);
     try {
       program.construct();
     } catch (OffloadException failure) {

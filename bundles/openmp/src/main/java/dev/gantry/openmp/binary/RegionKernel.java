@@ -6,9 +6,12 @@ import org.jspecify.annotations.Nullable;
 
 /** The kernel of a target region, on one device. Use it inside the gate. */
 public final class RegionKernel {
+  private record Occupancy(int threads, int sharedBytes, int teams) {}
+
   private final LoadedKernel kernel;
   private final DeviceRuntime runtime;
   private volatile @Nullable KernelEnvironment environment;
+  private volatile @Nullable Occupancy occupancy;
   private volatile @Nullable Boolean inGpuStyle;
 
   RegionKernel(LoadedKernel kernel, DeviceRuntime runtime) {
@@ -33,6 +36,16 @@ public final class RegionKernel {
     return known;
   }
 
+  /** Returns how many teams of a size a compute unit runs at once, or 0 if that is not known. */
+  public int teamsPerComputeUnit(int threads, int sharedBytes) {
+    Occupancy known = occupancy;
+    if (known == null || known.threads() != threads || known.sharedBytes() != sharedBytes) {
+      int teams = kernel.current().groupsPerComputeUnit(threads, sharedBytes).orElse(0);
+      occupancy = known = new Occupancy(threads, sharedBytes, teams);
+    }
+    return known.teams();
+  }
+
   /** Tells whether a processor's kernel reads its launch environment, as flang's do. */
   public boolean isInGpuStyle() {
     Boolean known = inGpuStyle;
@@ -40,6 +53,10 @@ public final class RegionKernel {
       inGpuStyle = known = runtime.environmentRecord(kernel).isPresent();
     }
     return known;
+  }
+
+  public LaunchEnvironments launchEnvironments() {
+    return runtime.launchEnvironments();
   }
 
   /** Replaces a failure with the device runtime's own account, if it has given one. */

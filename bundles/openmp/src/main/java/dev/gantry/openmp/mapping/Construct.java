@@ -2,6 +2,7 @@ package dev.gantry.openmp.mapping;
 
 import dev.gantry.core.memory.Scratch;
 import dev.gantry.core.transfer.Transfers;
+import dev.gantry.core.transfer.Trip;
 import java.util.Arrays;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
@@ -16,11 +17,11 @@ public final class Construct {
 
   public final MapList entries = new MapList();
   public final Scratch scratch = new Scratch();
-  public final Transfers toDevice = new Transfers(Transfers.Direction.TO_DEVICE);
 
-  /** Results that come back with a remote kernel's end, before leaving has asked for them. */
-  public final Transfers readAhead = new Transfers(Transfers.Direction.TO_HOST);
+  /** A region's copies back are read ahead in it, before leaving has asked for them. */
+  public final Trip trip = new Trip();
 
+  public final Transfers toDevice = trip.in;
   final Transfers toHost = new Transfers(Transfers.Direction.TO_HOST);
   final Reserve reserve = new Reserve();
   final StridedSection section = new StridedSection();
@@ -30,6 +31,9 @@ public final class Construct {
 
   /** Null unless tools are watching. */
   public @Nullable Journal journal;
+
+  /** Whether its data environment counts it among those whose copies in may be on their way. */
+  boolean isSending;
 
   private @Nullable Mapping[] touched = new Mapping[INITIAL_MAPPINGS];
   private int touchedCount;
@@ -46,9 +50,8 @@ public final class Construct {
     journal = null;
     entries.clear();
     scratch.reset();
-    toDevice.clear();
+    trip.clear();
     toHost.clear();
-    readAhead.clear();
     if (touched.length > MAX_KEPT_MAPPINGS) {
       touched = new Mapping[INITIAL_MAPPINGS];
     }

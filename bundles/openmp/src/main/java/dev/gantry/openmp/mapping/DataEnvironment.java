@@ -9,6 +9,7 @@ import dev.gantry.core.concurrent.Backoff;
 import dev.gantry.core.concurrent.SpinLock;
 import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.observe.Log;
+import dev.gantry.core.queue.Checkpoint;
 import dev.gantry.core.transfer.Transfers;
 import dev.gantry.spi.tool.Maps;
 import java.util.LongSummaryStatistics;
@@ -34,7 +35,12 @@ public final class DataEnvironment {
   private final Entering entering;
   private final Leaving leaving;
   private final Updating updating;
+
+  /** The constructs that have made mappings busy, or whose copies in may be on their way. */
   private int busyConstructs;
+
+  /** What the latest look at a busy mapping has found it to wait for, if that can be asked. */
+  private @Nullable Checkpoint awaited;
 
   public DataEnvironment(
       int deviceNumber, DeviceInfo device, Log log, ProgramTraits program, boolean attachesAlways) {
@@ -53,9 +59,22 @@ public final class DataEnvironment {
     enter(construct, device, false);
   }
 
-  /** Likewise for a region, whose small copies travel with a remote kernel's launch. */
+  /** Likewise for a region, whose copies may be left for its trip. Call {@link #endTrip} later. */
   public void enterRegion(Construct construct, OpenDevice device) {
-    enter(construct, device, device.remote() != null && construct.journal == null);
+    enter(construct, device, !device.isImmediate() && construct.journal == null);
+  }
+
+  /** Call it after a region that did not get to {@link #leave}; after others it does nothing. */
+  public void endTrip(Construct construct) {
+    if (construct.isSending) {
+      construct.trip.clear();
+      lock.lock();
+      try {
+        stopSending(construct);
+      } finally {
+        lock.unlock();
+      }
+    }
   }
 
   private void enter(Construct construct, OpenDevice device, boolean pipelined) {
@@ -84,10 +103,9 @@ public final class DataEnvironment {
       }
       entering.plan(construct);
       messages.counted(construct, "entering with");
-      if (pipelined) {
-        OneTrip.plan(construct, device);
+      if (!pipelined || !planTrip(construct, device)) {
+        deferred = runOrDefer(construct, construct.toDevice, device);
       }
-      deferred = runOrDefer(construct, construct.toDevice, device);
       messages.tableIfWanted(construct, table);
     } finally {
       unlock(construct);
@@ -110,6 +128,7 @@ public final class DataEnvironment {
     boolean deferred = false;
     lockWhenNotBusy(construct);
     try {
+      stopSending(construct);
       if (!entered) {
         leaving.find(construct);
       }
@@ -285,6 +304,26 @@ public final class DataEnvironment {
         deviceAddress;
   }
 
+  /** Returns whether the copies in are left for the launch. */
+  private boolean planTrip(Construct construct, OpenDevice device) {
+    OneTrip.readAhead(construct, device);
+    if (device.remote() != null) {
+      OneTrip.post(construct, device);
+    } else if (construct.toDevice.count() > 0) {
+      OneTrip.sendWithLaunch(construct);
+      construct.isSending = true;
+      busyConstructs++;
+    }
+    return construct.isSending;
+  }
+
+  private void stopSending(Construct construct) {
+    if (construct.isSending) {
+      construct.isSending = false;
+      busyConstructs--;
+    }
+  }
+
   private boolean runOrDefer(Construct construct, Transfers transfers, OpenDevice device) {
     if (construct.journal != null) {
       deferForTools(construct, construct.journal);
@@ -358,8 +397,7 @@ public final class DataEnvironment {
   private void lockWhenNotBusy(Construct construct) {
     lock.lock();
     for (int attempt = 0; busyConstructs > 0 && needsBusyMapping(construct.entries); lock.lock()) {
-      lock.unlock();
-      attempt = Backoff.pause(attempt);
+      attempt = unlockAndPause(attempt);
     }
   }
 
@@ -368,10 +406,20 @@ public final class DataEnvironment {
     for (int attempt = 0;
         busyConstructs > 0 && isBusy(begin, end) && !isShownByThisThread(begin, end);
         lock.lock()) {
-      lock.unlock();
-      attempt = Backoff.pause(attempt);
+      attempt = unlockAndPause(attempt);
     }
     return table.overlapping(begin, end);
+  }
+
+  /** A region waits only for its kernel's end, so others have to ask whether its data is there. */
+  private int unlockAndPause(int attempt) {
+    Checkpoint arrival = awaited;
+    awaited = null;
+    lock.unlock();
+    if (arrival != null) {
+      arrival.poll();
+    }
+    return Backoff.pause(attempt);
   }
 
   private boolean needsBusyMapping(MapList entries) {
@@ -388,7 +436,7 @@ public final class DataEnvironment {
               ? null
               : table.matching(
                   entry.has(MapType.NON_CONTIGUOUS) ? entry.objectBase() : entry.begin);
-      if ((ranged ? isBusy(entry.begin, entry.end()) : matched != null && matched.is(Mapping.BUSY))
+      if ((ranged ? isBusy(entry.begin, entry.end()) : matched != null && isBusy(matched))
           || (entry.has(MapType.ATTACH | MapType.POINTER_AND_OBJECT)
               && isBusy(entry.base, entry.base))) {
         return true;
@@ -405,9 +453,17 @@ public final class DataEnvironment {
 
   private boolean isBusy(long begin, long end) {
     Mapping mapping = table.overlapping(begin, end);
-    while (mapping != null && !mapping.is(Mapping.BUSY)) {
+    while (mapping != null && !isBusy(mapping)) {
       mapping = table.overlappingBefore(mapping, begin);
     }
     return mapping != null;
+  }
+
+  private boolean isBusy(Mapping mapping) {
+    if (mapping.isArriving()) {
+      awaited = mapping.arrival;
+      return true;
+    }
+    return mapping.is(Mapping.BUSY);
   }
 }

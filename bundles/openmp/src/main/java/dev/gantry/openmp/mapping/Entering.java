@@ -105,7 +105,7 @@ final class Entering {
   /** A construct counts once, however many of its entries reach the storage. */
   private static void count(Construct construct, Mapping mapping, boolean hold) {
     construct.touch(mapping);
-    mapping.readAhead = 0;
+    mapping.readAheadBy = null;
     if (hold) {
       mapping.holdCount += mapping.is(Mapping.COUNTED_HOLD) ? 0 : 1;
       mapping.flags |= Mapping.COUNTED_HOLD;

@@ -35,7 +35,7 @@ final class Leaving {
       if (mapping != null
           && (mapping.contains(entry.begin, entry.end()) || entry.has(MapType.IMPLICIT))) {
         entry.mapping = mapping;
-        mapping.readAhead = 0;
+        mapping.readAheadBy = null;
       } else if (entry.has(MapType.PRESENT) && !program.requiresSharedMemory()) {
         throw messages.notPresent(construct, entry, entry.begin, entry.sizeBytes);
       } else if (mapping != null && entry.has(MapType.FROM | MapType.DELETE)) {
@@ -72,6 +72,7 @@ final class Leaving {
           && entry.sizeBytes > 0
           && !mapping.is(Mapping.NO_COPY)
           && (mapping.isUnreferenced() || entry.has(MapType.ALWAYS))) {
+        int first = construct.toHost.count();
         table.attachments.plan(
             construct,
             construct.toHost,
@@ -79,6 +80,9 @@ final class Leaving {
             mapping,
             Math.max(entry.begin, mapping.hostBegin),
             Math.min(entry.end(), mapping.hostEnd));
+        if (construct.equals(mapping.readAheadBy) && entry.readAhead != 0) {
+          construct.toHost.takeFromHost(first, entry.readAhead - entry.begin);
+        }
         messages.copied(construct, entry, mapping, Transfers.Direction.TO_HOST);
       }
     }
@@ -86,6 +90,9 @@ final class Leaving {
 
   private void release(Construct construct, MapList.Entry entry, Mapping mapping) {
     construct.touch(mapping);
+    if (mapping.readAheadBy != null && !construct.equals(mapping.readAheadBy)) {
+      mapping.readAheadBy = null;
+    }
     if (entry.has(MapType.HOLD)) {
       mapping.holdCount -= mapping.is(Mapping.COUNTED_HOLD) || mapping.holdCount == 0 ? 0 : 1;
       mapping.flags |= Mapping.COUNTED_HOLD;

@@ -40,6 +40,9 @@ public final class MapList {
     @Nullable Mapping pointerMapping;
     long deviceBase;
 
+    /** Where {@link Mapping#readAheadBy} has its bytes, or 0. */
+    long readAhead;
+
     /** It has no one mapping, but counts in each of those in place that it overlaps. */
     boolean spread;
 

@@ -3,8 +3,8 @@ package dev.gantry.openmp.mapping;
 import dev.gantry.MemoryKind;
 import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.memory.MemoryPool;
+import dev.gantry.core.queue.Checkpoint;
 import dev.gantry.core.transfer.Transfers;
-import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.Storage;
 import org.jspecify.annotations.Nullable;
 
@@ -80,11 +80,15 @@ final class Mapping {
   int attachmentCount;
   int flags;
 
+  /** The region that reads it back behind its kernel, until another construct uses it. */
+  @Nullable Construct readAheadBy;
+
   /**
-   * The host address to which the remote region that made it reads its content back behind the
-   * kernel, or 0. It becomes 0 if another construct uses the mapping meanwhile.
+   * Its latest copies in travel with a kernel, and have arrived once this has passed the ticket.
    */
-  long readAhead;
+  @Nullable Checkpoint arrival;
+
+  long arrivalTicket;
 
   // Only for tools.
   @Nullable Storage view;
@@ -95,6 +99,10 @@ final class Mapping {
 
   boolean is(int anyOf) {
     return (flags & anyOf) != 0;
+  }
+
+  boolean isArriving() {
+    return arrival != null && !arrival.hasPassed(arrivalTicket);
   }
 
   boolean contains(long begin, long end) {
@@ -124,6 +132,11 @@ final class Mapping {
     return deviceBegin + (hostAddress - hostBegin);
   }
 
+  /** Identifies the driver allocation that holds it. */
+  long extent() {
+    return blockBytes == 0 ? deviceBegin : MemoryPool.extentOf(block, blockBytes);
+  }
+
   void releaseBlock(OpenDevice device) {
     if (blockBytes != 0) {
       device.pool(MemoryKind.DEVICE).takeBack(block, blockBytes);
@@ -133,22 +146,9 @@ final class Mapping {
 
   /** Plans a copy between part of it and {@code hostAddress}. */
   void plan(Transfers transfers, long begin, long end, long hostAddress) {
-    if (readAhead != 0 && !transfers.isToDevice()) {
-      NativeMemory.copy(hostAddress, readAhead + begin - hostBegin, end - begin);
-      return;
-    }
-    if (blockBytes == 0) {
-      transfers.add(toDevice(begin), hostAddress, end - begin, deviceBegin, 0);
-    } else {
-      // The next block may start with padding too, but that is not ours to know.
-      long slackBytes = end == hostEnd ? block + blockBytes - toDevice(end) : 0;
-      transfers.add(
-          toDevice(begin),
-          hostAddress,
-          end - begin,
-          MemoryPool.extentOf(block, blockBytes),
-          slackBytes);
-    }
+    // The next block may start with padding too, but that is not ours to know.
+    long slackBytes = blockBytes != 0 && end == hostEnd ? block + blockBytes - toDevice(end) : 0;
+    transfers.add(toDevice(begin), hostAddress, end - begin, extent(), slackBytes);
     flags |= COPYING;
   }
 }

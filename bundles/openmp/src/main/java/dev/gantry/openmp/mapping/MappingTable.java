@@ -103,7 +103,8 @@ final class MappingTable {
       marginCount--;
     }
     mapping.flags = 0;
-    mapping.readAhead = 0;
+    mapping.readAheadBy = null;
+    mapping.arrival = null;
   }
 
   /** Takes a mapping out, frees its storage, and keeps the object for reuse. */

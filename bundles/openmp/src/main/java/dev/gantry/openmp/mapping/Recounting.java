@@ -64,7 +64,7 @@ final class Recounting {
       if (mapping != null && !mapping.is(Mapping.COUNTED)) {
         mapping.flags |= Mapping.COUNTED;
         mapping.count += step;
-        mapping.readAhead = 0;
+        mapping.readAheadBy = null;
       }
     }
     for (int position = 0; position < entries.count(); position++) {

@@ -65,7 +65,7 @@ final class Updating {
     if (mapping.is(Mapping.NO_COPY)) {
       return null;
     }
-    mapping.readAhead = 0;
+    mapping.readAheadBy = null;
     construct.noteItem(entry, mapping, begin, end);
     if (sizeBytes > 0 && entry.has(MapType.TO)) {
       table.attachments.plan(construct, construct.toDevice, entry.name, mapping, begin, end);

@@ -46,6 +46,7 @@ enum Cuda {
   MODULE_GET_GLOBAL("cuModuleGetGlobal_v2"),
   FUNC_GET_ATTRIBUTE("cuFuncGetAttribute"),
   FUNC_SET_ATTRIBUTE("cuFuncSetAttribute"),
+  ACTIVE_GROUPS("cuOccupancyMaxActiveBlocksPerMultiprocessor"),
   OCCUPANCY("cuOccupancyMaxPotentialBlockSize"),
   LAUNCH_KERNEL("cuLaunchKernelEx"),
   STREAM_CREATE("cuStreamCreate"),

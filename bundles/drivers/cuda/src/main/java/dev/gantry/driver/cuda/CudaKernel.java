@@ -44,6 +44,13 @@ final class CudaKernel extends SymbolKernel {
     return OptionalInt.of(NativeMemory.getInt(threads));
   }
 
+  @Override
+  public OptionalInt groupsPerComputeUnit(int threads, int dynamicSharedBytes) {
+    long groups = OutWords.cleared(1);
+    context.call(Cuda.ACTIVE_GROUPS, groups, handle, threads, dynamicSharedBytes);
+    return OptionalInt.of(NativeMemory.getInt(groups));
+  }
+
   /** A kernel gets more than 48 KiB of shared memory only if it has asked. */
   void allowSharedBytes(int sizeBytes) {
     if (sizeBytes > allowedSharedBytes) {

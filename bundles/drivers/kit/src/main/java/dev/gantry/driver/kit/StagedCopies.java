@@ -29,6 +29,7 @@ public final class StagedCopies implements AutoCloseable {
 
   private final Device device;
   private final ConcurrentLinkedQueue<Long> idle = new ConcurrentLinkedQueue<>();
+  private final ConcurrentLinkedQueue<CommandStream> idleStreams = new ConcurrentLinkedQueue<>();
 
   /** One thread's part of a copy, on a stream of its own. */
   private final class Mover {
@@ -109,16 +110,12 @@ public final class StagedCopies implements AutoCloseable {
         long offset = at;
         helpers.add(
             CompletableFuture.runAsync(
-                () -> {
-                  try (CommandStream own = newStream.get()) {
-                    copyPart(
-                        own,
+                () ->
+                    copyAsHelper(
                         toDevice,
                         deviceAddress + offset,
                         hostAddress + offset,
-                        Math.min(partBytes, sizeBytes - offset));
-                  }
-                },
+                        Math.min(partBytes, sizeBytes - offset)),
                 Thread.ofPlatform().name("gantry-copy").daemon()::start));
       }
       copyPart(stream, toDevice, deviceAddress, hostAddress, Math.min(partBytes, sizeBytes));
@@ -139,9 +136,25 @@ public final class StagedCopies implements AutoCloseable {
 
   @Override
   public void close() {
+    for (CommandStream stream = idleStreams.poll(); stream != null; stream = idleStreams.poll()) {
+      stream.close();
+    }
     for (Long buffer = idle.poll(); buffer != null; buffer = idle.poll()) {
       device.free(MemoryKind.PINNED, buffer, BUFFER_BYTES);
     }
+  }
+
+  private void copyAsHelper(
+      boolean toDevice, long deviceAddress, long hostAddress, long sizeBytes) {
+    CommandStream own = Objects.requireNonNullElseGet(idleStreams.poll(), newStream);
+    try {
+      copyPart(own, toDevice, deviceAddress, hostAddress, sizeBytes);
+    } catch (RuntimeException failure) {
+      try (own) {
+        throw failure;
+      }
+    }
+    idleStreams.add(own);
   }
 
   private void copyPart(
