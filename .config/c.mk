@@ -34,6 +34,17 @@ define start
   -include $$(shell find $(obj) -name '*.d')
 endef
 
+# $(call driver_helper,NAME): a driver's C becomes one library, in its bundle's folder $(package).
+define driver_helper
+  package := $(out)/classes/dev/gantry/driver/$1
+  $(call start,$(wildcard src/main/c/*.c))
+  products: $$(package)/libgantry-$1.so
+  $$(package)/libgantry-$1.so: $(patsubst src/main/c/%.c,$(obj)/%.o,$(wildcard src/main/c/*.c))
+	mkdir -p $$(@D) && $(CC) $(library_code) $(library) $$^ -o $$@
+  $(obj)/%.o: src/main/c/%.c
+	$$(compile) $(library_code)
+endef
+
 # One compile database for all modules, where .clangd points.
 all: products
 	mkdir -p $(root)/target && cd $(root) && \

@@ -80,6 +80,15 @@ EXPORT void publish(_Atomic uint32_t *slot, const uint32_t *packet) {
   atomic_store_explicit(slot, packet[0], memory_order_release);
 }
 
+// Writes to a GPU's memory may linger on their way. They have all arrived once a later one can be
+// read back.
+EXPORT void await_writes(volatile uint8_t *spare) {
+  __builtin_ia32_sfence();
+  *spare = 0;
+  __builtin_ia32_mfence();
+  (void)*spare;
+}
+
 typedef uint64_t word;
 
 EXPORT int call_wide(int (*function)(word, word, word, word, word, word, word, word, word, word),

@@ -79,9 +79,17 @@ final class Agent {
   }
 
   boolean reaches(Agent owner) {
+    return mayUse(handle, owner.devicePool);
+  }
+
+  /** Tells whether the host can write to all of its memory, as through a large BAR. */
+  boolean isOpenToHost() {
+    return mayUse(processor, devicePool);
+  }
+
+  private static boolean mayUse(long agent, long pool) {
     long out = OutWords.cleared(0);
-    Hsa.AGENT_POOL_GET_INFO.call(
-        handle, owner.devicePool, HsaAbi.HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS, out, 0);
+    Hsa.AGENT_POOL_GET_INFO.call(agent, pool, HsaAbi.HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS, out, 0);
     return NativeMemory.getInt(out) != HsaAbi.HSA_AMD_MEMORY_POOL_ACCESS_NEVER_ALLOWED;
   }
 

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** An open GPU. */
 final class AmdgpuDevice extends StreamDevice<AmdgpuStream>
@@ -38,6 +39,8 @@ final class AmdgpuDevice extends StreamDevice<AmdgpuStream>
   final Steps steps;
   final HardwareQueues queues;
   final CopyEngines engines;
+  final ArgumentMemory arguments;
+  final @Nullable MoveKernels moves;
 
   private final List<Agent> agents;
   private final Settings settings;
@@ -48,12 +51,18 @@ final class AmdgpuDevice extends StreamDevice<AmdgpuStream>
     this.agents = agents;
     this.settings = settings;
     agent = agents.get(info.index());
-    tuning = new Tuning(settings);
+    tuning = new Tuning(settings, agent);
     faults = new Faults(info, agent.handle);
     queues = new HardwareQueues(agent, tuning, faults);
-    engines = new CopyEngines(agent, tuning);
+    engines = new CopyEngines(tuning);
     memory = new AmdgpuMemory(info, agents, tuning.virtualHeap);
-    steps = new Steps(agent.handle, memory, faults, tuning);
+    arguments = new ArgumentMemory(memory, tuning.argumentsOnDevice);
+    steps = new Steps(agent.handle, arguments, queues, faults, tuning);
+    moves = MoveKernels.load(this);
+  }
+
+  long agentOf(DeviceInfo gpu) {
+    return agents.get(gpu.index()).handle;
   }
 
   @Override
@@ -95,9 +104,13 @@ final class AmdgpuDevice extends StreamDevice<AmdgpuStream>
 
   @Override
   public void close() {
-    queues.close();
     staged.close();
+    queues.close();
+    if (moves != null) {
+      moves.close();
+    }
     steps.close();
+    arguments.close();
     memory.close();
   }
 

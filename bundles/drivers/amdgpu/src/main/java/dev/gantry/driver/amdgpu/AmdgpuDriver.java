@@ -29,6 +29,8 @@ import org.osgi.service.component.annotations.Reference;
 public final class AmdgpuDriver implements Driver {
   static final String TRIPLE = "amdgcn";
 
+  private static final String ROCR = "libhsa-runtime64.so.1";
+
   private final Settings settings;
   private volatile List<Agent> agents = List.of();
 
@@ -40,7 +42,7 @@ public final class AmdgpuDriver implements Driver {
   @Override
   public synchronized List<DeviceInfo> devices() {
     if (agents.isEmpty()) {
-      agents = start();
+      agents = start(settings);
     }
     return IntStream.range(0, agents.size())
         .mapToObj(index -> agents.get(index).describe(index, settings))
@@ -58,8 +60,21 @@ public final class AmdgpuDriver implements Driver {
     return new AmdgpuDevice(device, agents, settings);
   }
 
-  private static List<Agent> start() {
-    Hsa.bind(new VendorLibrary("libhsa-runtime64.so.1", "AMD's ROCr"));
+  /** ROCm is often installed without telling the dynamic loader. */
+  private static VendorLibrary openRocr(Settings settings) {
+    try {
+      return new VendorLibrary(ROCR, "AMD's ROCr");
+    } catch (OffloadException notFound) {
+      Path installed = Path.of(settings.text("ROCM_PATH").orElse("/opt/rocm"), "lib", ROCR);
+      if (!Files.exists(installed)) {
+        throw notFound;
+      }
+      return new VendorLibrary(installed.toString(), "AMD's ROCr");
+    }
+  }
+
+  private static List<Agent> start(Settings settings) {
+    Hsa.bind(openRocr(settings));
     try {
       Hsa.INIT.call(0, 0);
     } catch (OffloadException failure) {

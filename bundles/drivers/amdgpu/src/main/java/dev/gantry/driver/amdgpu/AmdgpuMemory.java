@@ -16,6 +16,11 @@ import org.jspecify.annotations.Nullable;
 final class AmdgpuMemory {
   static final long PAGE_BYTES = 4096;
 
+  private final HostRanges pins = new HostRanges();
+
+  /** Looking here spares each staged copy a question to ROCr. */
+  private final HostRanges hostAllocations = new HostRanges();
+
   private final Agent agent;
   private final DeviceInfo info;
 
@@ -59,38 +64,68 @@ final class AmdgpuMemory {
           kind == MemoryKind.DEVICE
               ? obtain(agent.devicePool, totalBytes, peers)
               : obtain(agent.hostPool, totalBytes, everyGpu);
-      return (start + alignment - 1) & -alignment;
+      long address = (start + alignment - 1) & -alignment;
+      if (kind != MemoryKind.DEVICE) {
+        hostAllocations.add(address, sizeBytes, address);
+      }
+      return address;
     } catch (OffloadException failure) {
       throw failure.within(Messages.cannotAllocate(info, kind, sizeBytes));
     }
   }
 
-  long allocateArguments(long sizeBytes) {
-    return obtain(agent.argumentsPool, sizeBytes, everyGpu);
+  long allocateArguments(long sizeBytes, boolean onDevice) {
+    return onDevice
+        ? obtain(
+            agent.devicePool,
+            sizeBytes,
+            Arena.ofAuto().allocateFrom(ValueLayout.JAVA_LONG, agent.handle, agent.processor))
+        : obtain(agent.argumentsPool, sizeBytes, everyGpu);
   }
 
   void free(MemoryKind kind, long address, long sizeBytes) {
     if (kind == MemoryKind.DEVICE && heap != null) {
       heap.free(address, sizeBytes);
     } else {
+      if (kind != MemoryKind.DEVICE) {
+        hostAllocations.remove(address);
+      }
       Hsa.POOL_FREE.call(
           NativeMemory.getLong(describe(address) + HsaAbi.hsa_amd_pointer_info_t__agentBaseAddress),
           0);
     }
   }
 
+  /** Locks a range, and remembers it: where the kernel has SVM, ROCr keeps no record. */
   long pin(long hostAddress, long sizeBytes) {
+    long agentAddress = lock(hostAddress, sizeBytes);
+    pins.add(hostAddress, sizeBytes, agentAddress);
+    return agentAddress;
+  }
+
+  void unpin(long hostAddress) {
+    pins.remove(hostAddress);
+    unlock(hostAddress);
+  }
+
+  /** Locks a range for the caller's own use. */
+  long lock(long hostAddress, long sizeBytes) {
     long out = OutWords.cleared(0);
     Hsa.LOCK.call(hostAddress, sizeBytes, 0, 0, out);
     return NativeMemory.getLong(out);
   }
 
-  void unpin(long hostAddress) {
+  void unlock(long hostAddress) {
     Hsa.UNLOCK.call(hostAddress, 0);
   }
 
   /** Returns the address at which the GPU reaches a range of the host's, or 0 if it does not. */
   long reachable(long hostAddress, long sizeBytes) {
+    long known = hostAllocations.agentAddressOf(hostAddress, sizeBytes);
+    known = known != 0 ? known : pins.agentAddressOf(hostAddress, sizeBytes);
+    if (known != 0) {
+      return known;
+    }
     long record = describe(hostAddress);
     int type = NativeMemory.getInt(record + HsaAbi.hsa_amd_pointer_info_t__type);
     if (type != HsaAbi.HSA_EXT_POINTER_TYPE_LOCKED) {

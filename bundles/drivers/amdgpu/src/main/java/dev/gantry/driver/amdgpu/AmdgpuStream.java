@@ -1,5 +1,6 @@
 package dev.gantry.driver.amdgpu;
 
+import dev.gantry.DeviceInfo;
 import dev.gantry.OffloadException;
 import dev.gantry.Priority;
 import dev.gantry.driver.kit.CommandStream;
@@ -23,6 +24,11 @@ final class AmdgpuStream implements CommandStream {
   /** Each step under way holds a signal and a page. */
   private static final int MAX_STEPS = 1024;
 
+  /** From this size on, ROCr copies within a GPU by a kernel of its own. */
+  private static final long ROCR_SHADER_BYTES = 1 << 20;
+
+  private static final long PATTERN_BYTES = AmdgpuMemory.PAGE_BYTES / 2;
+
   private static final int COMPLETION = HsaAbi.hsa_kernel_dispatch_packet_t__completion_signal;
 
   final Suspects suspects = new Suspects();
@@ -34,12 +40,14 @@ final class AmdgpuStream implements CommandStream {
   private final ArrayDeque<Steps.Step> underWay = new ArrayDeque<>();
   private final MemorySegment packet =
       Arena.ofAuto().allocate(HardwareQueue.PACKET_BYTES, Long.BYTES);
+  private final MoveKernels.Move move;
   private @Nullable HardwareQueue queue;
   private boolean keepsQueue;
 
   AmdgpuStream(AmdgpuDevice device, Priority priority) {
     this.device = device;
     this.priority = priority;
+    move = new MoveKernels.Move(device.info.computeUnits());
     device.faults.suspects.add(suspects);
   }
 
@@ -67,22 +75,32 @@ final class AmdgpuStream implements CommandStream {
 
   @Override
   public synchronized void copyOnDevice(long toAddress, long fromAddress, long sizeBytes) {
-    if (sizeBytes > 0) {
-      copy(begin(), CopyEngines.Way.ON_DEVICE, toAddress, fromAddress, sizeBytes);
+    if (sizeBytes >= ROCR_SHADER_BYTES || !tryMove(false, toAddress, fromAddress, sizeBytes)) {
+      copy(begin(), toAddress, device.agent.handle, fromAddress, device.agent.handle, sizeBytes);
     }
   }
 
-  /** ROCr's own fill waits, and takes only whole words. This copies a page, and then doubles it. */
+  /** Named by its two GPUs, a copy gets the engines of the link between them. */
+  @Override
+  public synchronized void copyBetween(
+      DeviceInfo to, long toAddress, DeviceInfo from, long fromAddress, long sizeBytes) {
+    if (sizeBytes > 0) {
+      copy(begin(), toAddress, device.agentOf(to), fromAddress, device.agentOf(from), sizeBytes);
+    }
+  }
+
+  /** ROCr's own fill waits, and takes only whole words. Without a kernel, a pattern is doubled. */
   @Override
   public synchronized void fill(long deviceAddress, byte value, long sizeBytes) {
-    if (sizeBytes == 0) {
+    if (tryMove(true, deviceAddress, value, sizeBytes)) {
       return;
     }
-    long done = Math.min(sizeBytes, AmdgpuMemory.PAGE_BYTES);
+    long done = Math.min(sizeBytes, PATTERN_BYTES);
     Steps.Step step = begin();
     long pattern = blockOf(step, done);
     NativeMemory.fill(pattern, value, done);
-    copy(step, CopyEngines.Way.ON_DEVICE, deviceAddress, pattern, done);
+    device.arguments.publish(pattern, done);
+    copy(step, deviceAddress, device.agent.handle, pattern, device.agent.handle, done);
     for (; done < sizeBytes; done *= 2) {
       copyOnDevice(deviceAddress + done, deviceAddress, Math.min(done, sizeBytes - done));
     }
@@ -93,8 +111,7 @@ final class AmdgpuStream implements CommandStream {
     AmdgpuKernel code = (AmdgpuKernel) kernel;
     code.requireFit(launch);
     HardwareQueue target = queueInTurn();
-    Steps.Step step = begin();
-    code.writeDispatch(packet, blockOf(step, code.argumentsBytes()), launch);
+    Steps.Step step = writeDispatch(code, launch);
     suspects.add(code.name());
     submitLast(step, target);
   }
@@ -190,29 +207,75 @@ final class AmdgpuStream implements CommandStream {
     } else if (sizeBytes <= device.tuning.maxStagedBytes) {
       device.staged.copy(this, toDevice, deviceAddress, hostAddress, sizeBytes);
     } else {
-      long locked = device.memory.pin(hostAddress, sizeBytes);
+      long locked = device.memory.lock(hostAddress, sizeBytes);
       try {
         copyPinned(toDevice, deviceAddress, locked, sizeBytes);
         finish();
       } finally {
-        device.memory.unpin(hostAddress);
+        device.memory.unlock(hostAddress);
       }
     }
   }
 
   private synchronized void copyPinned(
       boolean toDevice, long deviceAddress, long pinnedAddress, long sizeBytes) {
-    if (sizeBytes > 0 && toDevice) {
-      copy(begin(), CopyEngines.Way.TO_DEVICE, deviceAddress, pinnedAddress, sizeBytes);
-    } else if (sizeBytes > 0) {
-      copy(begin(), CopyEngines.Way.TO_HOST, pinnedAddress, deviceAddress, sizeBytes);
+    long to = toDevice ? deviceAddress : pinnedAddress;
+    long from = toDevice ? pinnedAddress : deviceAddress;
+    boolean small = sizeBytes == 0 || sizeBytes < device.tuning.shaderCopyBytes;
+    if (!(small && tryMove(false, to, from, sizeBytes))) {
+      long gpu = device.agent.handle;
+      long host = device.agent.processor;
+      copy(begin(), to, toDevice ? gpu : host, from, toDevice ? host : gpu, sizeBytes);
     }
   }
 
+  /**
+   * Copies or fills by a kernel, and returns whether it could. It follows a packet of the stream's
+   * own, or finds the GPU idle: another stream's kernel may be waiting for this very copy, while it
+   * holds the hardware queue or every wave.
+   */
+  private boolean tryMove(boolean fills, long toAddress, long source, long sizeBytes) {
+    MoveKernels kernels = device.moves;
+    if (sizeBytes == 0 || kernels == null) {
+      return sizeBytes == 0;
+    }
+    AmdgpuKernel kernel = fills ? kernels.fill : kernels.copy;
+    if (!underWay.isEmpty() && underWay.getLast().queue != null) {
+      submitLast(writeDispatch(kernel, move.of(toAddress, source, sizeBytes)), chooseQueue());
+      return true;
+    }
+    if (!device.queues.areIdle()) {
+      return false;
+    }
+    HardwareQueue target = chooseQueue();
+    synchronized (target) {
+      if (target.depth.get() != 0) {
+        return false;
+      }
+      followLast(target);
+      submitLast(writeDispatch(kernel, move.of(toAddress, source, sizeBytes)), target);
+      return true;
+    }
+  }
+
+  private Steps.Step writeDispatch(AmdgpuKernel kernel, Launch launch) {
+    Steps.Step step = begin();
+    long arguments = blockOf(step, kernel.argumentsBytes());
+    kernel.writeDispatch(packet, arguments, launch);
+    device.arguments.publish(arguments, kernel.argumentsBytes());
+    return step;
+  }
+
   private void copy(
-      Steps.Step step, CopyEngines.Way way, long toAddress, long fromAddress, long sizeBytes) {
+      Steps.Step step,
+      long toAddress,
+      long toAgent,
+      long fromAddress,
+      long fromAgent,
+      long sizeBytes) {
     try {
-      device.engines.start(way, toAddress, fromAddress, sizeBytes, dependOnLast(step), step.signal);
+      device.engines.start(
+          toAddress, toAgent, fromAddress, fromAgent, sizeBytes, dependOnLast(step), step.signal);
     } catch (OffloadException refused) {
       step.retire();
       throw refused;
@@ -260,10 +323,14 @@ final class AmdgpuStream implements CommandStream {
   /** Returns a queue on which a new packet runs after the stream's last step. */
   private HardwareQueue queueInTurn() {
     HardwareQueue target = chooseQueue();
+    followLast(target);
+    return target;
+  }
+
+  private void followLast(HardwareQueue target) {
     if (!underWay.isEmpty() && underWay.getLast().queue == null) {
       barrier(target, null);
     }
-    return target;
   }
 
   private void barrier(HardwareQueue target, Steps.@Nullable Step awaited) {
@@ -287,7 +354,7 @@ final class AmdgpuStream implements CommandStream {
 
   private void add(Steps.Step step, HardwareQueue target) {
     step.queue = target;
-    target.depth.incrementAndGet();
+    device.queues.count(target, 1);
     underWay.add(step);
   }
 }

@@ -18,6 +18,7 @@ final class Callbacks {
   static final NativeFunction CALL_WIDE = LIBRARY.function("call_wide");
   static final NativeFunction NEW_FAULT_RECORD = LIBRARY.function("new_fault_record");
   static final NativeFunction PUBLISH = LIBRARY.function("publish");
+  static final NativeFunction AWAIT_WRITES = LIBRARY.function("await_writes");
 
   private Callbacks() {}
 }

@@ -7,40 +7,35 @@ import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 
 /**
- * Starts a device's copies: small ones in ROCr's shader, and others on the SDMA engines in turn.
+ * Starts the copies that ROCr does. Not all SDMA engines are fast in each direction, so a copy
+ * takes turns only on those that ROCr prefers for it, and otherwise leaves the choice to ROCr.
  */
 final class CopyEngines {
-  enum Way {
-    TO_DEVICE,
-    TO_HOST,
-    ON_DEVICE
-  }
-
   /** The ten parameters of the wider call, and the one signal that the copy waits for. */
   private static final int WORDS = 11;
 
   private static final int AWAITED_WORD = 10;
 
-  private final Agent agent;
-  private final Tuning tuning;
+  private final boolean spreads;
 
   // Guarded by this.
   private final MemorySegment call = Arena.ofAuto().allocate(ValueLayout.JAVA_LONG, WORDS);
   private int lastEngine;
 
-  CopyEngines(Agent agent, Tuning tuning) {
-    this.agent = agent;
-    this.tuning = tuning;
+  CopyEngines(Tuning tuning) {
+    spreads = tuning.spreadsCopies && Hsa.PREFERRED_ENGINES.exists();
   }
 
   /** Copies once a signal, unless that is 0, has fallen, and then lowers another. */
   synchronized void start(
-      Way way, long toAddress, long fromAddress, long sizeBytes, long awaited, long completion) {
-    // ROCr uses its shader if one GPU stands for both sides.
-    boolean byShader = way == Way.ON_DEVICE || sizeBytes < tuning.shaderCopyBytes;
-    long toAgent = way == Way.TO_HOST && !byShader ? agent.processor : agent.handle;
-    long fromAgent = way == Way.TO_DEVICE && !byShader ? agent.processor : agent.handle;
-    int engine = byShader ? 0 : nextEngine(toAgent, fromAgent);
+      long toAddress,
+      long toAgent,
+      long fromAddress,
+      long fromAgent,
+      long sizeBytes,
+      long awaited,
+      long completion) {
+    int engine = spreads && toAgent != fromAgent ? nextEngine(toAgent, fromAgent) : 0;
     put(0, toAddress, toAgent, fromAddress, fromAgent);
     put(
         4,
@@ -52,21 +47,23 @@ final class CopyEngines {
     (engine == 0 ? Hsa.COPY : Hsa.COPY_ON_ENGINE).callWide(call.address());
   }
 
-  /** Returns the bit of the next engine that is free, or 0 to leave the choice to ROCr. */
+  /** Returns the bit of the next engine that is preferred and free, or 0. */
   private int nextEngine(long toAgent, long fromAgent) {
-    if (!tuning.spreadsCopies || !Hsa.COPY_ON_ENGINE.exists() || !Hsa.ENGINE_STATUS.exists()) {
-      return 0;
-    }
+    int preferred = engines(Hsa.PREFERRED_ENGINES, toAgent, fromAgent);
+    int usable = preferred == 0 ? 0 : preferred & engines(Hsa.ENGINE_STATUS, toAgent, fromAgent);
+    int later = usable & -(lastEngine << 1);
+    lastEngine = Integer.lowestOneBit(later != 0 ? later : usable);
+    return lastEngine;
+  }
+
+  private static int engines(Hsa question, long toAgent, long fromAgent) {
     long out = OutWords.cleared(0);
-    int status = (int) Hsa.ENGINE_STATUS.value(toAgent, fromAgent, out, 0, 0);
+    int status = (int) question.value(toAgent, fromAgent, out, 0, 0);
     if (status == HsaAbi.HSA_STATUS_ERROR_OUT_OF_RESOURCES) {
       return 0;
     }
-    Hsa.ENGINE_STATUS.check(status);
-    int free = NativeMemory.getInt(out);
-    int later = free & -(lastEngine << 1);
-    lastEngine = Integer.lowestOneBit(later != 0 ? later : free);
-    return lastEngine;
+    question.check(status);
+    return NativeMemory.getInt(out);
   }
 
   private void put(int firstWord, long a, long b, long c, long d) {

@@ -4,6 +4,7 @@ import dev.gantry.OffloadException;
 import dev.gantry.Priority;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -80,6 +81,15 @@ final class HardwareQueue {
     }
   }
 
+  /**
+   * Lets the second of two dispatches that follow each other see the first's writes through the
+   * GPU's own cache, instead of writing that back and emptying it in between.
+   */
+  static void fenceOnlyForGpu(MemorySegment first, MemorySegment second) {
+    narrow(first, HsaAbi.HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE);
+    narrow(second, HsaAbi.HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE);
+  }
+
   /** Adds packets, with one ring of the doorbell unless the queue is too small for them. */
   synchronized void submit(long packets, int count) {
     for (int done = 0; done < count; done += capacity) {
@@ -100,5 +110,10 @@ final class HardwareQueue {
 
   void close() {
     Hsa.QUEUE_DESTROY.call(handle, 0);
+  }
+
+  private static void narrow(MemorySegment packet, int firstBit) {
+    int others = packet.get(ValueLayout.JAVA_INT, 0) & ~(HsaAbi.HSA_FENCE_SCOPE_SYSTEM << firstBit);
+    packet.set(ValueLayout.JAVA_INT, 0, others | (HsaAbi.HSA_FENCE_SCOPE_AGENT << firstBit));
   }
 }

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Gives a stream that has nothing under way the least busy of a few queues of its priority. */
@@ -20,6 +21,7 @@ final class HardwareQueues {
   private final Faults faults;
   private final long limit;
   private final long packets;
+  private final AtomicInteger underWay = new AtomicInteger();
 
   // Guarded by this.
   private final Map<Priority, List<HardwareQueue>> byPriority = new HashMap<>();
@@ -45,8 +47,21 @@ final class HardwareQueues {
         : search(priority, previous);
   }
 
+  /** Tells whether no queue has a command that is not known to be done. */
+  boolean areIdle() {
+    return underWay.get() == 0;
+  }
+
+  void count(HardwareQueue queue, int commands) {
+    queue.depth.addAndGet(commands);
+    underWay.addAndGet(commands);
+  }
+
+  /** Up to version 6.3, ROCr waits for ever to destroy a queue that has met a memory fault. */
   synchronized void close() {
-    all.forEach(HardwareQueue::close);
+    if (faults.fault() == null) {
+      all.forEach(HardwareQueue::close);
+    }
   }
 
   private synchronized HardwareQueue search(Priority priority, @Nullable HardwareQueue previous) {

@@ -54,6 +54,7 @@ enum Hsa {
   ENABLE_PROFILER("hsa_amd_profiling_set_profiler_enabled"),
   GET_DISPATCH_TIME("hsa_amd_profiling_get_dispatch_time"),
   ENGINE_STATUS("hsa_amd_memory_copy_engine_status", false),
+  PREFERRED_ENGINES("hsa_amd_memory_get_preferred_copy_engine", false),
   COPY_ON_ENGINE("hsa_amd_memory_async_copy_on_engine", false),
   ADDRESS_RESERVE("hsa_amd_vmem_address_reserve", false),
   ADDRESS_FREE("hsa_amd_vmem_address_free", false),

@@ -77,6 +77,7 @@ final class HsaAbi {
   static final int HSA_PACKET_HEADER_BARRIER = 8;
   static final int HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE = 9;
   static final int HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE = 11;
+  static final int HSA_FENCE_SCOPE_AGENT = 1;
   static final int HSA_FENCE_SCOPE_SYSTEM = 2;
 
   static final int hsa_queue_t__base_address = 8;

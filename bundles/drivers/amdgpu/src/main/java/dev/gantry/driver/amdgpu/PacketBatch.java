@@ -42,7 +42,7 @@ final class PacketBatch implements RecordedBatch.Piece, Commands {
 
   @Override
   public void close() {
-    blocks.forEach(block -> Hsa.POOL_FREE.call(block, 0));
+    blocks.forEach(device.arguments::free);
   }
 
   @Override
@@ -81,25 +81,28 @@ final class PacketBatch implements RecordedBatch.Piece, Commands {
     if (kernels.isEmpty()) {
       return;
     }
-    long arguments =
-        device.memory.allocateArguments(kernels.stream().mapToLong(PacketBatch::roomFor).sum());
-    blocks.add(arguments);
+    long sizeBytes = kernels.stream().mapToLong(PacketBatch::roomFor).sum();
+    long block = device.arguments.allocate(sizeBytes + 1);
+    blocks.add(block);
     MemorySegment packets =
         Arena.ofAuto().allocate((long) kernels.size() * HardwareQueue.PACKET_BYTES, Long.BYTES);
+    long arguments = block;
     for (int index = 0; index < kernels.size(); index++) {
-      kernels
-          .get(index)
-          .writeDispatch(
-              packets.asSlice(
-                  (long) index * HardwareQueue.PACKET_BYTES, HardwareQueue.PACKET_BYTES),
-              arguments,
-              launches.get(index));
+      kernels.get(index).writeDispatch(packetAt(packets, index), arguments, launches.get(index));
       arguments += roomFor(kernels.get(index));
+      if (index > 0) {
+        HardwareQueue.fenceOnlyForGpu(packetAt(packets, index - 1), packetAt(packets, index));
+      }
     }
+    device.arguments.publish(block, sizeBytes);
     List<String> names = kernels.stream().map(AmdgpuKernel::name).distinct().toList();
     steps.add(stream -> stream.dispatchAll(packets, names));
     kernels.clear();
     launches.clear();
+  }
+
+  private static MemorySegment packetAt(MemorySegment packets, int index) {
+    return packets.asSlice((long) index * HardwareQueue.PACKET_BYTES, HardwareQueue.PACKET_BYTES);
   }
 
   private static long roomFor(AmdgpuKernel kernel) {

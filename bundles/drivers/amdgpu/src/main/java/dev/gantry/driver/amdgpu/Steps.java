@@ -24,6 +24,7 @@ final class Steps {
     @Nullable Step awaited;
 
     private final AtomicInteger users = new AtomicInteger();
+    private long page;
     private long block;
     private long blockBytes;
 
@@ -38,12 +39,18 @@ final class Steps {
       return this;
     }
 
-    /** Returns pinned memory of its own, for a kernel's arguments or a fill's pattern. */
+    /**
+     * Returns memory of its own with a byte to spare, for a kernel's arguments or a fill's pattern.
+     */
     long block(long sizeBytes) {
-      if (sizeBytes > blockBytes) {
+      if (sizeBytes < AmdgpuMemory.PAGE_BYTES) {
+        page = page != 0 ? page : arguments.takePage();
+        return page;
+      }
+      if (sizeBytes >= blockBytes) {
         freeBlock();
-        block = memory.allocateArguments(Math.max(sizeBytes, AmdgpuMemory.PAGE_BYTES));
-        blockBytes = Math.max(sizeBytes, AmdgpuMemory.PAGE_BYTES);
+        block = arguments.allocate(sizeBytes + 1);
+        blockBytes = sizeBytes + 1;
       }
       return block;
     }
@@ -96,7 +103,7 @@ final class Steps {
         awaited.close();
       }
       if (queue != null) {
-        queue.depth.decrementAndGet();
+        queues.count(queue, -1);
       }
       previous = null;
       awaited = null;
@@ -107,13 +114,14 @@ final class Steps {
     private void freeBlock() {
       if (blockBytes > 0) {
         blockBytes = 0;
-        Hsa.POOL_FREE.call(block, 0);
+        arguments.free(block);
       }
     }
   }
 
   private final long agent;
-  private final AmdgpuMemory memory;
+  private final ArgumentMemory arguments;
+  private final HardwareQueues queues;
   private final Faults faults;
   private final long busyWaitNanos;
   private final long ticksPerSecond = systemInfo(HsaAbi.HSA_SYSTEM_INFO_TIMESTAMP_FREQUENCY);
@@ -121,9 +129,10 @@ final class Steps {
   private final long originNanos = System.nanoTime();
   private final ArrayDeque<Step> idle = new ArrayDeque<>();
 
-  Steps(long agent, AmdgpuMemory memory, Faults faults, Tuning tuning) {
+  Steps(long agent, ArgumentMemory arguments, HardwareQueues queues, Faults faults, Tuning tuning) {
     this.agent = agent;
-    this.memory = memory;
+    this.arguments = arguments;
+    this.queues = queues;
     this.faults = faults;
     busyWaitNanos = tuning.busyWaitNanos;
     while (idle.size() < tuning.initialSignals) {

@@ -2,10 +2,13 @@ package dev.gantry.driver.amdgpu;
 
 import dev.gantry.spi.Settings;
 
-/** The driver's settings. docs/gpus.md says what each does. */
+/** The driver's settings. docs/amdgpu.md says what each does. */
 final class Tuning {
   private static final String LLVM = "LIBOMPTARGET_AMDGPU_";
   private static final String OURS = "GANTRY_AMDGPU_";
+
+  /** ROCr ends a queue whose kernel wants more. */
+  private static final long MAX_WAVE_SCRATCH_BYTES = 8191 << 10;
 
   final int queues;
   final int queuePackets;
@@ -18,9 +21,10 @@ final class Tuning {
   final long shaderCopyBytes;
   final int batchPackets;
   final boolean virtualHeap;
+  final boolean argumentsOnDevice;
   final long stackBytes;
 
-  Tuning(Settings settings) {
+  Tuning(Settings settings, Agent agent) {
     queues = (int) settings.number(LLVM + "NUM_HSA_QUEUES", 4, 1, 128);
     queuePackets = (int) settings.number(LLVM + "HSA_QUEUE_SIZE", 512, 1, 1 << 20);
     tracksDepth = settings.flag(LLVM + "HSA_QUEUE_BUSY_TRACKING", true);
@@ -33,6 +37,13 @@ final class Tuning {
     shaderCopyBytes = settings.size(OURS + "SHADER_COPY_SIZE", 16 << 10);
     batchPackets = (int) settings.number(OURS + "GRAPH_BATCH", 256, 1, 1 << 20);
     virtualHeap = settings.flag(OURS + "VIRTUAL_HEAP", false);
-    stackBytes = Math.min(settings.size("LIBOMPTARGET_STACK_SIZE", 16 << 10), Integer.MAX_VALUE);
+    // HIP does so by default on this family alone.
+    argumentsOnDevice =
+        settings.flag(OURS + "DEVICE_ARGUMENTS", agent.chip().startsWith("gfx94"))
+            && agent.isOpenToHost();
+    stackBytes =
+        Math.min(
+            settings.size("LIBOMPTARGET_STACK_SIZE", 16 << 10),
+            MAX_WAVE_SCRATCH_BYTES / agent.number(HsaAbi.HSA_AGENT_INFO_WAVEFRONT_SIZE));
   }
 }
