@@ -6,6 +6,7 @@ import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.driver.kit.VendorLibrary;
 import dev.gantry.driver.kit.internal.OutWords;
+import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -45,7 +46,12 @@ final class Adapter {
   /** Lists the GPUs of all drivers that the loader has found, or throws why there are none. */
   static List<Adapter> all() {
     Ze.bind(new VendorLibrary("libze_loader.so.1", "the Level Zero loader"));
+    NativeFunction keepJvmFirst =
+        VendorLibrary.statelessInBundle(Adapter.class, "libgantry-levelzero.so")
+            .function("keep_jvm_first");
+    keepJvmFirst.call(0);
     int status = Ze.INIT.status(ZeAbi.ZE_INIT_FLAG_GPU_ONLY, 0, 0, 0, 0, 0);
+    keepJvmFirst.call(0);
     if (status == ZeAbi.ZE_RESULT_ERROR_UNINITIALIZED) {
       throw new OffloadException(
           ErrorCode.NOT_FOUND,
@@ -80,6 +86,7 @@ final class Adapter {
     ByteBuffer uuid = general.bytes().asSlice(ZeAbi.ze_device_properties_t__uuid).asByteBuffer();
     Map<DeviceProperty, Long> properties = groupLimits();
     properties.put(DeviceProperty.VENDOR_ID, vendor);
+    properties.put(DeviceProperty.MIGRATES_WHOLE_ALLOCATIONS, 1L);
     properties.put(
         DeviceProperty.CLOCK_MHZ, general.u32(ZeAbi.ze_device_properties_t__coreClockRate));
     // Allocations go to the first memory.
