@@ -1,7 +1,9 @@
 // Initialisation, devices and contexts.
 #include "double.h"
+#include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <sys/stat.h>
 
 __thread CUcontext current;
 __thread bool in_host_function;
@@ -61,6 +63,17 @@ static int device_count(void) { return setting("GPU_DOUBLE_DEVICES", 1); }
 // As the real library does, this shuts down in an exit handler.
 static void shut_down(void) { state = CUDA_ERROR_DEINITIALIZED; }
 
+// The real library makes this folder as it starts, whether or not it compiles anything.
+static void make_cache_folder(void) {
+  char path[PATH_MAX];
+  if (getenv("CUDA_CACHE_PATH") || !getenv("HOME") || setting("CUDA_CACHE_DISABLE", 0))
+    return;
+  snprintf(path, sizeof path, "%s/.nv", getenv("HOME"));
+  mkdir(path, S_IRWXU);
+  snprintf(path, sizeof path, "%s/.nv/ComputeCache", getenv("HOME"));
+  mkdir(path, S_IRWXU);
+}
+
 CUresult cuInit(unsigned flags) {
   trace("%s", __func__);
   REQUIRE(flags == 0, INVALID_VALUE);
@@ -69,6 +82,7 @@ CUresult cuInit(unsigned flags) {
   if (!status && state == CUDA_ERROR_NOT_INITIALIZED) {
     state = CUDA_SUCCESS;
     atexit(shut_down);
+    make_cache_folder();
   }
   unlock_library();
   return status;
@@ -95,6 +109,7 @@ CUresult cuGetErrorName(CUresult status, const char **name) {
     NAME(INVALID_PTX);
     NAME(INVALID_HANDLE);
     NAME(ILLEGAL_ADDRESS);
+    NAME(MISALIGNED_ADDRESS);
     NAME(LAUNCH_TIMEOUT);
     NAME(LAUNCH_FAILED);
     NAME(UNKNOWN);
@@ -157,7 +172,7 @@ static int attribute_value(CUdevice_attribute attribute) {
     HAS(WARP_SIZE, 32)
     HAS(CLOCK_RATE, 1500000)
     HAS(MEMORY_CLOCK_RATE, 2000000)
-    HAS(MULTIPROCESSOR_COUNT, 4)
+    HAS(MULTIPROCESSOR_COUNT, setting("CUDA_DOUBLE_UNITS", 4))
     HAS(MAX_THREADS_PER_MULTIPROCESSOR, 2048)
     HAS(COMPUTE_CAPABILITY_MAJOR, setting("CUDA_DOUBLE_CHIP", 90) / 10)
     HAS(COMPUTE_CAPABILITY_MINOR, setting("CUDA_DOUBLE_CHIP", 90) % 10)
@@ -231,6 +246,12 @@ CUresult cuCtxGetDevice(CUdevice *device) {
 CUresult cuCtxSetLimit(CUlimit limit, size_t value) {
   ENTER;
   REQUIRE((int)limit < LIMITS, UNSUPPORTED_LIMIT);
+  await_running_work();
+  size_t threads = attribute_value(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) *
+                   attribute_value(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
+  if (limit == CU_LIMIT_STACK_SIZE &&
+      value * threads > setting("GPU_DOUBLE_MEMORY", 4L << 30) - current->allocated_bytes)
+    return CUDA_ERROR_OUT_OF_MEMORY;
   current->limits[limit] = value;
   return CUDA_SUCCESS;
 }

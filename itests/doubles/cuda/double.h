@@ -1,6 +1,8 @@
 // A strict stand-in for NVIDIA's driver library. Work runs only when something waits for it.
 //
-// Besides the settings in machine.h, CUDA_DOUBLE_CHIP says what it poses as.
+// Besides the settings in machine.h, CUDA_DOUBLE_CHIP says what it poses as, and CUDA_DOUBLE_UNITS
+// how many multiprocessors it has. With CUDA_DOUBLE_ALLOCATION_WAITS=1, allocating waits for
+// running kernels, as freeing always does.
 #pragma once
 
 #pragma GCC visibility push(default)
@@ -86,3 +88,5 @@ int ordinal_of(CUcontext context);
 CUresult submit(CUstream stream, struct work work);
 CUresult finish(CUstream stream);
 CUresult finish_context(void);
+// Waits until none of the context's work is running.
+void await_running_work(void);

@@ -5,6 +5,8 @@ enum { ALIGNMENT = 256, LARGE = 2 << 20 };
 
 static CUresult allocate(void *result, enum range_kind kind, size_t bytes) {
   REQUIRE(bytes > 0, INVALID_VALUE);
+  if (setting("CUDA_DOUBLE_ALLOCATION_WAITS", 0))
+    await_running_work();
   size_t total = setting("GPU_DOUBLE_MEMORY", 4L << 30);
   if (kind == RANGE_DEVICE && bytes > total - current->allocated_bytes)
     return CUDA_ERROR_OUT_OF_MEMORY;
@@ -53,11 +55,13 @@ CUresult cuMemHostAlloc(void **address, size_t bytes, unsigned flags) {
 
 CUresult cuMemFree(CUdeviceptr address) {
   ENTER;
+  await_running_work();
   return release((void *)address, RANGE_DEVICE, RANGE_MANAGED);
 }
 
 CUresult cuMemFreeHost(void *address) {
   ENTER;
+  await_running_work();
   return release(address, RANGE_PINNED, RANGE_PINNED);
 }
 
@@ -116,8 +120,9 @@ static bool is_known(CUdeviceptr address, size_t bytes) {
 
 // A range that starts in locked memory has to end there too.
 static bool is_host_range(const void *address, size_t bytes) {
+  CUdeviceptr first = (CUdeviceptr)address, last = first + (bytes ? bytes - 1 : 0);
   return memory_view(address) == address &&
-         (is_known((CUdeviceptr)address, bytes) || !is_known((CUdeviceptr)address, 1));
+         (is_known(first, bytes) || !(is_known(first, 1) || is_known(last, 1)));
 }
 
 // Pageable memory is read before this returns.

@@ -2,6 +2,7 @@
 #include "double.h"
 #include <elf.h>
 #include <stdio.h>
+#include <sys/param.h>
 
 enum { DEFAULT_SHARED_LIMIT = 48 << 10, MAX_GRID_YZ = 65535, MAX_THREADS_Z = 64 };
 
@@ -34,6 +35,8 @@ CUresult cuModuleLoadDataEx(CUmodule *module, const void *image, unsigned count,
   ENTER;
   REQUIRE(image_bytes(image), INVALID_IMAGE);
   REQUIRE(suits_chip(image), NO_BINARY_FOR_GPU);
+  if (setting("CUDA_DOUBLE_ALLOCATION_WAITS", 0))
+    await_running_work();
   char *log = NULL;
   size_t room = 0;
   for (unsigned index = 0; index < count; index++) {
@@ -122,6 +125,19 @@ CUresult cuOccupancyMaxPotentialBlockSize(int *groups, int *threads, CUfunction 
   REQUIRE(!sizer && limit >= 0, NOT_SUPPORTED);
   *groups = 8;
   *threads = shared_bytes > function->shared_limit ? 0 : function->kernel->max_threads * 3 / 4;
+  return CUDA_SUCCESS;
+}
+
+CUresult cuOccupancyMaxActiveBlocksPerMultiprocessor(int *groups, CUfunction function, int threads,
+                                                     size_t shared_bytes) {
+  enum { WARP = 32, MAX_WARPS = 64, MAX_GROUPS = 32 };
+  ENTER;
+  REQUIRE_FUNCTION(function);
+  REQUIRE(threads > 0, INVALID_VALUE);
+  int by_warps = MAX_WARPS / ((threads + WARP - 1) / WARP);
+  int by_memory =
+      shared_bytes > function->shared_limit ? 0 : MAX_DYNAMIC_SHARED / (shared_bytes ?: 1);
+  *groups = MIN(MAX_GROUPS, MIN(by_warps, by_memory));
   return CUDA_SUCCESS;
 }
 

@@ -36,6 +36,7 @@ static bool still_exists(const void *address, size_t bytes) {
 static CUresult perform(struct work *work) {
   static const CUresult statuses[] = {[TRAPPED] = CUDA_ERROR_LAUNCH_FAILED,
                                       [BAD_ADDRESS] = CUDA_ERROR_ILLEGAL_ADDRESS,
+                                      [MISALIGNED] = CUDA_ERROR_MISALIGNED_ADDRESS,
                                       [STUCK] = CUDA_ERROR_LAUNCH_TIMEOUT,
                                       [MISUSED] = CUDA_ERROR_LAUNCH_FAILED};
   if (work->kind == LAUNCH) {
@@ -101,6 +102,13 @@ CUresult finish_context(void) {
     if (is_own(&stream->handle, STREAM))
       advance(stream, stream->submitted);
   return current->fault;
+}
+
+void await_running_work(void) {
+  for (CUstream stream = streams; stream; stream = stream->next)
+    for (uint64_t done = stream->done;
+         stream->handle.context == current && stream->busy && stream->done == done;)
+      wait_for_change();
 }
 
 // Work is not done when first asked about, and is when asked again.

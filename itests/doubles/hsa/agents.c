@@ -22,6 +22,9 @@ const char *target(void) {
                                                      : "gfx942:sramecc+:xnack-";
 }
 
+// From gfx1010 on, a wave has 32 lanes.
+uint32_t wave_lanes(void) { return strncmp(target(), "gfx9", 4) == 0 ? 64 : 32; }
+
 hsa_status_t enter(const char *function) {
   trace("%s", function);
   return initialised ? planned_failure(function) : HSA_STATUS_ERROR_NOT_INITIALIZED;
@@ -110,7 +113,7 @@ hsa_status_t hsa_agent_get_info(hsa_agent_t agent, hsa_agent_info_t property, vo
   switch ((int)property) {
     NUMBER(AGENT_INFO_DEVICE, is_gpu(agent) ? HSA_DEVICE_TYPE_GPU : HSA_DEVICE_TYPE_CPU);
     NUMBER(AGENT_INFO_FEATURE, is_gpu(agent) ? HSA_AGENT_FEATURE_KERNEL_DISPATCH : 0);
-    NUMBER(AGENT_INFO_WAVEFRONT_SIZE, 64);
+    NUMBER(AGENT_INFO_WAVEFRONT_SIZE, wave_lanes());
     NUMBER(AGENT_INFO_WORKGROUP_MAX_SIZE, MAX_GROUP_THREADS);
     NUMBER(AGENT_INFO_GRID_MAX_SIZE, UINT32_MAX);
     NUMBER(AGENT_INFO_QUEUES_MAX, 128);
@@ -209,6 +212,7 @@ hsa_status_t hsa_amd_agent_memory_pool_get_info(hsa_agent_t agent, hsa_amd_memor
   REQUIRE(property == HSA_AMD_AGENT_MEMORY_POOL_INFO_ACCESS, INVALID_ARGUMENT);
   uint64_t owner = pool.handle >> 4;
   bool possible = owner == PROCESSOR ||
+                  (agent.handle == PROCESSOR && setting("HSA_DOUBLE_LARGE_BAR", 1)) ||
                   (is_gpu(agent) && (owner - FIRST_GPU) / 2 == (agent.handle - FIRST_GPU) / 2);
   GIVE(uint32_t, owner == agent.handle ? HSA_AMD_MEMORY_POOL_ACCESS_ALLOWED_BY_DEFAULT
                  : possible            ? HSA_AMD_MEMORY_POOL_ACCESS_DISALLOWED_BY_DEFAULT

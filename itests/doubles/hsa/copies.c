@@ -2,9 +2,13 @@
 #include "double.h"
 #include <pthread.h>
 
-// Engine 1 is never free, so that using it is found. The last two are ROCr's own choice and its
-// shader.
-enum { FREE_ENGINES = 0xD, ANY_ENGINE = 4, SHADER, ENGINES };
+// As on an MI300, engine 0 is the fast one to the device and engines 1 and 2 are to the host.
+// Engine 3 serves links between GPUs, and engine 4 is never free. The last two are ROCr's own
+// choice and its shader.
+enum { FREE_ENGINES = 0xF, ANY_ENGINE = 5, SHADER, ENGINES };
+
+// A smaller copy within one GPU goes to an engine.
+enum { MIN_SHADER_BYTES = 1 << 20 };
 
 struct copy {
   void *to;
@@ -68,8 +72,9 @@ hsa_status_t hsa_amd_memory_async_copy(void *to, hsa_agent_t to_agent, const voi
                                        hsa_agent_t from_agent, size_t bytes, uint32_t count,
                                        const hsa_signal_t *awaited, hsa_signal_t completion) {
   ENTER;
-  return start_copy(to_agent.handle == from_agent.handle ? SHADER : ANY_ENGINE, to, to_agent, from,
-                    from_agent, bytes, count, awaited, completion);
+  bool by_shader = to_agent.handle == from_agent.handle && bytes >= MIN_SHADER_BYTES;
+  return start_copy(by_shader ? SHADER : ANY_ENGINE, to, to_agent, from, from_agent, bytes, count,
+                    awaited, completion);
 }
 
 hsa_status_t hsa_amd_memory_fill(void *address, uint32_t value, size_t count) {
@@ -91,6 +96,15 @@ hsa_status_t hsa_amd_memory_copy_engine_status(hsa_agent_t to_agent, hsa_agent_t
   ENTER;
   REQUIRE(is_gpu(to_agent) || is_gpu(from_agent), INVALID_AGENT);
   *free_engines = FREE_ENGINES;
+  return HSA_STATUS_SUCCESS;
+}
+
+// From ROCr 7.0, and so not in the headers.
+__attribute__((visibility("default"))) hsa_status_t hsa_amd_memory_get_preferred_copy_engine(
+    hsa_agent_t to_agent, hsa_agent_t from_agent, uint32_t *preferred) {
+  ENTER;
+  REQUIRE(is_gpu(to_agent) || is_gpu(from_agent), INVALID_AGENT);
+  *preferred = !is_gpu(from_agent) ? 0x1 : !is_gpu(to_agent) ? 0x16 : 0x8;
   return HSA_STATUS_SUCCESS;
 }
 

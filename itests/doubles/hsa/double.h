@@ -1,8 +1,8 @@
 // A strict stand-in for ROCr. Each queue has a thread that consumes real AQL packets.
 //
 // Besides the settings in machine.h: HSA_DOUBLE_ISA is the GPUs' target, HSA_DOUBLE_APU makes them
-// APUs, and HSA_DOUBLE_VERSION is that of AMD's extension, times 100. Built with OLD_ROCR, it lacks
-// the newer functions.
+// APUs, and HSA_DOUBLE_VERSION is that of AMD's extension, times 100. With HSA_DOUBLE_LARGE_BAR=0
+// the host cannot reach a GPU's memory. Built with OLD_ROCR, it lacks the newer functions.
 #pragma once
 
 #pragma GCC visibility push(default)
@@ -50,10 +50,12 @@ static inline void object_is_gone(void) { trace("%ld objects left", --live_objec
 hsa_status_t enter(const char *function);
 bool is_gpu(hsa_agent_t agent);
 const char *target(void);
+uint32_t wave_lanes(void);
 // Ends the process, as ROCr does, unless a handler takes it.
 void report_memory_fault(hsa_agent_t agent);
 
 // signals.c
+hsa_signal_t new_signal(hsa_signal_value_t value);
 struct signal *signal_of(hsa_signal_t signal);
 void signal_wait_for_zero(hsa_signal_t signal);
 void start_thread(void *(*run)(void *), void *argument);

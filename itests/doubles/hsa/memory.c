@@ -81,6 +81,11 @@ hsa_status_t hsa_amd_agents_allow_access(uint32_t count, const hsa_agent_t *agen
           INVALID_ARGUMENT);
   struct block *block = range.owner;
   for (uint32_t index = 0; index < count; index++) {
+    if (agents[index].handle == PROCESSOR && block->agent != PROCESSOR) {
+      REQUIRE(setting("HSA_DOUBLE_LARGE_BAR", 1), INVALID_AGENT);
+      memory_expose(&range);
+      continue;
+    }
     REQUIRE(block->agent == PROCESSOR ||
                 (block->agent - FIRST_GPU) / 2 == (agents[index].handle - FIRST_GPU) / 2,
             INVALID_AGENT);
@@ -112,9 +117,9 @@ hsa_status_t hsa_amd_pointer_info(const void *address, hsa_amd_pointer_info_t *i
   REQUIRE(info->size >= 8 && !allocate && !count && !agents, INVALID_ARGUMENT);
   hsa_amd_pointer_info_t found = {.size = info->size < sizeof found ? info->size : sizeof found};
   struct range range;
-  if (memory_find(address, 1, &range)) {
-    found.type =
-        range.kind == RANGE_REGISTERED ? HSA_EXT_POINTER_TYPE_LOCKED : HSA_EXT_POINTER_TYPE_HSA;
+  // Where the kernel has SVM, as it usually does, locking leaves no record.
+  if (memory_find(address, 1, &range) && range.kind != RANGE_REGISTERED) {
+    found.type = HSA_EXT_POINTER_TYPE_HSA;
     found.agentBaseAddress = found.hostBaseAddress = range.begin;
     found.sizeInBytes = range.bytes;
   }

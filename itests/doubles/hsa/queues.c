@@ -2,13 +2,16 @@
 #include "double.h"
 #include <pthread.h>
 
+enum { MAX_WAVE_SCRATCH = 8387584 };
+
 struct queue {
   hsa_queue_t public;
   _Atomic uint64_t written, read;
   hsa_agent_t agent;
   void (*on_error)(hsa_status_t, hsa_queue_t *, void *);
   void *data;
-  bool profiles;
+  bool profiles, has_met_memory_fault;
+  int open_chains; // Runs of packets in which the latest has released only to the GPU itself.
   atomic_bool closing;
   pthread_t thread;
 };
@@ -30,6 +33,8 @@ static hsa_status_t dispatch(struct queue *queue, const hsa_kernel_dispatch_pack
               packet->group_segment_size <= GROUP_BYTES,
           INVALID_ALLOCATION);
   REQUIRE(packet->private_segment_size >= code->private_bytes, INVALID_ALLOCATION);
+  REQUIRE((uint64_t)packet->private_segment_size * wave_lanes() <= MAX_WAVE_SCRATCH,
+          OUT_OF_RESOURCES);
   REQUIRE((uintptr_t)packet->kernarg_address % 16 == 0, INVALID_PACKET_FORMAT);
   REQUIRE(!code->argument_bytes ||
               gpu_reaches(queue->agent, packet->kernarg_address, code->argument_bytes),
@@ -37,7 +42,7 @@ static hsa_status_t dispatch(struct queue *queue, const hsa_kernel_dispatch_pack
   struct launch launch = {code->twin,
                           code->kernel,
                           packet->kernarg_address,
-                          .lanes = 64,
+                          .lanes = wave_lanes(),
                           .dynamic_shared_bytes = packet->group_segment_size - code->group_bytes,
                           .reaches_host_memory = strstr(target(), "xnack+"),
                           .packet = packet};
@@ -49,7 +54,11 @@ static hsa_status_t dispatch(struct queue *queue, const hsa_kernel_dispatch_pack
   trace("launch %s: %u groups of %u threads, %u shared bytes", code->kernel->name, launch.groups[0],
         threads[0], launch.dynamic_shared_bytes);
   trace("dispatch of %u groups on queue %lu", launch.groups[0], queue->public.id);
+  trace("arguments in %s memory, and %u bytes of stack",
+        memory_view(packet->kernarg_address) == packet->kernarg_address ? "host" : "device",
+        packet->private_segment_size);
   enum outcome outcome = machine_run(&launch);
+  queue->has_met_memory_fault = outcome == BAD_ADDRESS;
   if (outcome == BAD_ADDRESS)
     report_memory_fault(queue->agent);
   return outcome == FINISHED      ? HSA_STATUS_SUCCESS
@@ -62,8 +71,18 @@ static hsa_status_t run_packet(struct queue *queue, hsa_kernel_dispatch_packet_t
   int type = field(header, HSA_PACKET_HEADER_TYPE, HSA_PACKET_HEADER_WIDTH_TYPE);
   REQUIRE(type == HSA_PACKET_TYPE_KERNEL_DISPATCH || type == HSA_PACKET_TYPE_BARRIER_AND,
           INVALID_PACKET_FORMAT);
-  REQUIRE(field(header, HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE, 2) == HSA_FENCE_SCOPE_SYSTEM,
+  // What tells the host of its end has to release to it, and only what follows a release to the GPU
+  // may acquire from the GPU alone.
+  int acquires = field(header, HSA_PACKET_HEADER_SCACQUIRE_FENCE_SCOPE, 2);
+  int releases = field(header, HSA_PACKET_HEADER_SCRELEASE_FENCE_SCOPE, 2);
+  REQUIRE(releases == HSA_FENCE_SCOPE_SYSTEM ||
+              (releases == HSA_FENCE_SCOPE_AGENT && !packet->completion_signal.handle),
           INVALID_PACKET_FORMAT);
+  REQUIRE(acquires == HSA_FENCE_SCOPE_SYSTEM ||
+              (acquires == HSA_FENCE_SCOPE_AGENT && queue->open_chains > 0),
+          INVALID_PACKET_FORMAT);
+  queue->open_chains += (releases == HSA_FENCE_SCOPE_AGENT) - (acquires == HSA_FENCE_SCOPE_AGENT);
+  trace("fences %d and %d", acquires, releases);
   // Only its own signal, or the next packet's barrier bit, can tell that a kernel has finished.
   REQUIRE(type != HSA_PACKET_TYPE_KERNEL_DISPATCH || packet->completion_signal.handle ||
               field(header, HSA_PACKET_HEADER_BARRIER, 1),
@@ -117,10 +136,7 @@ hsa_status_t hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32
   REQUIRE(is_gpu(agent) && size >= 64 && !(size & (size - 1)) && on_error && private_hint &&
               group_hint,
           INVALID_ARGUMENT);
-  hsa_signal_t doorbell;
-  hsa_status_t status = hsa_signal_create(-1, 0, NULL, &doorbell);
-  if (status)
-    return status;
+  hsa_signal_t doorbell = new_signal(-1);
   signal_of(doorbell)->is_doorbell = true;
   hsa_kernel_dispatch_packet_t *ring =
       (void *)memory_allocate(RANGE_PINNED, size * sizeof *ring, PAGE, NULL);
@@ -142,6 +158,8 @@ hsa_status_t hsa_queue_create(hsa_agent_t agent, uint32_t size, hsa_queue_type32
 hsa_status_t hsa_queue_destroy(hsa_queue_t *public) {
   ENTER;
   struct queue *queue = (struct queue *)public;
+  // Up to version 6.3, the real one would wait for ever.
+  REQUIRE(!queue->has_met_memory_fault, INVALID_QUEUE);
   queue->closing = true;
   signal_of(public->doorbell_signal)->is_doorbell = false;
   hsa_signal_store_screlease(public->doorbell_signal, INT64_MAX);

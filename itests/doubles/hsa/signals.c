@@ -24,14 +24,18 @@ void start_thread(void *(*run)(void *), void *argument) {
   pthread_detach(thread);
 }
 
+hsa_signal_t new_signal(hsa_signal_value_t value) {
+  struct signal *signal = zeroed(sizeof *signal);
+  *signal = (struct signal){ALIVE, .value = value};
+  live_objects++;
+  return (hsa_signal_t){(uint64_t)signal};
+}
+
 hsa_status_t hsa_signal_create(hsa_signal_value_t value, uint32_t consumers,
                                const hsa_agent_t *agents, hsa_signal_t *made) {
   ENTER;
   REQUIRE(!consumers == !agents, INVALID_ARGUMENT);
-  struct signal *signal = zeroed(sizeof *signal);
-  *signal = (struct signal){ALIVE, .value = value};
-  made->handle = (uint64_t)signal;
-  live_objects++;
+  *made = new_signal(value);
   return HSA_STATUS_SUCCESS;
 }
 
@@ -79,11 +83,18 @@ static bool holds(hsa_signal_condition_t condition, hsa_signal_value_t value,
   return results[condition];
 }
 
+// For the trace, in which a wait that is taken up again counts once.
+static __thread uint64_t last_awaited;
+static __thread bool last_is_over;
+
 // A wait may end early, and this one does after a millisecond if it has any limit.
 hsa_signal_value_t hsa_signal_wait_scacquire(hsa_signal_t handle, hsa_signal_condition_t condition,
                                              hsa_signal_value_t other, uint64_t limit,
                                              hsa_wait_state_t state) {
   (void)state;
+  if (limit != UINT64_MAX && (last_awaited != handle.handle || last_is_over))
+    trace("the host waits");
+  last_awaited = handle.handle;
   struct signal *signal = signal_of(handle);
   struct timespec soon;
   clock_gettime(CLOCK_REALTIME, &soon);
@@ -96,6 +107,7 @@ hsa_signal_value_t hsa_signal_wait_scacquire(hsa_signal_t handle, hsa_signal_con
       break;
   hsa_signal_value_t value = signal->value;
   pthread_mutex_unlock(&lock);
+  last_is_over = holds(condition, value, other);
   return value;
 }
 

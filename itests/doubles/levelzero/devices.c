@@ -12,6 +12,7 @@ void unlock_library(void) { pthread_mutex_unlock(&lock); }
 
 ze_result_t enter(const char *function) {
   lock_library();
+  trace("%s", function);
   return planned_failure(function);
 }
 
@@ -51,6 +52,7 @@ static uint32_t device_count(void) {
 
 ze_result_t zeInit(ze_init_flags_t flags) {
   ENTER;
+  take_faults();
   return flags == ZE_INIT_FLAG_VPU_ONLY ? ZE_RESULT_ERROR_UNINITIALIZED : ZE_RESULT_SUCCESS;
 }
 

@@ -89,3 +89,7 @@ bool has_copy_engines(ze_device_handle_t device);
 ze_result_t append(ze_command_list_handle_t list, struct command command, ze_event_handle_t signal,
                    uint32_t wait_count, ze_event_handle_t *waits);
 void run(struct command *command);
+
+// faults.c
+void take_faults(void);
+void move_to_device(const void *shared);

@@ -27,6 +27,8 @@ static ze_result_t allocate(struct owner owner, enum range_kind kind, const void
                              memcpy(zeroed(sizeof owner), &owner, sizeof owner));
   if (!*address)
     return ZE_RESULT_ERROR_OUT_OF_HOST_MEMORY;
+  if (kind == RANGE_MANAGED)
+    move_to_device(*address);
   owner.context->handle.users++;
   if (owner.device)
     owner.device->allocated_bytes += bytes;

@@ -29,6 +29,10 @@ static bool is_known(const void *address, size_t bytes) {
   return true;
 }
 
+bool is_on_own_stack(const void *address) {
+  return is_within(address, 1, running->stack, STACK_BYTES);
+}
+
 void access_check(const void *address, size_t bytes) {
   if (is_within(address, bytes, running->stack, STACK_BYTES) || !bytes)
     return;
@@ -70,6 +74,14 @@ INTRINSIC(void *, "__wrap_memset", checked_fill, void *to, int value, size_t byt
 }
 
 INTRINSIC(void, "twin.tick", before_atomic, void) { fiber_tick(); }
+INTRINSIC(void, "twin.aligned", check_alignment, const void *address, uint32_t bytes) {
+  if ((uintptr_t)address & (bytes - 1))
+    fiber_fault(MISALIGNED);
+}
+INTRINSIC(void, "twin.atomic", check_atomic, const void *address, uint32_t bytes) {
+  check_alignment(address, bytes);
+  access_check(address, bytes);
+}
 INTRINSIC(void, "twin.spin", suspend, void) { spin(); }
 INTRINSIC(void, "twin.trap", trap, void) { fiber_fault(TRAPPED); }
 INTRINSIC(void, "twin.assembly", assembly, void) {

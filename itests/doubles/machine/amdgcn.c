@@ -10,6 +10,9 @@ AXES(item, "workitem", running->position)
 AXES(group, "workgroup", running->group->position)
 
 INTRINSIC(uint32_t, "amdgcn.wavefrontsize", wave_size, void) { return running_launch->lanes; }
+INTRINSIC(bool, "amdgcn.is.private", is_private, const void *address) {
+  return is_on_own_stack(address);
+}
 INTRINSIC(const void *, "amdgcn.dispatch.ptr", dispatch_packet, void) {
   return running_launch->packet;
 }
@@ -31,23 +34,28 @@ INTRINSIC(uint32_t, "amdgcn.mbcnt.hi", count_high, uint32_t lanes, uint32_t base
 }
 
 INTRINSIC(void, "amdgcn.s.barrier", group_barrier, void) { meet_group(0, CALL_SITE); }
-INTRINSIC(void, "amdgcn.wave.barrier", wave_barrier, void) { converge(CALL_SITE, 0); }
+INTRINSIC(void, "amdgcn.wave.barrier", wave_barrier, void) { converge(0); }
 INTRINSIC(void, "amdgcn.endpgm", end_program, void) { fiber_end(); }
 
 // The rest of the wave waits for a lane that sleeps.
 INTRINSIC(void, "amdgcn.s.sleep", sleep_briefly, void) { fiber_yield(); }
 
 INTRINSIC(uint64_t, "amdgcn.ballot.i64", wave_ballot, uint8_t vote) {
-  converge(CALL_SITE, vote & 1);
+  converge(vote & 1);
+  return gathered_ballot();
+}
+
+INTRINSIC(uint32_t, "amdgcn.ballot.i32", narrow_ballot, uint8_t vote) {
+  converge(vote & 1);
   return gathered_ballot();
 }
 
 INTRINSIC(uint32_t, "amdgcn.ds.bpermute", permute, uint32_t byte_index, uint32_t value) {
-  converge(CALL_SITE, value);
+  converge(value);
   return gathered_from(byte_index / 4 % running_launch->lanes);
 }
 
 INTRINSIC(uint32_t, "amdgcn.readfirstlane.i32", first_lane, uint32_t value) {
-  converge(CALL_SITE, value);
+  converge(value);
   return gathered_from(__builtin_ctzll(running->met));
 }

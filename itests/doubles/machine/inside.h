@@ -20,7 +20,13 @@ struct twin {
   size_t shared_bytes;
 };
 
-enum fiber_state { RUNNABLE, AT_BARRIER, AT_WARP, CONVERGING, ENDED };
+enum fiber_state { RUNNABLE, AT_BARRIER, AT_COUNTED_BARRIER, AT_WARP, CONVERGING, ENDED };
+
+// The return addresses of a thread's calls, the innermost first.
+struct place {
+  uint32_t depth;
+  const void *calls[32];
+};
 
 struct fiber {
   void *stack_pointer;
@@ -30,13 +36,15 @@ struct fiber {
   enum fiber_state state;
   bool spinning;
   const void *site;
+  void *const *first_frame;
+  struct place place;
   uint64_t awaited;      // The barrier's number, or the lanes.
   uint64_t offered, met; // A warp operation's operand, and the lanes that took part.
   uint64_t gathered[MAX_LANES];
 };
 
 struct group {
-  uint32_t position[3], threads, alive, at_barrier, runnable_count;
+  uint32_t position[3], threads, alive, at_barrier, at_counted_barrier, runnable_count;
   struct fiber fibers[MAX_GROUP_THREADS];
   struct fiber *runnable[MAX_GROUP_THREADS];
   char *saved_shared;
@@ -62,14 +70,17 @@ static inline uint32_t lane(void) { return running->index % running_launch->lane
 // Called whenever a thread stops being ready to run.
 void meetings_review(struct fiber *changed);
 void meet_group(uint32_t barrier, const void *aligned_site);
+// Waits until so many threads are at this barrier.
+void meet_some(uint32_t barrier, uint32_t threads);
 // Waits for the lanes of a mask that have not ended, and gathers their operands.
 void meet_lanes(uint64_t lanes, uint64_t operand);
 // Waits for whichever lanes come to this same place, and gathers their operands.
-void converge(const void *site, uint64_t operand);
+void converge(uint64_t operand);
 uint64_t gathered_from(uint32_t source);
 uint64_t gathered_ballot(void);
 void spin(void);
 
 // access.c
 void access_start(void);
+bool is_on_own_stack(const void *address);
 void access_check(const void *address, size_t bytes);

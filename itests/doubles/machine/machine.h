@@ -4,8 +4,8 @@
 //
 // GPU_DOUBLE_TWINS is the folder of twins, and GPU_DOUBLE_SEED chooses the order of threads. A
 // double has GPU_DOUBLE_DEVICES devices of GPU_DOUBLE_MEMORY bytes, whose kernels reach all of the
-// host's memory if GPU_DOUBLE_HOST_ACCESS is 1. With GPU_DOUBLE_IMAGE, every image runs that file's
-// twin.
+// host's memory if GPU_DOUBLE_HOST_ACCESS is 1. With GPU_DOUBLE_IMAGE, an image with no twin runs
+// that file's.
 #pragma once
 
 #include <stdbool.h>
@@ -36,6 +36,8 @@ char *memory_allocate(enum range_kind kind, size_t bytes, size_t alignment, void
 bool memory_add(struct range range);
 void memory_remove(const void *begin);
 bool memory_find(const void *address, size_t bytes, struct range *found);
+// Lets the host touch a range of the device's own, as through a large BAR.
+void memory_expose(const struct range *range);
 // Gives the address at which a copy engine reaches a known or a host address.
 void *memory_view(const void *address);
 
@@ -57,7 +59,7 @@ const struct kernel *twin_kernel(struct twin *twin, const char *name);
 void *twin_global(struct twin *twin, const char *name, size_t *bytes);
 
 // scheduler.c
-enum outcome { FINISHED, TRAPPED, BAD_ADDRESS, STUCK, MISUSED };
+enum outcome { FINISHED, TRAPPED, BAD_ADDRESS, MISALIGNED, STUCK, MISUSED };
 
 enum { MAX_GROUP_THREADS = 1024, MAX_DYNAMIC_SHARED = 227 << 10 };
 
@@ -79,6 +81,7 @@ void trace(const char *format, ...) __attribute__((format(printf, 1, 2)));
 // Writes to stderr what a real library might have let pass.
 void complain(const char *format, ...) __attribute__((format(printf, 1, 2)));
 // Returns the status that GPU_DOUBLE_FAIL=FUNCTION:NTH:STATUS[:TIMES] plans for this call, or 0.
+// STATUS may also be `hang` or `crash`.
 int planned_failure(const char *function);
 void *zeroed(size_t bytes);
 uint64_t nanoseconds(void);

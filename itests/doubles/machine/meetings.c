@@ -44,18 +44,26 @@ static void review_mask(struct warp warp, uint64_t lanes) {
   release_lanes(warp, arrived);
 }
 
+// Orders places as the source does: by the outermost call in which they differ.
+static int compare_places(const struct place *one, const struct place *other) {
+  for (uint32_t left = one->depth, right = other->depth; left-- && right--;)
+    if (one->calls[left] != other->calls[right])
+      return one->calls[left] < other->calls[right] ? -1 : 1;
+  return 0;
+}
+
 // Once no lane can get further by itself, those at the earliest place go on, and may catch up.
 static void review_convergence(struct warp warp) {
-  const void *earliest = NULL;
+  const struct place *earliest = NULL;
   FOR_LANES(fiber, warp) {
     if (fiber->state == RUNNABLE && !fiber->spinning)
       return;
-    if (fiber->state == CONVERGING && (!earliest || fiber->site < earliest))
-      earliest = fiber->site;
+    if (fiber->state == CONVERGING && (!earliest || compare_places(&fiber->place, earliest) < 0))
+      earliest = &fiber->place;
   }
   uint64_t lanes = 0;
   FOR_LANES(fiber, warp)
-  if (fiber->state == CONVERGING && fiber->site == earliest)
+  if (fiber->state == CONVERGING && compare_places(&fiber->place, earliest) == 0)
     lanes |= bit(warp, fiber);
   if (lanes)
     release_lanes(warp, lanes);
@@ -102,6 +110,23 @@ void meet_group(uint32_t barrier, const void *aligned_site) {
   fiber_block(AT_BARRIER);
 }
 
+void meet_some(uint32_t barrier, uint32_t threads) {
+  struct group *group = running->group;
+  if (threads % running_launch->lanes != 0) {
+    complain("a barrier of %s counts %u threads, which are no whole warps",
+             running_launch->kernel->name, threads);
+    fiber_fault(MISUSED);
+  }
+  running->awaited = (uint64_t)barrier << 32 | threads;
+  if (++group->at_counted_barrier < threads)
+    return fiber_block(AT_COUNTED_BARRIER);
+  for (struct fiber *fiber = group->fibers; fiber < group->fibers + group->threads; fiber++)
+    if (fiber->state == AT_COUNTED_BARRIER && fiber->awaited == running->awaited)
+      fiber_wake(fiber);
+  group->at_counted_barrier = 0;
+  fiber_yield();
+}
+
 void meet_lanes(uint64_t lanes, uint64_t operand) {
   if (!(lanes >> lane() & 1)) {
     complain("lane %u is not in its own mask in %s", lane(), running_launch->kernel->name);
@@ -112,8 +137,13 @@ void meet_lanes(uint64_t lanes, uint64_t operand) {
   fiber_block(AT_WARP);
 }
 
-void converge(const void *site, uint64_t operand) {
-  running->site = site;
+void converge(uint64_t operand) {
+  struct place *place = &running->place;
+  place->depth = 0;
+  for (void *const *frame = __builtin_frame_address(0);
+       frame != running->first_frame && place->depth < sizeof place->calls / sizeof *place->calls;
+       frame = frame[0])
+    place->calls[place->depth++] = frame[1];
   running->offered = operand;
   fiber_block(CONVERGING);
 }

@@ -23,6 +23,12 @@ static struct space device, host;
 static char *device_view;
 static bool device_is_open;
 
+// What the host may touch of the device's memory, by rising address.
+static struct window {
+  char *begin, *end;
+  struct window *next;
+} *windows;
+
 static char *map(int protection, int flags, int file) {
   char *start = mmap(NULL, SPACE_BYTES, protection, flags | MAP_NORESERVE, file, 0);
   if (start == MAP_FAILED)
@@ -57,8 +63,32 @@ bool memory_add(struct range range) {
 }
 
 static void protect_device(void) {
+  char *begin = device.start;
+  for (struct window *window = windows; window && !device_is_open; window = window->next) {
+    mprotect(begin, window->begin - begin, PROT_NONE);
+    begin = window->end;
+  }
   if (device.start)
-    mprotect(device.start, device.used, device_is_open ? PROT_READ | PROT_WRITE : PROT_NONE);
+    mprotect(begin, device.start + device.used - begin,
+             device_is_open ? PROT_READ | PROT_WRITE : PROT_NONE);
+}
+
+static struct window **window_at(const char *begin) {
+  struct window **place = &windows;
+  while (*place && (*place)->begin < begin)
+    place = &(*place)->next;
+  return place;
+}
+
+void memory_expose(const struct range *range) {
+  struct window *window = zeroed(sizeof *window);
+  pthread_mutex_lock(&lock);
+  struct window **place = window_at(range->begin);
+  *window =
+      (struct window){range->begin, __builtin_align_up(range->begin + range->bytes, PAGE), *place};
+  *place = window;
+  mprotect(window->begin, window->end - window->begin, PROT_READ | PROT_WRITE);
+  pthread_mutex_unlock(&lock);
 }
 
 char *memory_allocate(enum range_kind kind, size_t bytes, size_t alignment, void *owner) {
@@ -85,6 +115,11 @@ void memory_remove(const void *begin) {
   pthread_mutex_lock(&lock);
   struct range *range = *(struct range **)tfind(&key, &ranges, compare);
   tdelete(range, &ranges, compare);
+  struct window **place = window_at(begin), *window = *place;
+  if (window && window->begin == begin) {
+    *place = window->next;
+    free(window);
+  }
   pthread_mutex_unlock(&lock);
   char *page = __builtin_align_down((char *)memory_view(begin), PAGE);
   if (range->kind != RANGE_REGISTERED && range->kind != RANGE_IMAGE)

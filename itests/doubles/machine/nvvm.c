@@ -28,13 +28,19 @@ INTRINSIC(void, "nvvm.barrier.cta.sync.aligned.all", aligned_barrier, uint32_t n
 INTRINSIC(void, "nvvm.barrier.cta.sync.all", any_barrier, uint32_t number) {
   meet_group(number, NULL);
 }
+INTRINSIC(void, "nvvm.barrier.cta.sync.count", counted_barrier, uint32_t number, uint32_t threads) {
+  meet_some(number, threads);
+}
+INTRINSIC(bool, "nvvm.isspacep.local", is_local, const void *address) {
+  return is_on_own_stack(address);
+}
 INTRINSIC(void, "nvvm.bar.warp.sync", warp_barrier, uint32_t lanes) { meet_lanes(lanes, 0); }
 INTRINSIC(void, "nvvm.membar.cta", group_fence, void) { fiber_tick(); }
 INTRINSIC(void, "nvvm.membar.gl", device_fence, void) { fiber_tick(); }
 INTRINSIC(void, "nvvm.exit", exit_thread, void) { fiber_end(); }
 
 INTRINSIC(uint32_t, "nvvm.activemask", active_mask, void) {
-  converge(CALL_SITE, 0);
+  converge(0);
   return running->met;
 }
 
@@ -42,12 +48,26 @@ INTRINSIC(uint32_t, "nvvm.shfl.sync.idx.i32", shuffle, uint32_t lanes, uint32_t 
           uint32_t source, uint32_t control) {
   uint32_t section = control >> 8 & 31;
   meet_lanes(lanes, value);
-  return gathered_from((lane() & section) | (source & 31 & ~section));
+  source = (lane() & section) | (source & 31 & ~section);
+  if ((lanes & ~running->met) >> source & 1) {
+    complain("%s shuffles from a lane that has exited", running_launch->kernel->name);
+    fiber_fault(MISUSED);
+  }
+  return gathered_from(source);
 }
 
 INTRINSIC(uint32_t, "nvvm.vote.ballot.sync", ballot, uint32_t lanes, uint8_t vote) {
   meet_lanes(lanes, vote & 1);
   return gathered_ballot();
+}
+
+// PTX has `atom` only for global and shared memory. The back end replaces the simpler operations
+// where it sees that they are on the stack, and a twin cannot tell where it does.
+INTRINSIC(void, "nvvm.before.exchange", before_exchange, const void *address) {
+  if (is_on_own_stack(address)) {
+    complain("%s has a compare-and-swap on its stack", running_launch->kernel->name);
+    fiber_fault(MISUSED);
+  }
 }
 
 INTRINSIC(void *, "nvvm.malloc", device_malloc, size_t bytes) {

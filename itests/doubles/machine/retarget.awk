@@ -82,6 +82,29 @@ function with_own_names(line,    done, name) {
   return done substr(line, 1, length(line) - 1)
 }
 
+# An address that is a constant is the image's own.
+function check_atomic(line,    address) {
+  if (!match(line, /(atomicrmw|cmpxchg) [a-z_ ]*ptr( addrspace\([0-9]+\))? %[-A-Za-z0-9_$.]+,/)) {
+    print "  call void @twin.tick()"
+    return
+  }
+  address = substr(line, RSTART, RLENGTH - 1)
+  sub(/.* /, "", address)
+  match(line, /align [0-9]+/)
+  printf "  call void @twin.atomic(ptr %s, i32 %d)\n", address, substr(line, RSTART + 6, RLENGTH - 6)
+  if (nvidia && line ~ / = cmpxchg /) printf "  call void @nvvm.before.exchange(ptr %s)\n", address
+}
+
+# NVIDIA's loads and stores fault unless they are as aligned as the compiler took them to be.
+function check_alignment(line,    address, words, bytes, claimed) {
+  if (!match(line, /ptr( addrspace\([0-9]+\))? %[-A-Za-z0-9_$.]+, align [0-9]+/)) return
+  claimed = split(substr(line, RSTART, RLENGTH), words, /,? /)
+  address = words[claimed - 2]
+  claimed = words[claimed] + 0
+  bytes = line ~ /(load|store) (volatile )?(i64|double),? / ? 8 : line ~ /(load|store) (volatile )?(i32|float),? / ? 4 : 1
+  if (claimed >= bytes && bytes > 1) printf "  call void @twin.aligned(ptr %s, i32 %d)\n", address, bytes
+}
+
 NR == FNR {
   if (/^define/ && !/_kernel /) own[symbol_of($0)] = 1
   if (/^attributes/ && match($0, /"nvvm.maxntid"="[0-9]+/)) max_threads[$2] = substr($0, RSTART + 16, RLENGTH - 16)
@@ -106,7 +129,8 @@ NR == FNR {
 / asm sideeffect "nanosleep/ { $0 = "  call void @twin.spin()" }
 nvidia && / asm "/ && (name = math_assembly($0)) { sub(/asm "[^"]*", "[^"]*"/, "@ptx." name) }
 / asm (sideeffect )?"/ { sub(/asm (sideeffect )?"[^"]*", "[^"]*"/, "@twin.assembly") }
-/ = (atomicrmw|cmpxchg) / { print "  call void @twin.tick()" }
+/ = (atomicrmw|cmpxchg) / { check_atomic($0) }
+nvidia && /^  (%[^ ]* = load|store) / { check_alignment($0) }
 
 !/^@.* c"/ {
   $0 = with_own_names($0)
@@ -129,7 +153,7 @@ nvidia && / asm "/ && (name = math_assembly($0)) { sub(/asm "[^"]*", "[^"]*"/, "
 { print }
 
 END {
-  print "declare void @twin.assembly()"
-  print "declare void @twin.spin()\ndeclare void @twin.tick()\n@dynamic_shared = external hidden global i8"
+  print "declare void @twin.assembly()\ndeclare void @twin.atomic(ptr, i32)\ndeclare void @nvvm.before.exchange(ptr)"
+  print "declare void @twin.aligned(ptr, i32)\ndeclare void @twin.spin()\ndeclare void @twin.tick()\n@dynamic_shared = external hidden global i8"
   print added
 }

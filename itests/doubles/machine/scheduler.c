@@ -75,6 +75,7 @@ void fiber_fault(enum outcome fault) {
 }
 
 static void fiber_main(void) {
+  running->first_frame = __builtin_frame_address(0);
   running_launch->kernel->run(running_launch->arguments);
   fiber_end();
 }
@@ -124,14 +125,14 @@ static void start_group(struct group *group, uint64_t index) {
   const uint32_t *threads = running_launch->threads;
   split(index, running_launch->groups, group->position);
   group->alive = group->threads = threads[0] * threads[1] * threads[2];
-  group->at_barrier = group->runnable_count = 0;
+  group->at_barrier = group->at_counted_barrier = group->runnable_count = 0;
   for (uint32_t thread = 0; thread < group->threads; thread++)
     start_fiber(group, thread);
   bring_in(group, true);
 }
 
 static void report_stuck(const struct group *group) {
-  uint32_t at_warp = group->alive - group->at_barrier;
+  uint32_t at_warp = group->alive - group->at_barrier - group->at_counted_barrier;
   complain("a barrier is stuck in group %u of %s: of %u threads, %u wait for the group and %u for "
            "their warp",
            group->position[0], running_launch->kernel->name, group->alive, group->at_barrier,

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 long setting(const char *name, long fallback) {
   const char *text = getenv(name);
@@ -41,12 +42,20 @@ int planned_failure(const char *function) {
   static atomic_int calls;
   const char *plan = getenv("GPU_DOUBLE_FAIL");
   size_t length = strlen(function);
-  int nth, status, times = 1;
+  int nth, status = 0, times = 1;
+  char mishap[8] = "";
   if (!plan || strncmp(plan, function, length) != 0 ||
-      sscanf(plan + length, ":%d:%i:%d", &nth, &status, &times) < 2)
+      (sscanf(plan + length, ":%d:%i:%d", &nth, &status, &times) < 2 &&
+       sscanf(plan + length, ":%d:%7s", &nth, mishap) < 2))
     return 0;
   int call = ++calls;
-  return call >= nth && call - nth < times ? status : 0;
+  if (call < nth || call - nth >= times)
+    return 0;
+  while (strcmp(mishap, "hang") == 0)
+    pause();
+  if (*mishap)
+    abort();
+  return status;
 }
 
 void *zeroed(size_t bytes) {

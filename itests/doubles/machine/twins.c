@@ -2,6 +2,7 @@
 #include "inside.h"
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <link.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -41,22 +42,26 @@ static char *bound(struct twin *twin, const char *name) {
   return *(char **)dlsym(twin->library, name);
 }
 
-// What is compiled at run time has no twin of its own, and takes that of its bitcode.
-static uint32_t key_of(const void *image) {
-  const char *stand_in = getenv("GPU_DOUBLE_IMAGE");
-  if (!stand_in)
-    return checksum(image, image_bytes(image));
-  int file = open(stand_in, O_RDONLY | O_CLOEXEC);
+static uint32_t checksum_of_file(const char *path) {
+  int file = open(path, O_RDONLY | O_CLOEXEC);
   off_t bytes = lseek(file, 0, SEEK_END);
   void *content = mmap(NULL, bytes, PROT_READ, MAP_PRIVATE, file, 0);
   close(file);
   return content == MAP_FAILED ? 0 : checksum(content, bytes);
 }
 
+static int open_twin(char path[PATH_MAX], uint32_t key) {
+  snprintf(path, PATH_MAX, "%s/%u.so", getenv("GPU_DOUBLE_TWINS") ?: ".", key);
+  return open(path, O_RDONLY | O_CLOEXEC);
+}
+
 struct twin *twin_load(const void *image, void *owner) {
-  char path[4096];
-  snprintf(path, sizeof path, "%s/%u.so", getenv("GPU_DOUBLE_TWINS") ?: ".", key_of(image));
-  int original = open(path, O_RDONLY | O_CLOEXEC);
+  char path[PATH_MAX];
+  int original = open_twin(path, checksum(image, image_bytes(image)));
+  // What is compiled at run time has no twin of its own, and takes that of its bitcode.
+  const char *stand_in = getenv("GPU_DOUBLE_IMAGE");
+  if (original < 0 && stand_in)
+    original = open_twin(path, checksum_of_file(stand_in));
   if (original < 0) {
     complain("there is no twin %s", path);
     return NULL;
@@ -66,8 +71,9 @@ struct twin *twin_load(const void *image, void *owner) {
   while (sendfile(twin->file, original, NULL, 1 << 30) > 0)
     ;
   close(original);
-  // The loader goes by names, and this one differs from those that the host driver makes.
-  snprintf(path, sizeof path, "/proc/thread-self/fd/%d", twin->file);
+  // The loader goes by names, and this one differs from those that the host driver makes. It has
+  // to mean the same file to a debugger, which would wait for ever on a pipe of its own.
+  snprintf(path, sizeof path, "/proc/%d/task/%d/fd/%d", getpid(), gettid(), twin->file);
   if (!(twin->library = dlopen(path, RTLD_NOW))) {
     complain("%s", dlerror());
     abort();
