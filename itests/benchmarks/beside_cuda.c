@@ -103,7 +103,7 @@ static void compare(const char *name, void (*cuda)(void), void (*openmp)(void), 
     time_round(openmp, only_checks ? 1 : repeats, &ours);
   }
   if (!only_checks)
-    printf("%-22s CUDA %10.2f us  Gantry %10.2f us  %7.1f GB/s  time ratio %.2f, goal %.2f: %s\n",
+    printf("%-22s CUDA %10.2f us  OpenMP %10.2f us  %7.1f GB/s  time ratio %.2f, goal %.2f: %s\n",
            name, theirs * 1e6, ours * 1e6, bytes / ours / 1e9, ours / theirs, goal,
            ours / theirs <= goal ? "reached" : "missed");
 }

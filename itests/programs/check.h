@@ -42,6 +42,11 @@ static inline int offload(int regions) {
 }
 
 #ifdef _OPENMP
+// Returns a device's number, or that of the last where there are fewer.
+static inline int device_or_last(int device) {
+  return device < omp_get_num_devices() ? device : omp_get_num_devices() - 1;
+}
+
 static inline int on_remote_device(void) { return strchr(omp_get_uid_from_device(0), '@') != NULL; }
 
 static inline int on_host_device(void) {

@@ -73,6 +73,26 @@ static void locks(void) {
   WANT(tried, THREADS);
 }
 
+// The optimiser puts these on a thread's stack, where NVIDIA has no atomics.
+static void locks_of_one_thread(void) {
+  int taken[THREADS];
+#pragma omp target teams distribute parallel for map(from : taken)
+  for (int index = 0; index < THREADS; index++) {
+    omp_lock_t lock;
+    omp_nest_lock_t nest;
+    omp_init_lock(&lock);
+    omp_init_nest_lock(&nest);
+    if (index % 2)
+      omp_set_lock(&lock);
+    omp_set_nest_lock(&nest);
+    taken[index] = 10 * omp_test_nest_lock(&nest) + omp_test_lock(&lock);
+    omp_unset_lock(&lock);
+    taken[index] += 100 * omp_test_lock(&lock);
+  }
+  for (int index = 0; index < THREADS; index++)
+    WANT(taken[index], 121 - index % 2);
+}
+
 int main(int argc, char **argv) {
   if (SCENARIO("relock")) {
 #pragma omp target
@@ -85,5 +105,6 @@ int main(int argc, char **argv) {
   }
   critical_and_atomic();
   locks();
+  locks_of_one_thread();
   return verdict();
 }

@@ -4,6 +4,7 @@
 // RUN: LIBOMPTARGET_INFO=1 => 0 gantry: KernelArgs: .*\n  tofrom 'data' \(40 bytes at 0x\w+\), implicit
 // RUN: LIBOMPTARGET_DEBUG=mappingchanged => 0 gantry: MappingChanged: .*mapped 'data' .*count 1
 // RUN: LIBOMPTARGET_DEBUG=Module,Mapping:2 => 0 gantry: Module: .*loaded.*\n(gantry: Mapping: .* 1 entries\n  'data' .*type 0x\w+\n?){3}
+// NOT-CLANG-23: it passes one more entry, which the log counts.
 // RUN: LIBOMPTARGET_DEBUG=All => 0 (?s)(?!.*DumpTable).*gantry: Init: .*gantry: Kernel: .*
 // RUN: LIBOMPTARGET_DEBUG=1,DumpTable => 0 (?s).*gantry: DumpTable: .*
 // RUN: LIBOMPTARGET_DEBUG=Kernal => 0 gantry: warning: LIBOMPTARGET_DEBUG: ignoring \[Kernal\].*

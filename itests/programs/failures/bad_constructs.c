@@ -6,7 +6,7 @@
 // RUN: negative => 1 gantry: error: .*'pointer\[0:length\]' \(-4 bytes.*the size is impossible.*
 // RUN: huge => 1 gantry: error: .*cannot map 'pointer\[0:length\]' .*OUT_OF_RESOURCES.*
 // RUN: null => 1 gantry: error: .*the pointer is null.*
-// RUN: device => 1 gantry: error: .*bad_constructs.c:\d+:\d+: there is no device 17: the devices are 0 to 3, and the host is 4.*
+// FOUR-RUN: device => 1 gantry: error: .*bad_constructs.c:\d+:\d+: there is no device 17: the devices are 0 to 3, and the host is 4.*
 // RUN: threads => 1 gantry: error: .*there is no device 17.*
 // RUN: partial => 0 gantry: warning: .*ignoring 'data' .* beyond the mapping of 'data\[0:50\]'.*
 // HOST-RUN: GANTRY_HOST_DEVICES=many => 1 gantry: error: GANTRY_HOST_DEVICES is 'many', but must be a whole number from 0 to 64.*

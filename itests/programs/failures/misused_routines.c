@@ -1,6 +1,6 @@
 // A misused routine says why, fails, and changes nothing.
 // RUN: double_free => 0 gantry: error: omp_target_free: ignoring .* was freed before.*
-// RUN: wrong_device => 0 gantry: error: omp_target_free: ignoring .* on device 1: it was allocated on device 0.*
+// FOUR-RUN: wrong_device => 0 gantry: error: omp_target_free: ignoring .* on device 1: it was allocated on device 0.*
 // RUN: on_host => 0 gantry: error: omp_target_free: ignoring .* on the host.*
 // RUN: past_end => 0 gantry: error: omp_target_memcpy: device 0: 8 bytes at offset 57 .* past the end .*64 bytes.*
 // RUN: async_past_end => 0 gantry: error: .*past the end.*

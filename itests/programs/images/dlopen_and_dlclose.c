@@ -1,6 +1,5 @@
 // A library gets fresh device globals each time it is opened, also while other threads offload.
 // LIB: -DAS_LIBRARY
-// HOST-DEVICE: it makes its own images.
 #include "check.h"
 
 #ifdef AS_LIBRARY

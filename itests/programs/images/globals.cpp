@@ -1,6 +1,6 @@
 // Each device has its own constructed copy of a global, and a linked one only while it is mapped.
 // RUN:
-// RUN: OMP_DEFAULT_DEVICE=2 two
+// FOUR-RUN: OMP_DEFAULT_DEVICE=2 two
 // DOUBLE: GPU_DOUBLE_DEVICES=4
 #include "check.h"
 
@@ -16,17 +16,19 @@ int main(int argc, char **argv) {
 #pragma omp target map(from : ran_on)
   ran_on = omp_get_device_num();
   WANT(ran_on, SCENARIO("two") ? 2 : 0);
-  WANT(omp_get_num_devices(), 4);
-  for (int device = 0; device < 4; device++) {
+  int last = device_or_last(3);
+  if (SCENARIO("two"))
+    WANT(omp_get_num_devices(), 4);
+  for (int device = 0; device <= last; device++) {
 #pragma omp target device(device) map(linked)
     linked[device] += counter.value += device;
     WANT(omp_target_is_present(linked, device), 0);
   }
   WANT(counter.value, 40);
-#pragma omp target exit data map(delete : counter) device(3)
-#pragma omp target update from(counter) device(3)
-  WANT(counter.value, 43);
-  WANT(linked[1], 43);
+#pragma omp target exit data map(delete : counter) device(last)
+#pragma omp target update from(counter) device(last)
+  WANT(counter.value, 40 + last);
+  WANT(linked[last], 41 + 2 * last);
 #pragma omp target device(omp_get_initial_device()) map(from : ran_on)
   ran_on = omp_is_initial_device();
   WANT(ran_on, 1);

@@ -31,10 +31,11 @@ static void *implicit_object(void *device) {
 
 int main(void) {
   int code = 99, ready = 0;
+  int other = device_or_last(1);
   omp_interop_t object = omp_interop_none, plain = omp_interop_none;
-#pragma omp interop init(targetsync : object) device(1)
+#pragma omp interop init(targetsync : object) device(other)
 #pragma omp interop init(target : plain)
-  WANT(omp_get_interop_int(object, omp_ipr_device_num, &code), 1);
+  WANT(omp_get_interop_int(object, omp_ipr_device_num, &code), other);
   WANT(code, omp_irc_success);
   WANT(strcmp(omp_get_interop_str(object, omp_ipr_fr_name, NULL), "host") == 0, on_host_device());
   WANT(omp_get_interop_ptr(object, omp_ipr_targetsync, NULL) != NULL, 1);
@@ -69,8 +70,8 @@ int main(void) {
   pthread_t thread;
   pthread_create(&thread, NULL, implicit_object, NULL);
   pthread_join(thread, &theirs);
-  WANT(mine && mine == implicit_object(NULL) && mine != implicit_object((void *)1) &&
-           mine != theirs,
+  WANT(mine && mine == implicit_object(NULL) &&
+           (mine != implicit_object((void *)(long)other)) == other && mine != theirs,
        1);
   ompx_interop_add_completion_callback(mine, complete, (void *)4);
   __tgt_target_sync(NULL, 0, NULL, NULL);

@@ -12,13 +12,14 @@ static void rectangles(void) {
     from[at / 30][at / 6 % 5][at % 6] = at + 1;
   size_t volume[] = {2, 3, 6}, from_at[] = {2, 1, 0}, to_at[] = {1, 1, 0}, from_size[] = {4, 5, 6},
          to_size[] = {3, 4, 6};
-  void *first = omp_target_alloc(sizeof from, 0), *second = omp_target_alloc(sizeof to, 1);
-  omp_target_memset(second, 0, sizeof to, 1);
+  int other = device_or_last(1);
+  void *first = omp_target_alloc(sizeof from, 0), *second = omp_target_alloc(sizeof to, other);
+  omp_target_memset(second, 0, sizeof to, other);
   WANT(omp_target_memcpy(first, from, sizeof from, 0, 0, 0, -1), 0);
   WANT(omp_target_memcpy_rect(second, first, sizeof(int), 3, volume, to_at, from_at, to_size,
-                              from_size, 1, 0),
+                              from_size, other, 0),
        0);
-  WANT(omp_target_memcpy(to, second, sizeof to, 0, 0, -1, 1), 0);
+  WANT(omp_target_memcpy(to, second, sizeof to, 0, 0, -1, other), 0);
   for (int at = 0; at < 72; at++) {
     int plane = at / 24, row = at / 6 % 4;
     wrong += to[plane][row][at % 6] != (plane && row ? from[plane + 1][row][at % 6] : 0);
@@ -73,7 +74,7 @@ static void allocators(void) {
 #pragma omp target is_device_ptr(memory)
     ++*memory;
     WANT(*memory, 21);
-    omp_set_default_device(1 - kind);
+    omp_set_default_device(device_or_last(1 - kind));
     omp_free(memory, kinds[kind]);
   }
   char locked[100];
@@ -93,10 +94,10 @@ int main(void) {
   char description[512] = {0};
   FILE *terminal = stdout;
   stdout = fmemopen(description, sizeof description, "w");
-  int printed = __tgt_print_device_info(2);
+  int printed = __tgt_print_device_info(device_or_last(2));
   fclose(stdout);
   stdout = terminal;
-  WANT(printed && strstr(description, omp_get_uid_from_device(2)), 1);
+  WANT(printed && strstr(description, omp_get_uid_from_device(device_or_last(2))), 1);
   WANT(omp_get_device_from_uid("no such device"), omp_invalid_device);
   return verdict();
 }

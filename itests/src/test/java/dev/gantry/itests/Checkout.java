@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** The places in the checkout that tests use. */
@@ -24,29 +25,33 @@ public final class Checkout {
 
   public static final Path NORM = EXAMPLES.resolve("application/norm.c");
 
+  public static final List<String> PLAIN_KERNELS =
+      List.of("--kernel", "-Wall", "-Wextra", "-Werror");
+
   private Checkout() {}
 
+  /** Has a file made, unless this JVM has made it. The file's path must be this JVM's own. */
+  public static Path madeOnce(Path file, Runnable maker) {
+    // Each framework has its own copy of this class, but all share an interned string.
+    synchronized (file.toString().intern()) {
+      if (!Files.exists(file)) {
+        maker.run();
+      }
+      return file;
+    }
+  }
+
   /** Compiles plain kernels for the host device, once for each source. */
-  public static synchronized Path hostImage(Path source) {
+  public static Path hostImage(Path source) {
     Path image =
         ROOT.resolve(
             "itests/target/" + ProcessHandle.current().pid() + "-" + source.getFileName() + ".so");
-    if (!Files.exists(image)) {
-      Outcome.of(
-              image.getParent(),
-              GANTRY,
-              "cc",
-              "--kernel",
-              "-Wall",
-              "-Wextra",
-              "-Werror",
-              source,
-              "-o",
-              image)
-          .ended(0, "");
-      image.toFile().deleteOnExit();
-    }
-    return image;
+    image.toFile().deleteOnExit();
+    return madeOnce(
+        image,
+        () ->
+            Outcome.of(image.getParent(), GANTRY, "cc", PLAIN_KERNELS, source, "-o", image)
+                .ended(0, ""));
   }
 
   /** Builds an OpenMP library into a folder, with plain clang. */

@@ -7,7 +7,6 @@ import java.lang.foreign.SymbolLookup;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Matcher;
@@ -20,7 +19,6 @@ public enum Gpu {
   CUDA("sm_90", "cuda", "libcuda.so.1"),
   AMDGPU("gfx942", "amdgpu", "libhsa-runtime64.so.1");
 
-  private static final Map<String, Path> IMAGES = new HashMap<>();
   private static boolean built;
 
   public final String chip;
@@ -90,19 +88,8 @@ public enum Gpu {
 
   /** Compiles plain kernels, once for each name of a source. */
   public Path image(Path source) {
-    synchronized (IMAGES) {
-      return IMAGES.computeIfAbsent(
-          chip + "-" + source.getFileName() + ".image",
-          name ->
-              compile(
-                  "cc",
-                  doubles().resolve(name),
-                  "--kernel",
-                  "-Wall",
-                  "-Wextra",
-                  "-Werror",
-                  source));
-    }
+    Path image = doubles().resolve(chip + "-" + source.getFileName() + ".image");
+    return Checkout.madeOnce(image, () -> compile("cc", image, Checkout.PLAIN_KERNELS, source));
   }
 
   /** Returns the arguments of {@code env} with which a program finds the double. */

@@ -17,6 +17,9 @@ public record Outcome(int status, String out, String err) {
   public static final List<String> GPU_FILTERS =
       List.of("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES");
 
+  private static final String CUDA_CACHE =
+      System.getProperty("java.io.tmpdir") + "/gantry-tests-cuda-cache";
+
   private static final int LIMIT_SECONDS = Integer.getInteger("limit.seconds", 400);
 
   /**
@@ -46,16 +49,18 @@ public record Outcome(int status, String out, String err) {
         GPU_FILTERS.forEach(name -> builder.environment().put(name, ""));
         // The C library then overwrites what is freed, so that a later use of it shows.
         builder.environment().put("MALLOC_PERTURB_", "165");
+        // NVIDIA's library would leave its cache in the home folder.
+        builder.environment().putIfAbsent("CUDA_CACHE_PATH", CUDA_CACHE);
         builder.environment().put("XDG_DATA_HOME", folder.resolve("data").toString());
         Process process = builder.start();
         boolean ended = process.waitFor(LIMIT_SECONDS, TimeUnit.SECONDS);
         if (!ended) {
-          process.descendants().forEach(ProcessHandle::destroyForcibly);
-          process.destroyForcibly();
+          String where = Hang.describeAndKill(process.toHandle());
+          throw new Hang(
+              "%s did not end in %d s\nstdout: %s\nstderr: %s\n%s"
+                  .formatted(command, LIMIT_SECONDS, textOf(out), textOf(err), where));
         }
-        assertTrue(ended, () -> command + " did not end");
-        return new Outcome(
-            process.exitValue(), Files.readString(out.toPath()), Files.readString(err.toPath()));
+        return new Outcome(process.exitValue(), textOf(out), textOf(err));
       } finally {
         Files.delete(out.toPath());
         Files.delete(err.toPath());
@@ -63,6 +68,10 @@ public record Outcome(int status, String out, String err) {
     } catch (IOException | InterruptedException failure) {
       throw new AssertionError(command.toString(), failure);
     }
+  }
+
+  private static String textOf(File file) throws IOException {
+    return Files.readString(file.toPath());
   }
 
   public Outcome succeeded() {

@@ -32,6 +32,10 @@ public final class Sample {
         .toList();
   }
 
+  public static <T> List<T> none(List<T> cases) {
+    return EXHAUSTIVE ? cases : List.of();
+  }
+
   /** Returns a fifth of a number of repetitions. */
   public static int count(int exhaustive) {
     return EXHAUSTIVE ? exhaustive : exhaustive / 5;

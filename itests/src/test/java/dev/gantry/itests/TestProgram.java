@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -22,6 +23,7 @@ import java.util.stream.Stream;
  *   <li>{@code RUN: [NAME=VALUE]... [ARG]... [=> STATUS [PATTERN]]} is one run. All of stderr has
  *       to match the pattern, and status 0 needs PASS on stdout. The default is one silent run.
  *   <li>{@code HOST-RUN: ...} is likewise a run that only the host device makes.
+ *   <li>{@code FOUR-RUN: ...} is one that needs four devices, as the host and the doubles have.
  *   <li>{@code OUTPUT: PATTERN} has to match all of stdout.
  *   <li>{@code FLAGS: ...} adds to the compiler's flags.
  *   <li>{@code LIB: ...} also builds the source, with these flags, as PROGRAM.so.
@@ -29,8 +31,9 @@ import java.util.stream.Stream;
  *   <li>{@code DEVICE-RUNTIME} builds it with {@code gantry cc}; otherwise plain clang does.
  *   <li>{@code HOST-DEVICE: REASON} keeps it off GPUs, as the folder guest/ does, and {@code
  *       GPU-ONLY[: CHIP]} off the host device.
+ *   <li>{@code NOT-CLANG-23: REASON} keeps it from that compiler.
  *   <li>{@code LOCAL: REASON} keeps it off remote devices.
- *   <li>{@code DOUBLE: NAME=VALUE...} needs a GPU that a double poses as with these settings.
+ *   <li>{@code DOUBLE: NAME=VALUE...} has a double pose as the GPU that it wants.
  * </ul>
  */
 public record TestProgram(String name, Path source) {
@@ -71,6 +74,12 @@ public record TestProgram(String name, Path source) {
         && directives("GPU-ONLY").stream().allMatch(gpu.chip::startsWith);
   }
 
+  /** It has to be C or C++ that offloads, and to need no library of its own. */
+  public boolean suitsClang23() {
+    return !isFortran()
+        && Stream.of("LIB", "PLAIN", "HOST-ONLY", "NOT-CLANG-23").noneMatch(this::has);
+  }
+
   public List<String> doubleSettings() {
     return words(String.join(" ", directives("DOUBLE")));
   }
@@ -109,6 +118,19 @@ public record TestProgram(String name, Path source) {
 
   public void buildFor(Gpu gpu, List<String> flags, Path program) {
     gpu.compile(command(), program, flags, arguments());
+    for (String library : directives("LIB")) {
+      if (library.contains("-fno-openmp")) {
+        continue; // It stands for an image of the host device's.
+      }
+      gpu.compile(
+          command(),
+          Path.of(program + ".so"),
+          flags,
+          arguments(),
+          words(library),
+          "-shared",
+          "-fPIC");
+    }
   }
 
   /** Makes each run through a launcher, which is a command that takes the program next. */
@@ -128,9 +150,14 @@ public record TestProgram(String name, Path source) {
     runEach(directives("HOST-RUN"), folder, List.of(), launcher, program);
   }
 
-  private List<String> runs() {
+  /** Returns the runs that any number of devices can make. */
+  public List<String> runsForOneDevice() {
     List<String> runs = directives("RUN");
     return runs.isEmpty() ? List.of("") : runs;
+  }
+
+  public List<String> runs() {
+    return Stream.concat(runsForOneDevice().stream(), directives("FOUR-RUN").stream()).toList();
   }
 
   private void runEach(
@@ -138,7 +165,7 @@ public record TestProgram(String name, Path source) {
       throws IOException {
     for (String run : runs) {
       try {
-        check(folder, settings, launcher, program, run);
+        check(folder, settings, launcher, program, run, UnaryOperator.identity());
       } catch (AssertionError failure) {
         throw new AssertionError(name + ", RUN: " + run + ": " + failure.getMessage(), failure);
       }
@@ -150,7 +177,14 @@ public record TestProgram(String name, Path source) {
     return name;
   }
 
-  private void check(Path folder, List<String> settings, List<?> launcher, Path program, String run)
+  /** Makes one run. Its outcome passes through a filter before it is checked. */
+  public void check(
+      Path folder,
+      List<String> settings,
+      List<?> launcher,
+      Path program,
+      String run,
+      UnaryOperator<Outcome> filter)
       throws IOException {
     String[] sides = run.split("=>", 2);
     String[] wanted = (sides.length > 1 ? sides[1].strip() : "0").split(" ", 2);
@@ -171,7 +205,10 @@ public record TestProgram(String name, Path source) {
             launcher,
             program,
             isSetting.get(false));
-    if (outcome.ended(Integer.parseInt(wanted[0]), wanted.length > 1 ? wanted[1] : "").status()
+    if (filter
+            .apply(outcome)
+            .ended(Integer.parseInt(wanted[0]), wanted.length > 1 ? wanted[1] : "")
+            .status()
         == 0) {
       outcome.passed();
       directives("OUTPUT")
@@ -180,15 +217,20 @@ public record TestProgram(String name, Path source) {
     assertArrayEquals(new String[0], work.toFile().list(), "files were left behind");
   }
 
-  private List<Object> arguments() {
+  /** Returns the source and its flags, but for a target and a level. */
+  public List<Object> arguments() {
     if (isFortran()) {
       return List.of("-g", "-fopenmp-version=52", source);
     }
     List<Object> arguments = new ArrayList<>(commonFlags());
     arguments.addAll(has("PLAIN") ? List.of() : OPENMP);
     arguments.add(source);
-    arguments.addAll(words(String.join(" ", directives("FLAGS"))));
+    arguments.addAll(flags());
     return arguments;
+  }
+
+  public List<String> flags() {
+    return words(String.join(" ", directives("FLAGS")));
   }
 
   /** The library folder is only for the linker: LLVM's own libomptarget need not be installed. */
@@ -212,7 +254,7 @@ public record TestProgram(String name, Path source) {
     return name.endsWith(".f90");
   }
 
-  private String command() {
+  public String command() {
     return isFortran() ? "fc" : name.endsWith(".cpp") ? "c++" : "cc";
   }
 

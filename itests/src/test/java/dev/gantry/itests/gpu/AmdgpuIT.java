@@ -9,6 +9,7 @@ import dev.gantry.itests.Gpu;
 import dev.gantry.itests.Outcome;
 import dev.gantry.itests.Sample;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
@@ -44,7 +45,8 @@ class AmdgpuIT {
     HeaderCheck check =
         new HeaderCheck("hsa/hsa.h", "hsa/hsa_ext_amd.h")
             .constantsOf("dev.gantry.driver.amdgpu.HsaAbi");
-    HeaderCheck.symbolsOf("dev.gantry.driver.amdgpu.Hsa")
+    HeaderCheck.symbolsOf("dev.gantry.driver.amdgpu.Hsa").stream()
+        .filter(symbol -> !symbol.endsWith("get_preferred_copy_engine")) // From ROCr 7.0.
         .forEach(symbol -> check.holds("sizeof &" + symbol));
     check
         .holds("HSA_AMD_GPU_MEMORY_FAULT_EVENT == 0")
@@ -70,13 +72,13 @@ class AmdgpuIT {
   }
 
   @Test
-  void copiesTakeTheFreeEnginesInTurn() throws IOException {
+  void copiesTakeThePreferredEnginesThatAreFreeInTurn() throws IOException {
     GPU.run(folder, scenarios, TRACE, "bulk").ended(0, "").passed();
     List<String> engines = traced("copy \\d{6,} bytes by (.*)");
     assertEquals(40, engines.size());
     assertEquals(
-        List.of(14, 13, 13),
-        Stream.of(0, 2, 3).map(each -> Collections.frequency(engines, "engine " + each)).toList());
+        List.of(20, 10, 10),
+        Stream.of(0, 1, 2).map(each -> Collections.frequency(engines, "engine " + each)).toList());
   }
 
   @ParameterizedTest
@@ -95,13 +97,76 @@ class AmdgpuIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"'', the shader", "0, engine"})
-  void smallCopiesAvoidTheEngines(String limit, String way) throws IOException {
+  @CsvSource({"'', true", "0, false"})
+  void smallCopiesAreKernelsOnTheStreamsQueue(String limit, boolean byKernel) throws IOException {
     GPU.run(folder, scenarios, TRACE, "GANTRY_AMDGPU_SHADER_COPY_SIZE=" + limit, "anywhere")
         .ended(0, "")
         .passed();
     assertEquals(
-        List.of(way), traced("copy 4 bytes by (\\D*[a-z])(?: \\d)?").stream().distinct().toList());
+        List.of(byKernel, !byKernel),
+        List.of(
+            !traced("(launch gantry_copy).*").isEmpty(),
+            !traced("(copy) \\d+ bytes by .*").isEmpty()));
+  }
+
+  @Test
+  void aChipWithoutThoseKernelsUsesTheEngines() throws IOException {
+    Path program = GPU.scenarios(folder, "-O2", "--offload-arch=gfx90c");
+    GPU.run(folder, program, TRACE, MANDATORY, "HSA_DOUBLE_ISA=gfx90c:xnack-", "everything")
+        .ended(0, "")
+        .passed();
+    assertEquals(List.of(), traced("(launch gantry_).*"));
+  }
+
+  @Test
+  void lockedMemoryIsCopiedWhereItIs() throws IOException {
+    GPU.run(folder, scenarios, TRACE, "locked").ended(0, "").passed();
+    assertEquals(List.of("5242880", "5242880"), traced("copy (\\d{6,}) bytes.*"));
+  }
+
+  @Test
+  void aPeerCopyGetsTheEngineOfItsLink() throws IOException {
+    GPU.run(folder, scenarios, TRACE, "GPU_DOUBLE_DEVICES=3", "peers").ended(0, "").passed();
+    assertEquals(List.of("engine 3"), traced("copy 8 bytes by (.*)"));
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1, '', device", "0, '', host", "1, off, host"})
+  void argumentsLieInTheGpusMemoryIfTheHostReachesThat(int largeBar, String setting, String place)
+      throws IOException {
+    GPU.run(
+            folder,
+            scenarios,
+            TRACE,
+            "HSA_DOUBLE_LARGE_BAR=" + largeBar,
+            "GANTRY_AMDGPU_DEVICE_ARGUMENTS=" + setting,
+            "anywhere")
+        .ended(0, "")
+        .passed();
+    assertEquals(
+        List.of(place), traced("arguments in (\\w+) memory.*").stream().distinct().toList());
+  }
+
+  @Test
+  void theStackIsNoLargerThanAWaveCanHave() throws IOException {
+    GPU.run(folder, GPU.scenarios(folder, "-O0"), TRACE, "LIBOMPTARGET_STACK_SIZE=1M", "anywhere")
+        .ended(0, "")
+        .passed();
+    assertTrue(traced("arguments .* and (\\d+) bytes of stack").contains("131056"));
+  }
+
+  @Test
+  void codeObjectsOfVersion5Run() {
+    Path program = GPU.scenarios(folder, "-O2", "-mcode-object-version=5");
+    GPU.run(folder, program, MANDATORY, "regions", "sum", "2").ended(0, "").passed();
+  }
+
+  @Test
+  void rocrIsFoundUnderRocmPath() throws IOException {
+    Files.createSymbolicLink(folder.resolve("lib"), Gpu.doubles().resolve(GPU.driver));
+    GPU.run(folder, scenarios, MANDATORY, "LD_LIBRARY_PATH=", "ROCM_PATH=" + folder, "anywhere")
+        .ended(0, "")
+        .passed();
   }
 
   @Test

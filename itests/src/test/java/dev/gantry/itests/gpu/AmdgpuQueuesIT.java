@@ -3,6 +3,7 @@ package dev.gantry.itests.gpu;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.gantry.MemoryKind;
 import dev.gantry.Priority;
 import dev.gantry.driver.amdgpu.AmdgpuDriver;
 import dev.gantry.image.Images;
@@ -144,6 +145,9 @@ class AmdgpuQueuesIT {
       finish(0);
     }
     assertEquals(List.of("1", "2", "4", "8", "8", "7"), traced("doorbell for (\\d+) packets"));
+    // Only its two ends concern the host, which is scope 2.
+    assertEquals(
+        "2 and 1, " + "1 and 1, ".repeat(28) + "1 and 2", String.join(", ", traced("fences (.*)")));
   }
 
   @Test
@@ -152,6 +156,29 @@ class AmdgpuQueuesIT {
     launchOn(new int[200]);
     assertEquals(200, queuesOfLaunches().size());
     assertEquals(List.of("64"), traced("queue \\d+ has (\\d+) packets"));
+  }
+
+  @Test
+  void aBurstOfLaunchesTakesItsArgumentsFromSlabs() throws IOException {
+    open(1, Map.of());
+    int before = traced("(hsa_amd_memory_pool_allocate)").size();
+    launchOn(new int[100]);
+    assertEquals(2, traced("(hsa_amd_memory_pool_allocate)").size() - before);
+  }
+
+  /** That kernel may be waiting for the copy. */
+  @Test
+  void aFillDoesNotQueueBehindAnotherStreamsKernel() throws IOException {
+    open(2, Map.of());
+    long block = device.allocate(MemoryKind.DEVICE, 64, 16);
+    launchOn(0);
+    streams.get(1).fill(block, (byte) 1, 64);
+    finish(1);
+    assertEquals(List.of(), traced("(launch gantry_fill).*"));
+    streams.get(0).fill(block, (byte) 1, 64);
+    finish(0);
+    assertEquals(1, traced("(launch gantry_fill).*").size());
+    device.free(MemoryKind.DEVICE, block, 64);
   }
 
   /** Five queues are equally deep, and the first shares its pipe with the fifth. */

@@ -118,6 +118,48 @@ class CudaIT {
   }
 
   @Test
+  void aCubinForOneChipRunsOnNoOther() {
+    Path program = GPU.scenarios(folder, "-O2", "--offload-arch=sm_100a");
+    String mandatory = "OMP_TARGET_OFFLOAD=mandatory";
+    GPU.run(folder, program, "CUDA_DOUBLE_CHIP=100", mandatory, "anywhere").ended(0, "").passed();
+    GPU.run(folder, program, "CUDA_DOUBLE_CHIP=103", mandatory, "anywhere")
+        .ended(1, "gantry: error: .* has code for .*sm_100a.*");
+  }
+
+  /** 132 units hold 16 such teams each, and LLVM's 3200 would leave the second wave half empty. */
+  @Test
+  void aLongLoopGetsWholeWavesOfTeams() {
+    assertEquals(
+        "2112 of 3200 teams\nPASS\n",
+        GPU.run(folder, scenarios, "CUDA_DOUBLE_UNITS=132", "long_loop").ended(0, "").out());
+    assertEquals(
+        "70 of 70 teams\nPASS\n",
+        GPU.run(folder, scenarios, "OMP_NUM_TEAMS=70", "long_loop").ended(0, "").out());
+  }
+
+  @Test
+  void aHandlersAllocationDoesNotWaitForEverForItsOwnKernel() {
+    Path program =
+        GPU.compile(
+            "cc",
+            folder.resolve("program"),
+            "-O2",
+            "-I" + Checkout.PROGRAMS,
+            Checkout.GPU_SUBJECTS.resolve("allocates_by_call.c"));
+    assertEquals(new Outcome(0, "small, large\n", ""), GPU.run(folder, program));
+    assertEquals(
+        new Outcome(0, "small, no large\n", ""),
+        GPU.run(folder, program, "CUDA_DOUBLE_ALLOCATION_WAITS=1"));
+  }
+
+  @Test
+  void hugeBlocksAreNotRoundedPastTheCard() {
+    GPU.run(folder, scenarios, "GPU_DOUBLE_MEMORY=" + (592 << 20), "nearly_all")
+        .ended(0, "")
+        .passed();
+  }
+
+  @Test
   void ofSeveralCubinsItTakesTheClosest() {
     Path program = GPU.scenarios(folder, "-O2", "--offload-arch=sm_80,sm_86");
     Map.of(80, 800, 86, 860, 89, 860, 90, 900)
@@ -183,7 +225,11 @@ class CudaIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"stray, CUDA_ERROR_ILLEGAL_ADDRESS", "trap, CUDA_ERROR_LAUNCH_FAILED"})
+  @CsvSource({
+    "stray, CUDA_ERROR_ILLEGAL_ADDRESS",
+    "misaligned, CUDA_ERROR_MISALIGNED_ADDRESS",
+    "trap, CUDA_ERROR_LAUNCH_FAILED"
+  })
   void aFaultNamesItsKernel(String scenario, String status) {
     GPU.run(folder, scenarios, scenario)
         .ended(

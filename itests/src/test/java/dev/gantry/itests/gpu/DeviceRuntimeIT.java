@@ -76,9 +76,11 @@ class DeviceRuntimeIT {
                 "parallel.c | (\\} else \\{\\s+if \\(spmd\\)\\s+)aligned_barrier\\(\\)(;\\s+if \\(team_mode) | regions.c",
                 "parallel.c | (if \\(spmd\\)\\s+)aligned_barrier\\(\\)(;\\s+region_threads = 0) | regions.c",
                 "barriers.c | (hardware_threads\\(\\)\\)\\s+)aligned_barrier\\(\\)(;) | regions.c",
-                "barriers.c | ( {4})partial_barrier\\(threads\\)(;) | regions.c",
+                "barriers.c | ( {4})partial_barrier\\(threads\\)(;) | divergence.c",
                 "kernel.c | (!region_threads\\)\\s+)unaligned_barrier\\(\\)(;) | regions.c",
-                "reductions.c | ( {4})region_barrier\\(\\)(;) | reductions.c")
+                "reductions.c | ( {2})region_barrier\\(\\)(;) | reductions.c",
+                "barriers.c | ( {4})__nvvm_barrier_sync_cnt\\(.*\\)(;) | divergence.c",
+                "dynamic_loops.c | ( {2})region_barrier\\(\\)(; // Some may) | divergence.c")
             .map(row -> row.split(" \\| "))
             .toList());
   }
@@ -105,6 +107,29 @@ class DeviceRuntimeIT {
         IntStream.rangeClosed(1, 5)
             .anyMatch(
                 seed -> Gpu.CUDA.run(folder, program, "GPU_DOUBLE_SEED=" + seed).status() == 1));
+  }
+
+  /** Radeon's waves have 32 lanes. */
+  static List<TestProgram> ofTheRuntime() throws IOException {
+    return Sample.oneIn(
+        4,
+        TestProgram.allIn(Checkout.PROGRAMS).stream()
+            .filter(
+                program -> program.name().matches("(device|rpc)/.*") && program.runsOn(Gpu.AMDGPU))
+            .toList());
+  }
+
+  @ParameterizedTest(allowZeroInvocations = true)
+  @MethodSource("ofTheRuntime")
+  void runsOnWavesOf32(TestProgram program) throws IOException {
+    Path executable = folder.resolve("program");
+    program.buildFor(
+        Gpu.AMDGPU,
+        List.of("-O2", "--offload-arch=gfx1100", "--no-offload-arch=gfx942"),
+        executable);
+    List<String> settings =
+        Gpu.AMDGPU.settings(List.of("HSA_DOUBLE_ISA=gfx1100", "OMP_TARGET_OFFLOAD=mandatory"));
+    program.runAll(folder, settings, List.of(Checkout.GANTRY, "run"), executable);
   }
 
   @Test
@@ -158,6 +183,6 @@ class DeviceRuntimeIT {
   private List<String> launches(String name) throws IOException {
     List<String> lines = Files.readAllLines(folder.resolve(name));
     Files.delete(folder.resolve(name));
-    return lines.stream().filter(line -> line.startsWith("launch ")).toList();
+    return lines.stream().filter(line -> line.startsWith("launch __omp")).toList();
   }
 }

@@ -5,8 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.itests.Checkout;
+import dev.gantry.itests.Gpu;
 import dev.gantry.itests.Outcome;
 import dev.gantry.itests.TestProgram;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -42,9 +44,10 @@ class LevelZeroIT {
     LevelZeroSetUp.passes(folder, LevelZeroSetUp.onDouble(), tests);
   }
 
-  @Test
-  void intelsDriverAcceptsTheCalls() {
-    LevelZeroSetUp.passes(folder, LevelZeroSetUp.capturing(), LevelZeroOnIntel.class);
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void intelsDriverAcceptsTheCalls(boolean discrete) {
+    LevelZeroSetUp.passes(folder, LevelZeroSetUp.capturing(discrete), LevelZeroOnIntel.class);
   }
 
   @Test
@@ -132,6 +135,19 @@ class LevelZeroIT {
     assertEquals(
         new Outcome(0, "42 6 level_zero 8 intel\n", ""),
         Outcome.of(folder, "env", LevelZeroSetUp.onDouble(), command));
+  }
+
+  @Test
+  void aRegionWithMappedDataWaitsOnce() throws IOException {
+    Path program = LevelZeroSetUp.region(folder);
+    List<String> settings = LevelZeroSetUp.onDouble("GPU_DOUBLE_TRACE=trace");
+    Outcome.of(folder, "env", settings, Checkout.GANTRY, "run", program).ended(0, "");
+    String calls =
+        String.join(
+            " ",
+            Gpu.traced(
+                folder, "ze(?:CommandListAppend|EventHost)(MemoryCopy|LaunchKernel|Synchronize)"));
+    assertTrue(calls.matches(".*MemoryCopy LaunchKernel MemoryCopy Synchronize.*"), calls);
   }
 
   private String devices(List<String> settings) {

@@ -9,6 +9,8 @@ import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
+import dev.gantry.core.DeviceRegistry;
+import dev.gantry.core.config.RuntimeSettings;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Gpu;
 import dev.gantry.spi.DeviceImage;
@@ -32,6 +34,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIfSystemProperty;
@@ -65,6 +68,26 @@ class LevelZeroOnDouble extends LevelZeroTestBase {
             info.property(DeviceProperty.SHARED_BYTES_PER_GROUP),
             info.property(DeviceProperty.CLOCK_MHZ),
             info.property(DeviceProperty.MAX_GROUPS)));
+  }
+
+  /** A discrete card moves an allocation whole, and would lose writes to the other buffer in it. */
+  @Test
+  void smallSharedBuffersHaveAllocationsOfTheirOwn() throws IOException {
+    DeviceRegistry registry = new DeviceRegistry(new RuntimeSettings(Map.of()));
+    registry.addDriver(driver, Map.of());
+    Gpu.setHere("GPU_DOUBLE_TRACE", folder.resolve("trace").toString());
+    registry
+        .slots()
+        .getFirst()
+        .inside(
+            open -> {
+              for (int buffer = 0; buffer < 3; buffer++) {
+                open.allocations().allocate(MemoryKind.SHARED, 8);
+                open.allocations().allocate(MemoryKind.DEVICE, 8);
+              }
+            });
+    assertEquals(
+        List.of("Shared", "Device", "Shared", "Shared"), Gpu.traced(folder, "zeMemAlloc(\\w+)"));
   }
 
   @Test
@@ -166,7 +189,7 @@ class LevelZeroOnDouble extends LevelZeroTestBase {
       }
     }
     assertEquals(expected, NativeMemory.getLong(value));
-    assertTrue(Files.readAllLines(trace).size() <= 3, Files.readString(trace));
+    assertTrue(Gpu.traced(folder, "(pool) of .*").size() <= 3, Files.readString(trace));
   }
 
   @Test
@@ -177,7 +200,7 @@ class LevelZeroOnDouble extends LevelZeroTestBase {
       queue.fill(address, (byte) 1, 1);
     }
     finish();
-    assertTrue(Files.readAllLines(trace).size() <= 2, Files.readString(trace));
+    assertTrue(Gpu.traced(folder, "(pool) of .*").size() <= 2, Files.readString(trace));
   }
 
   @ParameterizedTest

@@ -38,13 +38,37 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 @EnabledIfSystemProperty(named = LevelZeroSetUp.DOUBLES, matches = ".+")
 class LevelZeroOnIntel extends LevelZeroTestBase {
+  private static final long MAX_THREADS =
+      "skl".equals(System.getenv("ProductFamilyOverride")) ? 256 : 1024;
+
   @TempDir Path folder;
+
+  @Test
+  void compilesShufflesAndBallots() throws IOException {
+    Path source = LevelZeroSetUp.SOURCES.resolve("subjects/lanes.c");
+    Outcome.of(
+            folder,
+            Checkout.GANTRY,
+            "cc",
+            "--kernel",
+            "--offload-arch=spirv64",
+            source,
+            "-o",
+            "lanes.spv")
+        .ended(0, "");
+    launch(
+        closeLater(device.load(read(folder.resolve("lanes.spv")), 0)),
+        "exchange",
+        allocate(MemoryKind.DEVICE, 8));
+    finish();
+  }
 
   @Test
   void describesTheDevice() {
     DeviceInfo info = driver.devices().getFirst();
+    long sharedBytes = "pvc".equals(System.getenv("ProductFamilyOverride")) ? 128 << 10 : 64 << 10;
     assertEquals(
-        List.of("Intel", 256L, 32L, 64L << 10),
+        List.of("Intel", MAX_THREADS, 32L, sharedBytes),
         List.of(
             info.vendor(),
             info.property(DeviceProperty.MAX_THREADS_PER_GROUP),
@@ -98,7 +122,9 @@ class LevelZeroOnIntel extends LevelZeroTestBase {
         "argument 2",
         () -> launch(program, "mix", buffer, mixed.address()));
     fails(
-        ErrorCode.INVALID_SIZE, "GROUP_SIZE", () -> queue.launch(weigh, new Group(257, 0, mixed)));
+        ErrorCode.INVALID_SIZE,
+        "GROUP_SIZE",
+        () -> queue.launch(weigh, new Group((int) MAX_THREADS + 1, 0, mixed)));
   }
 
   @Test

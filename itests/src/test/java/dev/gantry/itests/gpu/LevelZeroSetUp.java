@@ -83,20 +83,21 @@ public final class LevelZeroSetUp {
   }
 
   /** Likewise for Intel's driver, which then writes commands to a file instead of running them. */
-  static List<String> capturing() {
+  static List<String> capturing(boolean discrete) {
     List<String> settings = new ArrayList<>(VALIDATION);
+    settings.addAll(List.of("NEOReadDebugKeys=1", "SetCommandStreamReceiver=1"));
     settings.addAll(
-        List.of("NEOReadDebugKeys=1", "SetCommandStreamReceiver=1", "ProductFamilyOverride=skl"));
+        discrete
+            ? List.of("ProductFamilyOverride=pvc", "HardwareInfoOverride=8x8x8")
+            : List.of("ProductFamilyOverride=skl"));
     return settings;
   }
 
   /** Compiles plain kernels and their twin, once for each name of a source. */
-  public static synchronized Path image(Path source) {
+  public static Path image(Path source) {
     Path image = doubles().resolve(source.getFileName() + ".spv");
-    return Files.exists(image)
-        ? image
-        : compile(
-            image, "--kernel", "--offload-arch=spirv64", "-Wall", "-Wextra", "-Werror", source);
+    return Checkout.madeOnce(
+        image, () -> compile(image, "--offload-arch=spirv64", Checkout.PLAIN_KERNELS, source));
   }
 
   /** Builds an OpenMP program for SPIR-V. */

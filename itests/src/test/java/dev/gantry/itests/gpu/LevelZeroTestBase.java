@@ -1,6 +1,7 @@
 package dev.gantry.itests.gpu;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -15,6 +16,8 @@ import dev.gantry.spi.Driver;
 import dev.gantry.spi.Launch;
 import dev.gantry.spi.Program;
 import dev.gantry.spi.Queue;
+import dev.gantry.spi.ffi.NativeFunction;
+import dev.gantry.spi.ffi.NativeMemory;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -25,6 +28,7 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.function.Executable;
 
@@ -32,6 +36,9 @@ import org.junit.jupiter.api.function.Executable;
 @Timeout(120)
 abstract class LevelZeroTestBase {
   protected static final Path LIFETIME = LevelZeroSetUp.SOURCES.resolve("subjects/lifetime.c");
+
+  private static final int SIGSEGV = 11;
+  private static final int SIGACTION_BYTES = 152;
 
   /** One group of threads, whose arguments are whole words. */
   protected record Group(int size, int dynamicSharedBytes, MemorySegment words) implements Launch {
@@ -72,6 +79,29 @@ abstract class LevelZeroTestBase {
     while (!opened.isEmpty()) {
       opened.pop().close();
     }
+  }
+
+  /**
+   * Intel's driver takes SIGSEGV for shared memory, and the JVM needs it for a stack's overflow.
+   */
+  @Test
+  void theJvmStillGetsItsOwnFaults() {
+    long shared = allocate(MemoryKind.SHARED, 8);
+    NativeMemory.putLong(shared, 5);
+    assertThrows(StackOverflowError.class, () -> descend(0));
+    assertEquals(5, NativeMemory.getLong(shared));
+    try (Arena local = Arena.ofConfined()) {
+      MemorySegment action = local.allocate(SIGACTION_BYTES, Long.BYTES);
+      NativeFunction.libc("sigaction").call(SIGSEGV, 0, action.address());
+      MemorySegment place = local.allocate(ValueLayout.JAVA_LONG, 4);
+      NativeFunction.libc("dladdr").call(action.get(ValueLayout.JAVA_LONG, 0), place.address());
+      String library = NativeMemory.getString(place.get(ValueLayout.JAVA_LONG, 0));
+      assertFalse(library.contains("libze_"), library);
+    }
+  }
+
+  private static int descend(int depth) {
+    return depth < 0 ? 0 : descend(depth + 1) + 1;
   }
 
   protected void open(int index) {

@@ -52,6 +52,20 @@ public class ClientsIT {
         .passed();
   }
 
+  /** So many warps that some are still looking for a port when the call fails. */
+  @Test
+  void allLanesOfAWarpStopTogether() {
+    Outcome.of(
+            folder,
+            Target.CUDA.launcher(),
+            launcherIn(folder),
+            Target.CUDA.image(Checkout.CALLERS),
+            200,
+            256)
+        .ended(0, "")
+        .passed();
+  }
+
   @Test
   void soIsAStrangerOnLevelZero() {
     List<?> command =
