@@ -4,7 +4,6 @@ import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Gpu;
 import dev.gantry.itests.Outcome;
 import dev.gantry.itests.TestProgram;
-import dev.gantry.itests.gpu.LevelZeroSetUp;
 import dev.gantry.itests.rpc.ClientsIT;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,44 +14,62 @@ import java.util.List;
 
 /** Builds into a folder what {@link KitRunner} runs. itests/gpu-kit calls it. */
 public final class KitPacker {
+  private static final Path CONFORMANCE =
+      Checkout.ROOT.resolve("bundles/tck/src/main/resources/dev/gantry/tck/conformance.c");
+
   private KitPacker() {}
 
-  /** Takes that folder, CUDA's headers, and optionally a place for a copy of the doubles. */
+  /**
+   * Takes that folder, the vendors' names with commas between them, CUDA's headers, and optionally
+   * a place for a copy of the doubles.
+   */
   public static void main(String[] args) throws IOException {
     Path kit = Path.of(args[0]);
-    Path conformance =
-        Checkout.ROOT.resolve("bundles/tck/src/main/resources/dev/gantry/tck/conformance.c");
-    for (Gpu gpu : Gpu.values()) {
-      Path folder = Files.createDirectories(kit.resolve(gpu.driver));
-      Files.createDirectory(folder.resolve("programs"));
-      Files.copy(gpu.image(conformance), folder.resolve("conformance.image"));
-      Files.copy(gpu.image(Checkout.CALLERS), folder.resolve("callers.image"));
-      TestProgram.allIn(Checkout.PROGRAMS).parallelStream()
-          .filter(program -> program.runsOn(gpu) && program.doubleSettings().isEmpty())
-          .forEach(program -> KitRunner.LEVELS.forEach(level -> pack(gpu, program, level, folder)));
+    for (String name : args[1].split(",", -1)) {
+      Vendor vendor = Vendor.named(name);
+      Path folder = Files.createDirectories(kit.resolve(vendor.toString()));
+      Files.copy(vendor.image(CONFORMANCE), folder.resolve("conformance.image"));
+      Files.copy(
+          vendor.image(Checkout.EXAMPLES.resolve("saxpy/saxpy.c")), folder.resolve("saxpy.image"));
+      if (vendor.gpu != null) {
+        packOpenMp(vendor.gpu, folder);
+      }
+      if (vendor == Vendor.CUDA) {
+        Files.copy(Path.of(vendor.image(CONFORMANCE) + ".ptx"), folder.resolve("conformance.ptx"));
+        packBenchmarks(folder, args[2]);
+      }
     }
-    Files.copy(
-        LevelZeroSetUp.image(conformance),
-        Files.createDirectory(kit.resolve("levelzero")).resolve("conformance.image"));
     ClientsIT.launcherIn(kit);
+    if (args.length > 3) {
+      Outcome.of(kit, "cp", "-a", Gpu.doubles(), args[3]).succeeded();
+    }
+  }
+
+  private static void packOpenMp(Gpu gpu, Path folder) throws IOException {
+    Files.copy(gpu.image(Checkout.CALLERS), folder.resolve("callers.image"));
+    gpu.scenarios(folder, "-O2", "-g");
+    Files.createDirectory(folder.resolve("programs"));
+    TestProgram.allIn(Checkout.PROGRAMS).parallelStream()
+        .filter(program -> program.runsOn(gpu))
+        .forEach(
+            program -> List.of("-O0", "-O2").forEach(level -> pack(gpu, program, level, folder)));
+  }
+
+  private static void packBenchmarks(Path folder, String cudaHeaders) throws IOException {
     Path benchmarks = Checkout.ROOT.resolve("itests/benchmarks");
     Files.copy(
-        Gpu.CUDA.image(benchmarks.resolve("cuda_kernels.c")), kit.resolve("cuda/benchmark.image"));
+        Gpu.CUDA.image(benchmarks.resolve("cuda_kernels.c")), folder.resolve("benchmark.image"));
     Gpu.CUDA.compile(
         "cc",
-        kit.resolve("cuda/benchmark"),
+        folder.resolve("benchmark"),
         "-O2",
         "-Wall",
         "-Wextra",
         "-Werror",
         "-isystem",
-        args[1],
+        cudaHeaders,
         benchmarks.resolve("beside_cuda.c"));
-    Gpu.CUDA.compile(
-        "cc", kit.resolve("cuda/round_trip"), "-O2", benchmarks.resolve("round_trip.c"));
-    if (args.length > 2) {
-      Outcome.of(kit, "cp", "-a", Gpu.doubles(), args[2]).succeeded();
-    }
+    Gpu.CUDA.compile("cc", folder.resolve("round_trip"), "-O2", benchmarks.resolve("round_trip.c"));
   }
 
   private static void pack(Gpu gpu, TestProgram program, String level, Path folder) {

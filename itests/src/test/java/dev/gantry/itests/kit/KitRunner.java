@@ -1,197 +1,204 @@
 package dev.gantry.itests.kit;
 
-import dev.gantry.DeviceInfo;
-import dev.gantry.OffloadException;
-import dev.gantry.driver.amdgpu.AmdgpuDriver;
-import dev.gantry.driver.cuda.CudaDriver;
-import dev.gantry.driver.levelzero.LevelZeroDriver;
-import dev.gantry.itests.Gpu;
-import dev.gantry.itests.Outcome;
-import dev.gantry.itests.TestProgram;
-import dev.gantry.spi.Driver;
-import dev.gantry.spi.Settings;
-import dev.gantry.tck.KernelConformance;
+import dev.gantry.itests.Hang;
 import java.io.IOException;
 import java.nio.file.Files;
-import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.function.Supplier;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
-import org.junit.platform.engine.discovery.DiscoverySelectors;
-import org.junit.platform.launcher.core.LauncherDiscoveryRequestBuilder;
-import org.junit.platform.launcher.core.LauncherFactory;
-import org.junit.platform.launcher.listeners.SummaryGeneratingListener;
 
-/** Runs the GPU kit on a machine, and writes the report to stdout. */
+/**
+ * Runs the GPU kit's phases, each in a process of its own, and writes the report to stdout. It
+ * loads no vendor's library itself, so it lives to print the summary.
+ */
 public final class KitRunner {
-  static final List<String> LEVELS = List.of("-O0", "-O2");
+  /** The status of a probe that has found nothing. */
+  static final int NO_GPU = 3;
 
-  /** Each has a context of its own on the GPU. */
-  private static final int MAX_AT_ONCE = 6;
+  private static final int MAX_FAILURES_IN_SUMMARY = 20;
 
-  /** So many that their warps have to share the ports. */
-  private static final int GROUPS_BEYOND_PORTS = 2000;
+  /** What is kept back from the deadline, to examine the phase that it cuts short. */
+  private static final Duration LAST_WORDS = Duration.ofSeconds(15);
 
-  private static final int GPU_TRIPS = 5000;
+  /** A benchmark's program takes longer than any other. */
+  private static final int BENCHMARK_FACTOR = 4;
 
-  private static final Path KIT = Path.of(System.getProperty("kit", "."));
-  private static final Path GANTRY = KIT.resolve("gantry/bin/gantry");
+  private final Instant deadline =
+      Instant.now().plusSeconds(Integer.getInteger("deadline.seconds", 480)).minus(LAST_WORDS);
+  private final List<String> summary = new ArrayList<>();
+  private final List<String> failures = new ArrayList<>();
+  private int notRun;
 
-  /** The conformance kit on whatever vendor's library the loader finds. */
-  static final class Conformance extends KernelConformance {
-    static Supplier<Driver> driver;
-    static String folder;
-
-    @Override
-    protected Driver newDriver() {
-      return driver.get();
-    }
-
-    @Override
-    protected Path compile(Path source) {
-      return KIT.resolve(folder).resolve("conformance.image");
-    }
-  }
-
-  private int failures;
-
-  public static void main(String[] args) throws IOException {
-    KitRunner runner = new KitRunner();
-    System.out.println(Outcome.of(KIT, "env", settings(), GANTRY, "devices").out());
-    int tested = 0;
-    for (Gpu gpu : Gpu.values()) {
-      tested += runner.test(gpu) ? 1 : 0;
-    }
-    if (announce(new LevelZeroDriver(), "spirv64") != null) {
-      runner.runConformance(LevelZeroDriver::new, "levelzero");
-      tested++;
-    }
-    System.out.println(
-        tested == 0
-            ? "FAILED: no GPU"
-            : runner.failures == 0 ? "ALL PASSED" : runner.failures + " FAILED");
-    System.exit(tested == 0 || runner.failures > 0 ? 1 : 0);
-  }
-
-  private static Driver driverOf(Gpu gpu) {
-    return switch (gpu) {
-      case AMDGPU -> new AmdgpuDriver(Settings.of(Map.of()));
-      case CUDA -> new CudaDriver(Settings.of(Map.of()));
-    };
-  }
-
-  /** Puts back what {@link Outcome} takes away. */
-  private static List<String> settings() {
-    List<String> settings = new ArrayList<>(List.of("env"));
-    Outcome.GPU_FILTERS.forEach(name -> settings.addAll(List.of("-u", name)));
-    Stream.concat(Outcome.GPU_FILTERS.stream(), Stream.of("LD_LIBRARY_PATH"))
-        .filter(name -> System.getenv(name) != null)
-        .forEach(name -> settings.add(name + "=" + System.getenv(name)));
-    return settings;
-  }
-
-  /** Returns a driver's first device, or null. */
-  private static DeviceInfo announce(Driver driver, String chip) {
-    try {
-      DeviceInfo device = driver.devices().getFirst();
-      System.out.println(
-          "== " + device.name() + " (" + device.target() + "), with code for " + chip);
-      return device;
-    } catch (OffloadException absent) {
-      return null;
-    }
-  }
-
-  private boolean test(Gpu gpu) throws IOException {
-    DeviceInfo device = announce(driverOf(gpu), gpu.chip);
-    if (device == null) {
-      return false;
-    }
-    if (gpu == Gpu.CUDA) {
-      benchmark(device.name().endsWith(" double"));
-    }
-    runPrograms(gpu);
-    runPlainCallers(gpu, device.name().endsWith(" double") ? 4 : GROUPS_BEYOND_PORTS);
-    runConformance(() -> driverOf(gpu), gpu.driver);
-    return true;
-  }
-
-  private void benchmark(boolean onDouble) {
-    Outcome outcome =
-        Outcome.of(
-            KIT,
-            settings(),
-            GANTRY,
-            "run",
-            "cuda/benchmark",
-            "cuda/benchmark.image",
-            onDouble ? List.of("check") : List.of());
-    System.out.print(outcome.out());
-    report("benchmark", outcome.status() == 0 ? null : outcome.err());
-    if (!onDouble) {
-      outcome = Outcome.of(KIT, settings(), GANTRY, "run", "cuda/round_trip", GPU_TRIPS);
-      System.out.print(outcome.out());
-      report("round trips", outcome.status() == 0 ? null : outcome.err());
-    }
-  }
-
-  private void runPrograms(Gpu gpu) throws IOException {
-    Path work = Files.createTempDirectory(KIT, "work");
-    int cores = Runtime.getRuntime().availableProcessors();
-    try (ExecutorService pool = Executors.newFixedThreadPool(Math.min(cores, MAX_AT_ONCE))) {
-      for (TestProgram program : TestProgram.allIn(KIT.resolve(gpu.driver).resolve("programs"))) {
-        LEVELS.forEach(level -> pool.execute(() -> runProgram(program, level, work)));
+  /** Takes the names of phases, or none for all. */
+  public static void main(String[] args) throws IOException, InterruptedException {
+    List<String> known = Stream.of(Phase.values()).map(Phase::toString).toList();
+    List<String> wanted = args.length == 0 ? known : List.of(args);
+    for (String name : wanted) {
+      if (!known.contains(name)) {
+        System.err.println(
+            "there is no phase '" + name + "'; the phases are " + String.join(", ", known));
+        System.exit(2);
       }
     }
+    System.exit(
+        new KitRunner()
+            .run(wanted.stream().map(name -> Phase.values()[known.indexOf(name)]).toList()));
   }
 
-  private void runProgram(TestProgram program, String level, Path work) {
-    try {
-      program.runAll(work, settings(), List.of(GANTRY, "run"), Path.of(program.source() + level));
-      report(program + " " + level, null);
-    } catch (AssertionError | IOException | RuntimeException failure) {
-      report(program + " " + level, failure.toString());
+  private int run(List<Phase> phases) throws IOException, InterruptedException {
+    List<Vendor> vendors = findGpus();
+    for (Phase phase : phases) {
+      for (Vendor vendor : vendors) {
+        if (phase.suits(vendor)) {
+          runPhase(vendor, phase);
+        }
+      }
     }
+    System.out.println("== summary");
+    summary.forEach(System.out::println);
+    failures.stream()
+        .limit(MAX_FAILURES_IN_SUMMARY)
+        .forEach(name -> System.out.println("failed: " + name));
+    boolean passed = !vendors.isEmpty() && failures.isEmpty() && notRun == 0;
+    System.out.println(
+        passed
+            ? "ALL PASSED"
+            : vendors.isEmpty()
+                ? "FAILED: no GPU"
+                : failures.size()
+                    + " FAILED"
+                    + (notRun == 0 ? "" : ", and " + notRun + " phases not run"));
+    return passed ? 0 : 1;
   }
 
-  private void runPlainCallers(Gpu gpu, int groups) {
-    Outcome outcome =
-        Outcome.of(
-            KIT, settings(), GANTRY, "run", "./launch", gpu.driver + "/callers.image", groups, 256);
-    report("calls from plain kernels", outcome.status() == 0 ? null : outcome.toString());
+  private List<Vendor> findGpus() throws IOException, InterruptedException {
+    System.out.println("== devices");
+    if (Hang.isOnPath("nvidia-smi")) {
+      watch("nvidia-smi", List.of("nvidia-smi"), Node.LIMIT_SECONDS, new CopyOnWriteArrayList<>());
+    }
+    List<String> listing = List.of(Node.GANTRY.toString(), "devices");
+    if (watch("gantry devices", listing, Node.LIMIT_SECONDS, new CopyOnWriteArrayList<>()) > 0) {
+      failures.add("gantry devices");
+    }
+    List<Vendor> found = new ArrayList<>();
+    for (Vendor vendor : Vendor.values()) {
+      if (Files.exists(Node.KIT.resolve(vendor.toString()))) {
+        List<String> lines = new CopyOnWriteArrayList<>();
+        int status =
+            watch(
+                vendor + " probe",
+                child(vendor, PhaseRunner.PROBE, Node.LIMIT_SECONDS),
+                Node.LIMIT_SECONDS,
+                lines);
+        summary.addAll(lines.stream().filter(line -> line.startsWith(vendor + " has ")).toList());
+        if (status == 0) {
+          found.add(vendor);
+        } else if (status > 0 && status != NO_GPU) {
+          failures.add(vendor + " probe ended with status " + status);
+        }
+      }
+    }
+    return found;
   }
 
-  private void runConformance(Supplier<Driver> driver, String folder) {
-    Conformance.driver = driver;
-    Conformance.folder = folder;
-    SummaryGeneratingListener listener = new SummaryGeneratingListener();
-    LauncherFactory.create()
-        .execute(
-            LauncherDiscoveryRequestBuilder.request()
-                .selectors(DiscoverySelectors.selectClass(Conformance.class))
-                .build(),
-            listener);
-    listener
-        .getSummary()
-        .getFailures()
-        .forEach(
-            failure ->
-                report(
-                    failure.getTestIdentifier().getDisplayName(),
-                    failure.getException().toString()));
-    long passed = listener.getSummary().getTestsSucceededCount();
-    long skipped = listener.getSummary().getTestsAbortedCount();
-    report(
-        passed + " conformance tests, and " + skipped + " skipped",
-        passed > 0 ? null : "none passed");
+  private void runPhase(Vendor vendor, Phase phase) throws IOException, InterruptedException {
+    String name = vendor + " " + phase;
+    Instant start = Instant.now();
+    if (start.isAfter(deadline)) {
+      summary.add("%-22s not run: the time is up".formatted(name));
+      notRun++;
+      return;
+    }
+    System.out.println("== " + name);
+    List<String> lines = new CopyOnWriteArrayList<>();
+    int failuresBefore = failures.size();
+    int limit = Node.LIMIT_SECONDS * (phase == Phase.BENCHMARK ? BENCHMARK_FACTOR : 1);
+    // The other phases watch their own programs, and fall silent while they examine one that hangs.
+    boolean callsTheDriver = phase == Phase.CONFORMANCE || phase == Phase.PTX;
+    int silence = callsTheDriver ? limit : 2 * limit + (int) LAST_WORDS.toSeconds();
+    int status = watch(name, child(vendor, phase.name(), limit), silence, lines);
+    if (status > 0) {
+      failures.add(name + " ended with status " + status);
+    }
+    lines.stream()
+        .filter(line -> line.startsWith(Report.FAILED))
+        .forEach(line -> failures.add(name + ": " + line.substring(line.indexOf(" s  ") + 4)));
+    summary.add(
+        "%-22s %3d passed, %d failed, %d skipped, in %d s"
+            .formatted(
+                name,
+                lines.stream().filter(line -> line.startsWith(Report.PASSED)).count(),
+                failures.size() - failuresBefore,
+                lines.stream().filter(line -> line.startsWith(Report.SKIPPED)).count(),
+                Duration.between(start, Instant.now()).toSeconds()));
   }
 
-  private synchronized void report(String what, String failure) {
-    failures += failure == null ? 0 : 1;
-    System.out.println(failure == null ? "ok     " + what : "FAILED " + what + ": " + failure);
+  /**
+   * Passes a command's lines on as they come. Returns its status, or -1 if it had to be stopped.
+   */
+  private int watch(String name, List<String> command, int silenceSeconds, List<String> lines)
+      throws IOException, InterruptedException {
+    Process process =
+        new ProcessBuilder(command).directory(Node.KIT.toFile()).redirectErrorStream(true).start();
+    process.getOutputStream().close();
+    Thread reader =
+        Thread.ofPlatform()
+            .daemon()
+            .start(
+                () ->
+                    process
+                        .inputReader()
+                        .lines()
+                        .forEach(
+                            line -> {
+                              System.out.println(line);
+                              lines.add(line);
+                            }));
+    Instant lastHeard = Instant.now();
+    for (int heard = 0; !process.waitFor(200, TimeUnit.MILLISECONDS); ) {
+      Instant now = Instant.now();
+      if (lines.size() > heard) {
+        heard = lines.size();
+        lastHeard = now;
+      }
+      if (now.isAfter(deadline) || now.isAfter(lastHeard.plusSeconds(silenceSeconds))) {
+        stop(process, name + (now.isAfter(deadline) ? " was cut short by the deadline" : " hung"));
+        reader.join(Duration.ofSeconds(1));
+        return -1;
+      }
+    }
+    reader.join(Duration.ofSeconds(1));
+    return process.exitValue();
+  }
+
+  private void stop(Process process, String why) throws IOException, InterruptedException {
+    failures.add(why);
+    System.out.println(why);
+    if (process.info().command().orElse("").endsWith("/java")
+        && process.children().findAny().isEmpty()) {
+      // The JVM prints its threads' stacks.
+      new ProcessBuilder("bash", "-c", "kill -QUIT " + process.pid()).start().waitFor();
+      Thread.sleep(Duration.ofSeconds(1));
+    }
+    System.out.print(Hang.describeAndKill(process.toHandle()).indent(4));
+  }
+
+  private static List<String> child(Vendor vendor, String phase, int limitSeconds) {
+    return List.of(
+        Node.JAVA.toString(),
+        "--enable-native-access=ALL-UNNAMED",
+        "-XX:TieredStopAtLevel=1",
+        "-Dkit=" + Node.KIT,
+        "-Dprograms=" + System.getProperty("programs", ""),
+        "-Dlimit.seconds=" + limitSeconds,
+        "-cp",
+        System.getProperty("java.class.path"),
+        PhaseRunner.class.getName(),
+        vendor.toString(),
+        phase);
   }
 }
