@@ -7,9 +7,9 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** How a command ended. A signal shows as 128 plus its number. */
 public record Outcome(int status, String out, String err) {
@@ -24,14 +24,10 @@ public record Outcome(int status, String out, String err) {
 
   /**
    * Runs a command in a folder, free of the caller's OpenMP and Gantry settings. Lists are spliced
-   * in.
+   * in, at any depth.
    */
   public static Outcome of(Path folder, Object... words) {
-    List<String> command = new ArrayList<>();
-    for (Object word : words) {
-      (word instanceof List<?> list ? list : List.of(word))
-          .forEach(each -> command.add(each.toString()));
-    }
+    List<String> command = spliced(List.of(words)).toList();
     try {
       File out = File.createTempFile("gantry-test", ".out");
       File err = File.createTempFile("gantry-test", ".err");
@@ -68,6 +64,12 @@ public record Outcome(int status, String out, String err) {
     } catch (IOException | InterruptedException failure) {
       throw new AssertionError(command.toString(), failure);
     }
+  }
+
+  private static Stream<String> spliced(Object word) {
+    return word instanceof List<?> list
+        ? list.stream().flatMap(Outcome::spliced)
+        : Stream.of(word.toString());
   }
 
   private static String textOf(File file) throws IOException {
