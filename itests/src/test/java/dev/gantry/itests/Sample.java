@@ -32,6 +32,7 @@ public final class Sample {
         .toList();
   }
 
+  /** Leaves all cases to the exhaustive run. */
   public static <T> List<T> none(List<T> cases) {
     return EXHAUSTIVE ? cases : List.of();
   }

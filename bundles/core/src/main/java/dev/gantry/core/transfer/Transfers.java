@@ -74,7 +74,7 @@ public final class Transfers {
     try {
       Commands direct = device.immediate();
       if (direct != null) {
-        submitAll(direct);
+        submitEach(direct, 0, count);
       } else {
         runOnQueue(device);
       }
@@ -106,8 +106,8 @@ public final class Transfers {
     }
   }
 
-  private void submitAll(Commands commands) {
-    for (int copy = 0; copy < count; copy++) {
+  private void submitEach(Commands commands, int first, int end) {
+    for (int copy = first; copy < end; copy++) {
       submit(commands, deviceAddress(copy), hostAddress(copy), sizeBytes(copy));
     }
   }
@@ -118,11 +118,7 @@ public final class Transfers {
    */
   public Command part(int first) {
     int end = count;
-    return commands -> {
-      for (int copy = first; copy < end; copy++) {
-        submit(commands, deviceAddress(copy), hostAddress(copy), sizeBytes(copy));
-      }
-    };
+    return commands -> submitEach(commands, first, end);
   }
 
   private void runOnQueue(OpenDevice device) {
@@ -160,7 +156,7 @@ public final class Transfers {
     }
   }
 
-  public boolean isToDevice() {
+  boolean isToDevice() {
     return toDevice;
   }
 
