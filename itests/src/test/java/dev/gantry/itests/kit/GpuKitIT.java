@@ -26,24 +26,13 @@ class GpuKitIT {
 
   @BeforeAll
   static void makeAndUnpack() throws IOException {
-    Outcome.of(
-            kit,
-            "env",
-            "XZ_OPT=-0",
-            Checkout.ROOT.resolve("itests/gpu-kit"),
-            "--built",
-            "--only",
-            "images/globals|routines/is_accessible",
-            "--doubles",
-            kit.resolve("doubles"),
-            kit.resolve("kit.tar.xz"))
-        .succeeded();
+    make(kit, "--only", "images/globals|routines/is_accessible");
     assertTrue(Files.size(kit.resolve("kit.tar.xz")) < 40_000_000);
     Outcome.of(
             kit,
             "bash",
             "-c",
-            "tar xf kit.tar.xz && mkdir bin debugger && ln -s \"$(type -P gdb)\" debugger && for tool in $0; do ln -s \"$(type -P $tool)\" bin; done",
+            "mkdir bin debugger && ln -s \"$(type -P gdb)\" debugger && for tool in $0; do ln -s \"$(type -P $tool)\" bin; done",
             BASICS)
         .succeeded();
   }
@@ -137,6 +126,40 @@ class GpuKitIT {
             .matches(
                 "(?s).*java +not run.*region was cut short by the deadline\n1 FAILED, and 1 phases not run\n"),
         report);
+  }
+
+  @Test
+  void llvmRunsTheBenchmarkToo() {
+    make(folder, "--vendor", "cuda", "--with-llvm", "--only", "no program");
+    String report =
+        Outcome.of(
+                folder,
+                "env",
+                "LD_LIBRARY_PATH=" + folder.resolve("doubles/cuda"),
+                "GPU_DOUBLE_TWINS=" + folder.resolve("doubles/twins"),
+                "LIMIT=120",
+                "gantry-kit/run",
+                "--phases",
+                "benchmark")
+            .ended(0, "")
+            .out();
+    assertTrue(summaryOf(report).contains(" 2 passed, 0 failed, 0 skipped"), report);
+  }
+
+  /** Makes a kit and its doubles in a folder, and unpacks it there. */
+  private static void make(Path place, String... options) {
+    Outcome.of(
+            place,
+            "env",
+            "XZ_OPT=-0",
+            Checkout.ROOT.resolve("itests/gpu-kit"),
+            "--built",
+            List.of(options),
+            "--doubles",
+            place.resolve("doubles"),
+            place.resolve("kit.tar.xz"))
+        .succeeded();
+    Outcome.of(place, "tar", "xf", "kit.tar.xz").succeeded();
   }
 
   private static List<String> onDoubles(String... more) {
