@@ -4,6 +4,7 @@ import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.Demand;
 import dev.gantry.core.DeviceRegistry;
+import dev.gantry.core.config.Declarations;
 import dev.gantry.spi.Settings;
 import java.io.File;
 import java.util.Dictionary;
@@ -62,6 +63,7 @@ final class Platform implements Demand {
           new FrameworkFactory().newFramework(configuration, new ClassPathConnector());
       framework.start();
       context = framework.getBundleContext();
+      context.registerService(Declarations.class, () -> JarDeclaration.of(jars), null);
       first = install(plan.first());
     } catch (BundleException failure) {
       throw failure("the framework", failure);

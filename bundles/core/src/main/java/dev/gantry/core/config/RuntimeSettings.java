@@ -3,6 +3,7 @@ package dev.gantry.core.config;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.observe.Log;
+import dev.gantry.core.observe.PluginLogs;
 import dev.gantry.spi.Settings;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -25,7 +26,7 @@ import org.osgi.service.component.annotations.Modified;
 
 /**
  * Takes the configuration, and offers what it has accepted of it as the {@link Settings} service,
- * with the environment behind it. A change restarts nothing.
+ * with the environment behind it. A change restarts nothing. It offers the plugins' log too.
  */
 @Component(
     service = RuntimeSettings.class,
@@ -34,6 +35,9 @@ import org.osgi.service.component.annotations.Modified;
 @Capability(
     namespace = "osgi.service",
     attribute = "objectClass:List<String>=\"dev.gantry.spi.Settings\"")
+@Capability(
+    namespace = "osgi.service",
+    attribute = "objectClass:List<String>=\"dev.gantry.spi.log.Log\"")
 public final class RuntimeSettings {
   public static final String PID = "dev.gantry";
 
@@ -46,6 +50,7 @@ public final class RuntimeSettings {
   private volatile Map<String, String> accepted = Map.of();
   private volatile List<String> complaints = List.of();
   private @Nullable ServiceRegistration<Settings> offer;
+  private @Nullable ServiceRegistration<?> logs;
   private long revision;
 
   @Activate
@@ -71,6 +76,7 @@ public final class RuntimeSettings {
   @Activate
   void publish(BundleContext context) {
     offer = context.registerService(Settings.class, settings, null);
+    logs = context.registerService(dev.gantry.spi.log.Log.class, new PluginLogs(log), null);
   }
 
   /** The service's properties change too, which tells those who follow it. */
@@ -86,6 +92,7 @@ public final class RuntimeSettings {
   @Deactivate
   void withdraw() {
     Objects.requireNonNull(offer).unregister();
+    Objects.requireNonNull(logs).unregister();
     log.close();
   }
 

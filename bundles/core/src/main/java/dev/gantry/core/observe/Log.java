@@ -115,9 +115,12 @@ public final class Log {
     announce(Level.WARNING, line("warning", message));
   }
 
+  void error(String message) {
+    announce(Level.ERROR, line("error", message));
+  }
+
   public void error(OffloadException failure) {
-    announce(
-        Level.ERROR, line("error", failure.getMessage() + " [OL_ERRC_" + failure.code() + "]"));
+    error(failure.getMessage() + " [OL_ERRC_" + failure.code() + "]");
     if (shows(Topic.ERROR)) {
       StringWriter stack = new StringWriter();
       failure.printStackTrace(new PrintWriter(stack));
@@ -153,7 +156,7 @@ public final class Log {
     return line.append('\n').toString().getBytes(StandardCharsets.UTF_8);
   }
 
-  private static String oneLine(String text) {
+  static String oneLine(String text) {
     return text.replaceAll("\\p{Cc}", "?");
   }
 

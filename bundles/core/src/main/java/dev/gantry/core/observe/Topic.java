@@ -17,7 +17,8 @@ public enum Topic {
   MODULE("Module", 0x400),
   ALLOC("Alloc", 0x800),
   MAPPING("Mapping", 0x1000),
-  ERROR("Error", 0x2000);
+  ERROR("Error", 0x2000),
+  PLUGIN("Plugin", 0x4000);
 
   /** The bits that LIBOMPTARGET_INFO can set. */
   static final int INFO_BITS = 0x7F;
