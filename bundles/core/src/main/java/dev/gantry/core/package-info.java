@@ -4,7 +4,9 @@
  */
 @Export(attribute = "x-internal:=true")
 @Version("0.1.0")
+@Header(name = "Bundle-Category", value = "runtime")
 package dev.gantry.core;
 
 import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.bundle.Header;
 import org.osgi.annotation.versioning.Version;

@@ -1,7 +1,9 @@
 /** OpenMP's device constructs and routines. Exported to Gantry's own bundles; not a public API. */
 @Export(attribute = "x-internal:=true")
 @Version("0.1.0")
+@Header(name = "Bundle-Category", value = "runtime")
 package dev.gantry.openmp;
 
 import org.osgi.annotation.bundle.Export;
+import org.osgi.annotation.bundle.Header;
 import org.osgi.annotation.versioning.Version;
