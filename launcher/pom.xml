@@ -11,8 +11,13 @@
   <name>Gantry launcher</name>
   <description>All that runs Gantry outside a container</description>
 
+  <properties>
+    <slf4j.version>2.0.20</slf4j.version>
+  </properties>
+
   <modules>
     <module>boot</module>
+    <module>maven</module>
     <module>native</module>
     <module>device</module>
     <module>dist</module>

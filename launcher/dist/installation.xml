@@ -23,7 +23,8 @@
       <fileMode>644</fileMode>
       <includes>
         <include>*:org.apache.felix.framework</include>
-        <include>*:org.apache.felix.fileinstall</include>
+        <include>*:org.apache.felix.configadmin</include>
+        <include>*:org.apache.felix.utils</include>
       </includes>
     </dependencySet>
     <dependencySet>
@@ -34,7 +35,8 @@
         <exclude>dev.gantry:gantry-launcher</exclude>
         <exclude>*:osgi.annotation</exclude>
         <exclude>*:org.apache.felix.framework</exclude>
-        <exclude>*:org.apache.felix.fileinstall</exclude>
+        <exclude>*:org.apache.felix.configadmin</exclude>
+        <exclude>*:org.apache.felix.utils</exclude>
       </excludes>
     </dependencySet>
   </dependencySets>
@@ -78,6 +80,10 @@
     </fileSet>
     <fileSet>
       <directory>../native/target/stage</directory>
+      <outputDirectory>.</outputDirectory>
+    </fileSet>
+    <fileSet>
+      <directory>../maven/target/stage</directory>
       <outputDirectory>.</outputDirectory>
     </fileSet>
     <fileSet>

@@ -4,11 +4,12 @@
 
 help_of() {
   case $1 in
-    run) echo "usage: gantry run [--bundle JAR]... [--deploy DIR] [--] PROGRAM|SOURCE [ARG]...
+    run) echo "usage: gantry run [--bundle SET]... [--deploy DIR] [--] PROGRAM|SOURCE [ARG]...
 
 Executes PROGRAM on Gantry. Its output, status and signals are its own.
 A C, C++ or Fortran source is first compiled with -O2 -g.
---bundle adds a plugin for this run. --deploy keeps the plugins in step with a folder of jars." ;;
+--bundle adds plugins for this run: a jar, a folder of jars, a .kar, or GROUP:ARTIFACT:VERSION.
+--deploy keeps plugins and their settings in step with a folder of .jar, .kar and .cfg files." ;;
     trace) echo "usage: gantry trace -o FILE [RUN_OPTION]... [--] PROGRAM|SOURCE [ARG]...
 
 Does what 'gantry run' does, writes a timeline for ui.perfetto.dev to FILE, and sums up the kernels
@@ -17,7 +18,7 @@ and transfers on stderr. In FILE, %p stands for the process id." ;;
 
 Does what 'gantry run' does, and reports mapping bugs and wasted transfers on stderr.
 The status is 1 if it found a bug, and otherwise the program's. Compile with -g for names and lines." ;;
-    serve) echo "usage: mpiexec -n 1 gantry run PROGRAM : -n COUNT gantry serve [--bundle JAR]...
+    serve) echo "usage: mpiexec -n 1 gantry run PROGRAM : -n COUNT gantry serve [--bundle SET]...
 
 Lends this node's devices to the program of the same MPI job, and ends when that does.
 Each rank has one host device, unless GANTRY_HOST_DEVICES says otherwise." ;;
@@ -30,10 +31,14 @@ Runs clang, clang++ or flang 22 with OpenMP offloading and Gantry's device runti
 and passes it every ARG.
 Code is built for the host device unless --offload-arch= or -fopenmp-targets= is given.
 With --kernel, the sources are plain kernels on <gantry/kernel.h>, and the output is a device image." ;;
-    plugin) echo "usage: gantry plugin list | install JAR | update JAR | remove NAME  [--pid PID]
+    plugin) echo "usage: gantry plugin list [--json] | install SET... | update SET... | remove NAME...  [--pid PID]
+       gantry plugin pack LIBRARY... [-o JAR] [--name NAME] [--version VERSION]
 
 Manages the plugins that this user's programs start with, or with --pid those of a running program.
-An update hands a driver's live memory and code to the new version. A driver in use is not removed." ;;
+A SET is a jar, a folder of jars, a .kar, or Maven's GROUP:ARTIFACT:VERSION with its dependencies.
+All that one command names is changed together or not at all. An update hands a driver's live memory
+and code to the new version. A driver in use, or a plugin that another needs, is not removed.
+pack makes a plugin of an OMPT tool in C." ;;
     devices) echo "usage: gantry devices [--json]
 
 Lists the devices, and says why a driver has none." ;;
@@ -49,7 +54,7 @@ Says what is installed, what is missing and how to get it. It changes nothing." 
   env                          print the export lines that do the same for a shell
   cc|c++|fc ARG...             clang, clang++ and flang with OpenMP offloading
   devices [--json]             list the devices
-  plugin VERB [ARG] [--pid N]  list, install, update or remove drivers, handlers and tools
+  plugin VERB [ARG] [--pid N]  list, install, update, remove or pack drivers, handlers and tools
   doctor                       check what is installed
 
 gantry COMMAND --help says more. gantry --version prints the version." ;;
@@ -138,12 +143,6 @@ command_check() {
   launch check "$@"
 }
 
-add_bundle() {
-  [[ -f $1 && $1 != *:* ]] || misuse "--bundle needs a jar, with no ':' in its path"
-  GANTRY_BUNDLES=${GANTRY_BUNDLES:+$GANTRY_BUNDLES:}$(readlink -f -- "$1")
-  export GANTRY_BUNDLES
-}
-
 # Hydra is the mpiexec of MPICH and of its relatives. Schedulers set PMI's variables too, but not these.
 is_under_hydra() { [[ -n ${PMI_SIZE:-} && -n ${HYDI_CONTROL_FD:-}${MPI_LOCALNRANKS:-} ]]; }
 
@@ -187,7 +186,7 @@ mark_rank() {
 command_serve() {
   greet_mpiexec
   while [[ ${1:-} == --bundle ]]; do add_bundle "${2:-}" && shift 2; done
-  (($# == 0)) || misuse "serve takes only --bundle JAR"
+  (($# == 0)) || misuse "serve takes only --bundle SET"
   is_rank || misuse "serve has to be started by mpiexec or srun, beside a program"
   ensure_built
   choose_jdk_and_cache
@@ -257,26 +256,6 @@ command_devices() {
   [[ $* == "" || $* == --json ]] || misuse "devices takes only --json"
   mark_rank
   run_java DevicesCommand "$@"
-}
-
-command_plugin() {
-  local pid='' words=()
-  while (($#)); do
-    if [[ $1 == --pid ]]; then
-      [[ ${2:-} =~ ^[1-9][0-9]{0,8}$ ]] || misuse "--pid needs a process id"
-      pid=$2
-      shift
-    else
-      words+=("$1")
-    fi
-    shift
-  done
-  case ${words[0]:-}:${#words[@]} in
-    list:1 | remove:2) ;;
-    install:2 | update:2) words[1]=$(readlink -m -- "${words[1]}") ;;
-    *) misuse "plugin takes list, install JAR, update JAR or remove NAME" ;;
-  esac
-  run_java PluginCommand "$pid" "${words[@]}"
 }
 
 # doctor_row STATE SUBJECT DETAIL

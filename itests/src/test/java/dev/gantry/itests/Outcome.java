@@ -48,6 +48,7 @@ public record Outcome(int status, String out, String err) {
         // NVIDIA's library would leave its cache in the home folder.
         builder.environment().putIfAbsent("CUDA_CACHE_PATH", CUDA_CACHE);
         builder.environment().put("XDG_DATA_HOME", folder.resolve("data").toString());
+        builder.environment().put("XDG_CONFIG_HOME", folder.resolve("config").toString());
         Process process = builder.start();
         boolean ended = process.waitFor(LIMIT_SECONDS, TimeUnit.SECONDS);
         if (!ended) {

@@ -2,6 +2,7 @@ package dev.gantry.itests;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotNull;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.BufferedReader;
 import java.io.IOException;
@@ -28,6 +29,7 @@ public final class Subject implements AutoCloseable {
     ProcessBuilder builder =
         new ProcessBuilder(command).redirectError(folder.resolve("stderr").toFile());
     builder.environment().put("XDG_DATA_HOME", folder.resolve("data").toString());
+    builder.environment().put("XDG_CONFIG_HOME", folder.resolve("config").toString());
     process = builder.start();
     answers = process.inputReader();
     ask("ready");
@@ -66,18 +68,26 @@ public final class Subject implements AutoCloseable {
   }
 
   /** Asks until the answer is as wanted, for what a watcher does in its own time. */
-  void awaitAnswer(String word, int wanted) throws IOException {
+  public void awaitAnswer(String word, int wanted) throws IOException {
     for (int tries = 0; tries < 600 && ask(word) != wanted; tries++) {
       LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
     }
     assertEquals(wanted, ask(word), this::errors);
   }
 
+  /** Waits until the program has written a text to stderr. */
+  public void awaitError(String text) {
+    for (int tries = 0; tries < 600 && !errors().contains(text); tries++) {
+      LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(50));
+    }
+    assertTrue(errors().contains(text), this::errors);
+  }
+
   public Outcome plugin(Object... words) {
     return Outcome.of(folder, Checkout.GANTRY, "plugin", List.of(words), "--pid", process.pid());
   }
 
-  long pid() {
+  public long pid() {
     return process.pid();
   }
 

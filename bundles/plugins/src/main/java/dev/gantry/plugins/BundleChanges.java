@@ -4,29 +4,23 @@ import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.device.DriverChanges;
 import java.io.ByteArrayInputStream;
-import java.util.Collection;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
 import org.osgi.framework.ServiceRegistration;
 import org.osgi.framework.hooks.bundle.CollisionHook;
 import org.osgi.framework.wiring.FrameworkWiring;
-import org.osgi.service.component.runtime.ServiceComponentRuntime;
-import org.osgi.service.component.runtime.dto.ComponentConfigurationDTO;
-import org.osgi.service.component.runtime.dto.ComponentDescriptionDTO;
 
 /**
  * Starts and ends plugins' bundles so that their drivers' devices, and what is on them, survive.
  */
 public final class BundleChanges {
-  private static final Pattern PERMANENT =
-      Pattern.compile(
-          "dev\\.gantry\\.(spi|image|core|openmp|abi|api|api\\.service|plugins|driver\\.kit|mpi|rpc|ompt|container|console|jdk)|org\\.(osgi|apache\\.felix)\\..*");
   private static final int REFRESH_SECONDS = 10;
 
   private final BundleContext context;
@@ -37,26 +31,29 @@ public final class BundleChanges {
     this.drivers = drivers;
   }
 
-  /** Tells whether a bundle is part of the runtime, as opposed to a plugin. */
-  public static boolean isPermanent(String symbolicName) {
-    return PERMANENT.matcher(symbolicName).matches();
+  /**
+   * Tells whether a bundle that came with the installation or the container is part of the runtime,
+   * as opposed to a plugin. Ours say so, and the framework's are known by their makers.
+   */
+  public static boolean isRuntime(String symbolicName, @Nullable String category) {
+    return "runtime".equals(category)
+        || symbolicName.startsWith("org.osgi.")
+        || symbolicName.startsWith("org.apache.felix.");
   }
 
-  public static void requirePlugin(String symbolicName) {
-    if (isPermanent(symbolicName)) {
-      throw new OffloadException(
-          ErrorCode.INVALID_ARGUMENT,
-          symbolicName + " is part of the runtime, and cannot be replaced");
-    }
+  public static OffloadException irreplaceable(String symbolicName) {
+    return new OffloadException(
+        ErrorCode.INVALID_ARGUMENT,
+        symbolicName + " is part of the runtime, and cannot be replaced");
   }
 
   /** Starts an installed bundle and lets it take over from another, or uninstalls it and throws. */
-  public void takeOver(Bundle bundle, @Nullable Bundle old) throws BundleException {
+  private void takeOver(Bundle bundle, Bundle old) throws BundleException {
     try {
       bundle.start(Bundle.START_TRANSIENT);
       handOver(old, bundle);
     } catch (BundleException | RuntimeException failure) {
-      uninstall(bundle);
+      uninstall(List.of(bundle));
       throw failure;
     }
   }
@@ -67,7 +64,9 @@ public final class BundleChanges {
    * fails.
    */
   public void update(Bundle bundle, byte[] jar) throws BundleException {
-    requirePlugin(bundle.getSymbolicName());
+    if (isRuntime(bundle.getSymbolicName(), bundle.getHeaders("").get(Constants.BUNDLE_CATEGORY))) {
+      throw irreplaceable(bundle.getSymbolicName());
+    }
     ServiceRegistration<CollisionHook> allowance = allowDuplicates();
     try {
       Bundle standIn =
@@ -77,23 +76,26 @@ public final class BundleChanges {
       takeOver(standIn, bundle);
       bundle.update(new ByteArrayInputStream(jar));
       handOver(standIn, bundle);
-      uninstall(standIn);
+      uninstall(List.of(standIn));
     } finally {
       allowance.unregister();
     }
   }
 
   /**
-   * The refresh drops the last references to the bundle's class loader, unless another bundle is
-   * wired to it.
+   * Uninstalls bundles, the last one first. The refresh drops the last references to their class
+   * loaders, unless another bundle is wired to them.
    */
-  public void uninstall(Bundle bundle) throws BundleException {
-    bundle.uninstall();
+  public void uninstall(List<Bundle> bundles) throws BundleException {
+    for (Bundle bundle : bundles.reversed()) {
+      bundle.uninstall();
+    }
     FrameworkWiring wiring = context.getBundle(0).adapt(FrameworkWiring.class);
-    if (wiring.getRemovalPendingBundles().contains(bundle)
-        && wiring.getDependencyClosure(List.of(bundle)).size() == 1) {
+    List<Bundle> pending = new ArrayList<>(bundles);
+    pending.retainAll(wiring.getRemovalPendingBundles());
+    if (!pending.isEmpty() && bundles.containsAll(wiring.getDependencyClosure(pending))) {
       CompletableFuture<Boolean> refreshed = new CompletableFuture<>();
-      wiring.refreshBundles(List.of(bundle), _ -> refreshed.complete(true));
+      wiring.refreshBundles(pending, _ -> refreshed.complete(true));
       refreshed.completeOnTimeout(false, REFRESH_SECONDS, TimeUnit.SECONDS).join();
     }
   }
@@ -107,39 +109,9 @@ public final class BundleChanges {
         null);
   }
 
-  private void handOver(@Nullable Bundle old, Bundle successor) {
-    requireComponentsActive(successor);
+  private void handOver(Bundle old, Bundle successor) {
+    new Components(context).requireNoFailure(successor);
     drivers.requireSound(successor.getBundleId());
-    if (old != null) {
-      drivers.replace(old.getBundleId(), successor.getBundleId());
-    }
-  }
-
-  private void requireComponentsActive(Bundle bundle) {
-    ServiceComponentRuntime components =
-        context.getService(context.getServiceReference(ServiceComponentRuntime.class));
-    Collection<ComponentDescriptionDTO> descriptions =
-        components.getComponentDescriptionDTOs(bundle);
-    if (descriptions.isEmpty() && bundle.getHeaders().get("Service-Component") != null) {
-      throw new OffloadException(
-          ErrorCode.INVALID_ARGUMENT, "its component descriptions are missing or damaged");
-    }
-    for (ComponentDescriptionDTO description : descriptions) {
-      for (ComponentConfigurationDTO configuration :
-          components.getComponentConfigurationDTOs(description)) {
-        if (configuration.state == ComponentConfigurationDTO.FAILED_ACTIVATION) {
-          String cause =
-              configuration
-                  .failure
-                  .lines()
-                  .filter(line -> !line.startsWith("\t"))
-                  .reduce((_, last) -> last)
-                  .orElse("");
-          throw new OffloadException(
-              ErrorCode.UNKNOWN,
-              description.name + " failed to start: " + cause.replace("Caused by: ", ""));
-        }
-      }
-    }
+    drivers.replace(old.getBundleId(), successor.getBundleId());
   }
 }

@@ -3,11 +3,15 @@ package dev.gantry.plugins;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.jar.Attributes;
+import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
+import java.util.zip.CRC32;
+import java.util.zip.CheckedInputStream;
 import org.osgi.framework.Constants;
 
 /** Decides whether code may be loaded from a jar. */
@@ -28,19 +32,61 @@ public final class BundleJar {
    * throws.
    */
   public static String check(Path jar) {
+    return symbolicName(checkedHeaders(jar));
+  }
+
+  /** Likewise, but returns all of its headers. */
+  public static Attributes checkedHeaders(Path jar) {
     requirePrivate(jar);
-    try (JarFile file = new JarFile(jar.toFile())) {
-      String name =
-          file.getManifest() == null ? "" : symbolicName(file.getManifest().getMainAttributes());
-      if (!name.matches("[\\w-]+(\\.[\\w-]+)*")) {
-        throw new OffloadException(
-            ErrorCode.INVALID_ARGUMENT, "it is not a bundle: it has no valid Bundle-SymbolicName");
-      }
-      return name;
-    } catch (IOException failure) {
+    Attributes headers = headersOf(jar);
+    if (!isName(symbolicName(headers))) {
       throw new OffloadException(
-          ErrorCode.HOST_IO, "it cannot be read as a jar: " + failure.getMessage(), failure);
+          ErrorCode.INVALID_ARGUMENT, "it is not a bundle: it has no valid Bundle-SymbolicName");
     }
+    return headers;
+  }
+
+  /** Tells whether a file is a sound jar that does not claim to be a bundle. */
+  public static boolean isPlainJar(Path jar) {
+    try {
+      return symbolicName(headersOf(jar)).isEmpty();
+    } catch (OffloadException damaged) {
+      return false;
+    }
+  }
+
+  /** Compares each file in a jar with its checksum, which loading a class does not. */
+  public static void requireIntact(Path jar) {
+    try (JarFile file = new JarFile(jar.toFile())) {
+      for (JarEntry entry : file.stream().toList()) {
+        try (CheckedInputStream content =
+            new CheckedInputStream(file.getInputStream(entry), new CRC32())) {
+          content.transferTo(OutputStream.nullOutputStream());
+          if (content.getChecksum().getValue() != entry.getCrc()) {
+            throw new IOException(entry.getName() + " is damaged");
+          }
+        }
+      }
+    } catch (IOException | SecurityException failure) {
+      throw unreadable(failure);
+    }
+  }
+
+  private static boolean isName(String name) {
+    return name.matches("[\\w-]+(\\.[\\w-]+)*");
+  }
+
+  private static Attributes headersOf(Path jar) {
+    try (JarFile file = new JarFile(jar.toFile(), false)) {
+      return file.getManifest() == null ? new Attributes() : file.getManifest().getMainAttributes();
+    } catch (IOException failure) {
+      throw unreadable(failure);
+    }
+  }
+
+  private static OffloadException unreadable(Exception failure) {
+    return new OffloadException(
+        ErrorCode.HOST_IO, "it cannot be read as a jar: " + failure.getMessage(), failure);
   }
 
   /**

@@ -1,6 +1,7 @@
 package dev.gantry.launcher;
 
 import dev.gantry.core.DeviceRegistry;
+import dev.gantry.launcher.framework.BundleJars;
 import java.util.List;
 import java.util.Map;
 

@@ -2,6 +2,8 @@ package dev.gantry.launcher;
 
 import dev.gantry.OffloadException;
 import dev.gantry.api.Gantry;
+import dev.gantry.launcher.catalog.StartCondition;
+import dev.gantry.launcher.framework.BundleJars;
 import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -16,7 +18,7 @@ public final class JavaBoot implements Gantry.Starter {
 
   @Override
   public Gantry start() {
-    platform().need(StartPlan.API);
+    platform().need(StartCondition.API);
     return platform().service(Gantry.class, "api");
   }
 

@@ -1,6 +1,7 @@
 package dev.gantry.launcher;
 
 import dev.gantry.core.config.Declaration;
+import dev.gantry.launcher.framework.BundleJars;
 import java.util.List;
 
 /** For commands that need no framework. */
@@ -9,6 +10,6 @@ final class KnownBundles {
 
   /** Returns the declarations of the bundles that a program of this user would have. */
   static List<Declaration> ofThisUser() {
-    return JarDeclaration.ofThisUser();
+    return UserPlugins.catalogOfRun(BundleJars.ofInstallation()).all();
   }
 }

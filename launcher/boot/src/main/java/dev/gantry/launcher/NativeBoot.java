@@ -1,5 +1,6 @@
 package dev.gantry.launcher;
 
+import dev.gantry.launcher.framework.BundleJars;
 import java.util.Map;
 import java.util.function.LongSupplier;
 

@@ -2,71 +2,115 @@ package dev.gantry.launcher;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.plugins.BundleJar;
-import java.nio.file.Path;
+import dev.gantry.launcher.catalog.Catalog;
+import dev.gantry.launcher.catalog.KnownJar;
+import dev.gantry.launcher.catalog.Needs;
+import dev.gantry.launcher.catalog.Refusal;
+import dev.gantry.launcher.catalog.StartCondition;
+import dev.gantry.launcher.framework.BundleJars;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.osgi.framework.Version;
 
 /**
- * {@code gantry plugin}. The script passes a process id or "", a verb, and its absolute path or
- * name.
+ * {@code gantry plugin}. The script passes a process id or "", a verb, and its absolute paths,
+ * coordinates, names or option.
  */
 public final class PluginCommand {
   private PluginCommand() {}
 
   public static void main(String[] arguments) {
-    List<String> request = List.of(arguments).subList(1, arguments.length);
+    String verb = arguments[1];
+    List<String> subjects = List.of(arguments).subList(2, arguments.length);
     Subcommands.run(
         () ->
             arguments[0].isEmpty()
-                ? runForUser(request)
-                : ControlSocket.ask(Integer.parseInt(arguments[0]), request));
+                ? runForUser(verb, subjects)
+                : runInProgram(Integer.parseInt(arguments[0]), verb, subjects));
   }
 
-  /** Serves a request in this process, and returns what to print. */
-  static String run(Plugins plugins, List<String> request) {
-    String subject = request.getLast();
-    return switch (request.getFirst()) {
-      case "list" -> plugins.list();
-      case "install" -> "installed " + plugins.install(Path.of(subject)) + "\n";
-      case "update" -> {
-        String name = nameOf(Path.of(subject));
-        if (!plugins.has(name)) {
-          throw new OffloadException(
-              ErrorCode.NOT_FOUND, "cannot update " + name + ": it is not installed");
-        }
-        yield "updated " + plugins.install(Path.of(subject)) + "\n";
-      }
-      case "remove" -> {
-        plugins.remove(subject);
-        yield "removed " + subject + "\n";
-      }
-      default ->
-          throw new OffloadException(
-              ErrorCode.UNSUPPORTED, "the program's Gantry has no request " + request.getFirst());
+  private static String runInProgram(int pid, String verb, List<String> subjects) {
+    List<String> request = new ArrayList<>(List.of(verb));
+    request.addAll(
+        List.of("install", "update").contains(verb)
+            ? pathsOf(subjects, () -> versionsIn(pid))
+            : subjects);
+    return ControlSocket.ask(pid, request);
+  }
+
+  private static String runForUser(String verb, List<String> subjects) {
+    return switch (verb) {
+      case "list" -> list(subjects);
+      case "remove" -> remove(subjects.stream().distinct().toList());
+      default -> install(verb, subjects);
     };
   }
 
-  /** A jar is kept only once it has started in a platform like the user's programs'. */
-  private static String runForUser(List<String> request) {
-    String subject = request.getLast();
-    if (request.getFirst().equals("remove")) {
-      UserPlugins.delete(subject);
-      return "removed " + subject + "\n";
-    }
-    String answer =
-        run(new Platform(BundleJars.ofInstallation(), Map.of()).withPlugins().plugins(), request);
-    if (!request.getFirst().equals("list")) {
-      UserPlugins.save(nameOf(Path.of(subject)), Path.of(subject));
-    }
-    return answer;
+  private static String list(List<String> options) {
+    Platform platform = new Platform(BundleJars.ofInstallation(), Map.of());
+    platform.need(StartCondition.ALWAYS);
+    platform.loader.startAllPlugins();
+    List<String> request = new ArrayList<>(List.of("list"));
+    request.addAll(options);
+    return new PluginRequests(platform).serve(request);
   }
 
-  private static String nameOf(Path jar) {
-    try {
-      return BundleJar.check(jar);
-    } catch (OffloadException failure) {
-      throw failure.within("cannot install " + jar);
+  /** A set is kept only once it has started in a platform like the user's programs'. */
+  private static String install(String verb, List<String> subjects) {
+    List<String> paths = pathsOf(subjects, MavenSets::versionsOfUser);
+    try (UserPlugins stored = new UserPlugins()) {
+      Platform trial = new Platform(UserPlugins.catalog(BundleJars.ofInstallation()), Map.of());
+      PluginRequests requests = new PluginRequests(trial);
+      List<KnownJar> jars = requests.read(paths);
+      List<String> updated = requests.install(verb, jars);
+      if (!requests.waiting(jars).isEmpty()) {
+        trial.need(StartCondition.ALWAYS); // Another plugin may have what they wait for.
+      }
+      stored.change(jars, List.of());
+      return requests.describe(jars, updated);
     }
+  }
+
+  /** It starts nothing, so that a plugin that crashes or hangs can be removed. */
+  private static String remove(List<String> names) {
+    try (UserPlugins stored = new UserPlugins()) {
+      for (String name : names) {
+        if (UserPlugins.filesOf(name).isEmpty()) {
+          throw new OffloadException(
+              ErrorCode.NOT_FOUND, "this user has installed no plugin called " + name);
+        }
+      }
+      Catalog catalog = UserPlugins.catalog(BundleJars.ofInstallation());
+      Needs.requireRemovable(catalog, names);
+      stored.change(List.of(), names);
+      return PluginRequests.removed(names);
+    } catch (Refusal refusal) {
+      throw refusal.explain(names);
+    }
+  }
+
+  private static List<String> pathsOf(
+      List<String> subjects, Supplier<Map<String, Version>> installed) {
+    List<String> paths = new ArrayList<>(subjects);
+    paths.removeIf(subject -> !subject.startsWith("/"));
+    List<String> coordinates = new ArrayList<>(subjects);
+    coordinates.removeAll(paths);
+    if (!coordinates.isEmpty()) {
+      paths.addAll(MavenSets.fetch(coordinates, installed.get()));
+    }
+    return paths;
+  }
+
+  private static Map<String, Version> versionsIn(int pid) {
+    Map<String, Version> versions = new HashMap<>();
+    ControlSocket.ask(pid, List.of("list"))
+        .lines()
+        .map(line -> line.split(" ", -1))
+        .filter(words -> words[1].matches("\\d+\\.\\d+\\.\\d+(\\.[\\w-]+)?"))
+        .forEach(words -> versions.put(words[0], Version.parseVersion(words[1])));
+    return versions;
   }
 }

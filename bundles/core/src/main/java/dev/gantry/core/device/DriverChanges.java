@@ -29,25 +29,25 @@ public final class DriverChanges {
    * held. Call it outside the framework's locks, before stopping the bundle.
    */
   public void remove(long bundleId) {
-    whileAtRest(
-        bundleId,
-        members -> {
-          members.forEach(DriverChanges::requireNothingHeld);
-          members.forEach(this::close);
-        });
+    replace(List.of(bundleId), List.of());
   }
 
   /** Likewise, but moves the devices, with all that is on them, to another bundle's drivers. */
   public void replace(long oldBundleId, long newBundleId) {
-    membersOf(newBundleId).forEach(DriverMember::devices);
+    replace(List.of(oldBundleId), List.of(newBundleId));
+  }
+
+  /** Does either for each driver of a set of bundles, and for all or none of them. */
+  public void replace(List<Long> oldBundleIds, List<Long> newBundleIds) {
+    membersOf(newBundleIds).forEach(DriverMember::devices);
     whileAtRest(
-        oldBundleId,
+        oldBundleIds,
         members -> {
           List<Runnable> steps = new ArrayList<>();
           List<Runnable> undo = new ArrayList<>();
           try {
             for (DriverMember member : members) {
-              prepare(member, successorOf(member, newBundleId), steps, undo);
+              prepare(member, successorOf(member, newBundleIds), steps, undo);
             }
           } catch (RuntimeException | LinkageError failure) {
             undo.forEach(Runnable::run);
@@ -77,7 +77,7 @@ public final class DriverChanges {
 
   /** Throws if a bundle's driver fails to list its devices for another reason than having none. */
   public void requireSound(long bundleId) {
-    for (DriverMember member : membersOf(bundleId)) {
+    for (DriverMember member : membersOf(List.of(bundleId))) {
       member.devices();
       OffloadException failure = member.failure;
       if (failure != null && failure.code() == ErrorCode.UNKNOWN) {
@@ -86,12 +86,12 @@ public final class DriverChanges {
     }
   }
 
-  private List<DriverMember> membersOf(long bundleId) {
-    return roster.members(member -> member.bundleId == bundleId);
+  private List<DriverMember> membersOf(List<Long> bundleIds) {
+    return roster.members(member -> bundleIds.contains(member.bundleId));
   }
 
-  private @Nullable DriverMember successorOf(DriverMember member, long bundleId) {
-    return membersOf(bundleId).stream()
+  private @Nullable DriverMember successorOf(DriverMember member, List<Long> bundleIds) {
+    return membersOf(bundleIds).stream()
         .filter(next -> next.name.equals(member.name))
         .findAny()
         .orElse(null);
@@ -140,10 +140,10 @@ public final class DriverChanges {
     }
   }
 
-  private void whileAtRest(long bundleId, Consumer<List<DriverMember>> change) {
+  private void whileAtRest(List<Long> bundleIds, Consumer<List<DriverMember>> change) {
     roster.changeLock.lock();
     try {
-      List<DriverMember> members = membersOf(bundleId);
+      List<DriverMember> members = membersOf(bundleIds);
       List<DeviceSlot> slots = members.stream().flatMap(member -> member.slots.stream()).toList();
       try {
         Quiescence.reach(slots, REST_LIMIT);

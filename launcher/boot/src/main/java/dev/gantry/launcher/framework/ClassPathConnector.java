@@ -1,4 +1,4 @@
-package dev.gantry.launcher;
+package dev.gantry.launcher.framework;
 
 import java.io.File;
 import java.io.IOException;
@@ -13,10 +13,10 @@ import org.osgi.framework.connect.ModuleConnector;
  * Answers for the locations of {@link ClassPathBundle}s and the {@link JdkBundle}; the framework
  * installs others as usual.
  */
-final class ClassPathConnector implements ModuleConnector {
+public final class ClassPathConnector implements ModuleConnector {
   private static final String SCHEME = "classpath:";
 
-  static String locationOf(File jar) {
+  public static String locationOf(File jar) {
     return SCHEME + jar;
   }
 
@@ -27,8 +27,8 @@ final class ClassPathConnector implements ModuleConnector {
 
   @Override
   public Optional<ConnectModule> connect(String location) throws BundleException {
-    if (location.equals(JdkBundle.LOCATION)) {
-      return Optional.of(new JdkBundle());
+    if (location.startsWith(JdkBundle.SCHEME)) {
+      return Optional.of(new JdkBundle(location.substring(JdkBundle.SCHEME.length())));
     }
     if (!location.startsWith(SCHEME)) {
       return Optional.empty();

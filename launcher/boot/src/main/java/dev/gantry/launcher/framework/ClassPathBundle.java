@@ -1,4 +1,4 @@
-package dev.gantry.launcher;
+package dev.gantry.launcher.framework;
 
 import java.io.File;
 import java.io.IOException;

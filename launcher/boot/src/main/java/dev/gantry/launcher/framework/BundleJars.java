@@ -1,4 +1,4 @@
-package dev.gantry.launcher;
+package dev.gantry.launcher.framework;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
@@ -19,7 +19,7 @@ import java.util.jar.JarFile;
 import org.osgi.framework.Constants;
 
 /** Finds bundles. */
-final class BundleJars {
+public final class BundleJars {
   private static final Set<String> FOR_COMPONENTS =
       Set.of(
           "org.apache.felix.scr",
@@ -29,11 +29,11 @@ final class BundleJars {
 
   private BundleJars() {}
 
-  static List<File> ofInstallation() {
+  public static List<File> ofInstallation() {
     return in(new File(System.getProperty("gantry.home"), "bundles"));
   }
 
-  static List<File> in(File folder) {
+  private static List<File> in(File folder) {
     List<File> jars = new ArrayList<>();
     for (File file : Objects.requireNonNullElse(folder.listFiles(), new File[0])) {
       if (file.getName().endsWith(".jar")) {
@@ -44,21 +44,26 @@ final class BundleJars {
     return jars;
   }
 
-  /** Returns Gantry's bundles, those that Declarative Services needs, and anybody's drivers. */
-  static List<File> onClassPath() {
+  /** Returns Gantry's bundles, those that Declarative Services needs, and anybody's plugins. */
+  public static List<File> onClassPath() {
     return onClassPath(
         headers -> {
           String name = BundleJar.symbolicName(headers);
 
           return FOR_COMPONENTS.contains(name)
               || (name.startsWith("dev.gantry.") && !name.equals("dev.gantry.tck"))
+              || headers.getValue("Gantry-Native-Tool") != null
               || (headers.getValue("Service-Component") != null
                   && String.valueOf(headers.getValue(Constants.IMPORT_PACKAGE))
                       .contains("dev.gantry.spi"));
         });
   }
 
-  static List<File> onClassPath(Predicate<Attributes> wanted) {
+  public static List<File> named(String symbolicName) {
+    return onClassPath(headers -> BundleJar.symbolicName(headers).equals(symbolicName));
+  }
+
+  public static List<File> onClassPath(Predicate<Attributes> wanted) {
     List<File> jars = new ArrayList<>();
     try {
       for (URL url :

@@ -1,15 +1,20 @@
-package dev.gantry.itests;
+package dev.gantry.itests.plugins;
 
 import static dev.gantry.itests.Checkout.GANTRY;
+import static java.nio.file.StandardCopyOption.REPLACE_EXISTING;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.gantry.itests.Checkout;
+import dev.gantry.itests.ExampleBundle;
+import dev.gantry.itests.Outcome;
+import dev.gantry.itests.Sample;
+import dev.gantry.itests.Subject;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.nio.file.attribute.FileTime;
 import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 import java.util.jar.JarEntry;
@@ -89,7 +94,7 @@ class LivePluginsIT {
               .plugin("list")
               .out()
               .matches(
-                  "(dev.gantry.driver.\\S+ \\S+\n){4}(dev.gantry.handler.\\S+ \\S+\n){3}scratch-driver 1.0.0\n"));
+                  "(dev.gantry.\\S+ \\S+ (active|idle .*)\n){10}scratch-driver 1.0.0 active\n"));
     }
   }
 
@@ -99,11 +104,12 @@ class LivePluginsIT {
     Files.copy(HOST, deploy.resolve("host.jar"));
     try (Subject subject = new Subject(folder, shared.resolve("subject"), "--deploy", deploy)) {
       subject.ask("start");
-      Files.setLastModifiedTime(deploy.resolve("host.jar"), FileTime.fromMillis(0));
+      Files.move(hostWith("Bundle-Version", "0.2.0"), deploy.resolve("host.jar"), REPLACE_EXISTING);
       Files.copy(ExampleBundle.DRIVER.jar(), deploy.resolve("scratch.jar"));
       subject.awaitAnswer("devices", 5);
       Files.delete(deploy.resolve("scratch.jar"));
       subject.awaitAnswer("devices", 4);
+      assertTrue(subject.plugin("list").out().contains(HOST_NAME + " 0.2.0 active"));
       assertEquals(1, subject.ask("stop"));
       assertEquals("", subject.errors());
     }

@@ -1,4 +1,4 @@
-package dev.gantry.launcher;
+package dev.gantry.launcher.framework;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
@@ -15,18 +15,21 @@ import org.osgi.framework.Bundle;
  * The private folder that Felix needs while bundles are installed or removed. It exists only for
  * that long, as Felix keeps each jar open, so however the program ends nothing is left behind.
  */
-final class BundleStorage implements AutoCloseable {
+public final class BundleStorage implements AutoCloseable {
   private static final String PREFIX = "gantry-start-";
   private static final String MEMORY_FOLDER = "/dev/shm";
   private static final long ABANDONED_AFTER_MILLIS = 10 * 60 * 1000;
 
   private final Path path;
 
+  /** How many more times it was made or reopened than closed. Guarded by this. */
+  private int users = 1;
+
   private BundleStorage(Path path) {
     this.path = path;
   }
 
-  static BundleStorage create() {
+  public static BundleStorage create() {
     StringJoiner refusals = new StringJoiner(", ");
     for (String parent : new String[] {MEMORY_FOLDER, System.getenv("TMPDIR"), "/tmp"}) {
       if (parent == null || parent.isEmpty()) {
@@ -57,15 +60,18 @@ final class BundleStorage implements AutoCloseable {
   }
 
   /**
-   * Makes the folder again, as Felix expects it, until it is next closed. Hold its monitor
+   * Makes the folder again, as Felix expects it, until the matching close. Hold its monitor
    * meanwhile.
    */
-  BundleStorage reopen(Bundle[] bundles) {
+  public BundleStorage reopen(Bundle[] bundles) {
     try {
-      createPrivate(path);
-      for (Bundle bundle : bundles) {
-        Files.createDirectory(path.resolve("bundle" + bundle.getBundleId()));
+      if (users == 0) {
+        createPrivate(path);
+        for (Bundle bundle : bundles) {
+          Files.createDirectory(path.resolve("bundle" + bundle.getBundleId()));
+        }
       }
+      users++;
       return this;
     } catch (IOException failure) {
       throw new OffloadException(
@@ -78,13 +84,28 @@ final class BundleStorage implements AutoCloseable {
         path, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rwx------")));
   }
 
-  Path path() {
+  public Path path() {
     return path;
   }
 
   @Override
   public void close() {
-    remove(path.toFile());
+    if (--users == 0) {
+      remove(path.toFile());
+    }
+  }
+
+  /** Keeps the open folder until the process ends, for a bundle that unpacks files into it. */
+  public void keep() {
+    users++;
+    Runtime.getRuntime().addShutdownHook(new Thread(this::discard));
+  }
+
+  /** Removes the folder for good, once no bundle is being installed. */
+  public synchronized void discard() {
+    if (users > 0) {
+      remove(path.toFile());
+    }
   }
 
   private boolean hasRoom() {
@@ -100,6 +121,7 @@ final class BundleStorage implements AutoCloseable {
       if (name.startsWith(PREFIX)
           && sibling.lastModified() != 0
           && sibling.lastModified() < System.currentTimeMillis() - ABANDONED_AFTER_MILLIS
+          && !new File("/proc", name.substring(name.lastIndexOf('-') + 1)).exists()
           && isOurs(sibling.toPath())) {
         remove(sibling);
       }

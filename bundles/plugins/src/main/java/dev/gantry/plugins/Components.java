@@ -1,0 +1,129 @@
+package dev.gantry.plugins;
+
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.ServiceReference;
+import org.osgi.service.component.runtime.ServiceComponentRuntime;
+import org.osgi.service.component.runtime.dto.ComponentConfigurationDTO;
+import org.osgi.service.component.runtime.dto.ComponentDescriptionDTO;
+import org.osgi.service.component.runtime.dto.ReferenceDTO;
+import org.osgi.service.component.runtime.dto.UnsatisfiedReferenceDTO;
+
+/** Finds out whether the parts of a started bundle work. */
+public final class Components {
+  private final BundleContext context;
+
+  public Components(BundleContext context) {
+    this.context = context;
+  }
+
+  /** Returns the services and configurations that a bundle's components wait for. */
+  public List<Wait> waits(Bundle bundle) {
+    ServiceComponentRuntime runtime = runtime();
+    List<Wait> waits = new ArrayList<>();
+    for (ComponentDescriptionDTO description : runtime.getComponentDescriptionDTOs(bundle)) {
+      Collection<ComponentConfigurationDTO> configurations =
+          runtime.getComponentConfigurationDTOs(description);
+      if (runtime.isComponentEnabled(description)
+          && lacksConfiguration(description, configurations)) {
+        for (String pid : description.configurationPid) {
+          addOnce(waits, new Wait("configuration", pid, ""));
+        }
+      }
+      for (ComponentConfigurationDTO configuration : configurations) {
+        for (UnsatisfiedReferenceDTO reference : configuration.unsatisfiedReferences) {
+          addOnce(waits, serviceOf(description, reference));
+        }
+      }
+    }
+    // A component that waits for its neighbour would only hide what that one waits for.
+    List<Wait> outside = new ArrayList<>(waits);
+    for (ComponentDescriptionDTO description : runtime.getComponentDescriptionDTOs(bundle)) {
+      for (String service : description.serviceInterfaces) {
+        outside.remove(new Wait("service", service, ""));
+      }
+    }
+    return outside.isEmpty() ? waits : outside;
+  }
+
+  /** Returns why a component or the C tool of a bundle has failed, if one has. */
+  public Optional<String> failure(Bundle bundle) {
+    ServiceComponentRuntime runtime = runtime();
+    Collection<ComponentDescriptionDTO> descriptions = runtime.getComponentDescriptionDTOs(bundle);
+    if (descriptions.isEmpty() && bundle.getHeaders("").get("Service-Component") != null) {
+      return Optional.of("its component descriptions are missing or damaged");
+    }
+    for (ComponentDescriptionDTO description : descriptions) {
+      for (ComponentConfigurationDTO configuration :
+          runtime.getComponentConfigurationDTOs(description)) {
+        if (configuration.state == ComponentConfigurationDTO.FAILED_ACTIVATION) {
+          return Optional.of(
+              description.name + " failed to start: " + causeIn(configuration.failure));
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  public void requireNoFailure(Bundle bundle) {
+    Optional<String> failure = failure(bundle);
+    if (failure.isPresent()) {
+      throw new OffloadException(ErrorCode.UNKNOWN, failure.get());
+    }
+  }
+
+  /** Activates for a moment each component that nobody uses yet, so that its failure shows now. */
+  public void tryUnused(Bundle bundle) {
+    ServiceReference<?>[] services = bundle.getRegisteredServices();
+    for (ServiceReference<?> service : services == null ? new ServiceReference<?>[0] : services) {
+      if (service.getUsingBundles() == null && context.getService(service) != null) {
+        context.ungetService(service);
+      }
+    }
+  }
+
+  private ServiceComponentRuntime runtime() {
+    return context.getService(context.getServiceReference(ServiceComponentRuntime.class));
+  }
+
+  private static boolean lacksConfiguration(
+      ComponentDescriptionDTO description, Collection<ComponentConfigurationDTO> configurations) {
+    for (ComponentConfigurationDTO configuration : configurations) {
+      if (configuration.state == ComponentConfigurationDTO.UNSATISFIED_CONFIGURATION) {
+        return true;
+      }
+    }
+    return configurations.isEmpty() && "require".equals(description.configurationPolicy);
+  }
+
+  private static Wait serviceOf(
+      ComponentDescriptionDTO description, UnsatisfiedReferenceDTO unsatisfied) {
+    String type = unsatisfied.name;
+    for (ReferenceDTO reference : description.references) {
+      type = reference.name.equals(unsatisfied.name) ? reference.interfaceName : type;
+    }
+    return new Wait(
+        "service", type, unsatisfied.target == null ? "" : "with " + unsatisfied.target);
+  }
+
+  private static void addOnce(List<Wait> waits, Wait wait) {
+    if (!waits.contains(wait)) {
+      waits.add(wait);
+    }
+  }
+
+  private static String causeIn(String stackTrace) {
+    return stackTrace
+        .lines()
+        .filter(line -> !line.startsWith("\t"))
+        .reduce((_, last) -> last)
+        .orElse("")
+        .replace("Caused by: ", "");
+  }
+}

@@ -1,0 +1,146 @@
+package dev.gantry.launcher.catalog;
+
+import dev.gantry.core.config.Declaration;
+import dev.gantry.core.config.Declarations;
+import dev.gantry.launcher.framework.BundleJars;
+import dev.gantry.plugins.BundleChanges;
+import java.io.File;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The bundles that a process has, started or not. No two plugins have one name. Any thread may read
+ * it, and the {@link Loader}'s lock guards changes.
+ */
+public final class Catalog implements Declarations {
+  private volatile List<Entry> entries = new CopyOnWriteArrayList<>();
+  private final List<Refusal> unreadable = new ArrayList<>();
+
+  /** Plugins that could not start, and have given way to those that they had displaced. */
+  final List<Entry> ousted = new ArrayList<>();
+
+  private boolean hasSpares;
+
+  public Catalog(List<File> classPath) {
+    for (File file : classPath) {
+      entries.add(new Entry(KnownJar.onClassPath(file), file.toString()));
+    }
+  }
+
+  /** Adds a jar, .kar or folder before anything starts, or notes why it cannot be read. */
+  public void add(File file) {
+    try {
+      for (KnownJar jar : new PluginFiles(this, false).read(file)) {
+        add(jar, file.toString());
+      }
+    } catch (Refusal refusal) {
+      unreadable.add(refusal);
+    }
+  }
+
+  @Override
+  public List<Declaration> all() {
+    List<Declaration> all = new ArrayList<>();
+    for (Entry entry : entries) {
+      if (!entry.spare && entry.refusal == null) {
+        all.add(entry.jar);
+      }
+    }
+    return all;
+  }
+
+  public List<KnownJar> plugins() {
+    return entries.stream().filter(Entry::isPlugin).map(entry -> entry.jar).toList();
+  }
+
+  List<Refusal> unreadable() {
+    return unreadable;
+  }
+
+  public boolean isRuntime(String name) {
+    if (BundleChanges.isRuntime(name, null) && !BundleJars.named(name).isEmpty()) {
+      return true;
+    }
+    for (Entry entry : entries) {
+      if (entry.name().equals(name) && entry.jar.isRuntime()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  void requireReplaceable(KnownJar jar) {
+    if (isRuntime(jar.symbolicName())) {
+      throw new Refusal(
+          jar, String.valueOf(BundleChanges.irreplaceable(jar.symbolicName()).getMessage()));
+    }
+  }
+
+  private void add(KnownJar jar, String set) {
+    Entry entry = new Entry(jar, set);
+    entry.displaced = plugin(entry.name());
+    replace(entry.displaced, entry);
+  }
+
+  @Nullable Entry plugin(String name) {
+    for (Entry entry : entries) {
+      if (entry.isPlugin() && entry.name().equals(name)) {
+        return entry;
+      }
+    }
+    return null;
+  }
+
+  /** With a null it only adds or only removes. */
+  void replace(@Nullable Entry old, @Nullable Entry successor) {
+    if (old == null) {
+      entries.add(successor);
+    } else if (successor == null) {
+      entries.remove(old);
+    } else {
+      entries.set(entries.indexOf(old), successor);
+    }
+  }
+
+  List<Entry> entries() {
+    return entries;
+  }
+
+  /** Makes sure that the class path's bundle of this name, if there is one, has an entry. */
+  void include(String name) {
+    for (Entry entry : entries) {
+      if (entry.jar.isOnClassPath() && entry.name().equals(name)) {
+        return;
+      }
+    }
+    for (File file : BundleJars.named(name)) {
+      entries.add(Entry.spare(KnownJar.onClassPath(file)));
+      return;
+    }
+  }
+
+  /** Finding the spares takes time, so it waits until something is missing. */
+  List<Entry> withSpares() {
+    if (!hasSpares) {
+      hasSpares = true;
+      List<String> known = new ArrayList<>();
+      for (Entry entry : entries) {
+        for (Entry layer = entry; layer != null; layer = layer.displaced) {
+          known.add(layer.jar.isOnClassPath() ? layer.name() : "");
+        }
+      }
+      for (KnownJar jar : Spares.find()) {
+        if (!jar.isOnClassPath() || !known.contains(jar.symbolicName())) {
+          entries.add(Entry.spare(jar));
+        }
+      }
+    }
+    return entries;
+  }
+
+  void restore(List<Entry> earlier) {
+    entries = new CopyOnWriteArrayList<>(earlier);
+  }
+}

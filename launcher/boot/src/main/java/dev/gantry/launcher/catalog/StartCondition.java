@@ -1,0 +1,131 @@
+package dev.gantry.launcher.catalog;
+
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.core.Demand;
+import dev.gantry.spi.Settings;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+
+/**
+ * When a bundle has to start, as its header {@code Gantry-Start} says. Any one of its clauses is
+ * enough. docs/plugins.md describes those for plugins.
+ */
+public final class StartCondition {
+  /** The demand that every program makes. */
+  public static final String ALWAYS = "always";
+
+  /** The demand of a program that uses the Java API. */
+  public static final String API = "api";
+
+  /** A plugin makes these two demands for each package that it imports and header that it has. */
+  static final String IMPORT = "import:";
+
+  static final String HEADER = "header:";
+
+  static final StartCondition NEEDED = new StartCondition(List.of("needed"), List.of());
+
+  private static final String DRIVER = "driver";
+  private static final String SETTING = "setting:";
+  private static final Set<String> WORDS =
+      Set.of(ALWAYS, "needed", DRIVER, Demand.RPC, Demand.TOOLS, API);
+
+  private final List<String> clauses;
+  private final List<String> targets;
+
+  private StartCondition(List<String> clauses, List<String> targets) {
+    this.clauses = clauses;
+    this.targets = targets;
+  }
+
+  /** Reads a jar's headers, or throws. */
+  static StartCondition of(KnownJar jar) {
+    List<String> clauses = new ArrayList<>();
+    for (String clause : wordsOf(jar, "Gantry-Start")) {
+      int end = clause.indexOf(':') + 1;
+      String kind = (end == 0 ? clause : clause.substring(0, end)).toLowerCase(Locale.ROOT);
+      String argument = end == 0 ? "" : clause.substring(end).strip();
+      if (end == 0
+          ? !WORDS.contains(kind)
+          : argument.isEmpty() || !List.of(SETTING, IMPORT, HEADER).contains(kind)) {
+        throw new OffloadException(
+            ErrorCode.INVALID_VALUE,
+            "its Gantry-Start has '"
+                + clause
+                + "', but takes always, needed, driver, rpc and setting:NAME");
+      }
+      clauses.add(kind.concat(argument));
+    }
+    return new StartCondition(
+        clauses.isEmpty() ? List.of(ALWAYS) : clauses, wordsOf(jar, "Gantry-Targets"));
+  }
+
+  boolean isMet(Collection<String> demands, Settings settings) {
+    for (String clause : clauses) {
+      if (demands.contains(clause)
+          || (clause.equals(DRIVER) && wantsDriver(demands))
+          || (clause.startsWith(SETTING)
+              && demands.contains(ALWAYS)
+              && isSet(clause.substring(SETTING.length()), settings))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Tells whether the arrival of this plugin starts the bundle. */
+  boolean isMetBy(KnownJar plugin, Collection<String> imports) {
+    for (String clause : clauses) {
+      if ((clause.startsWith(IMPORT) && imports.contains(clause.substring(IMPORT.length())))
+          || (clause.startsWith(HEADER)
+              && plugin.header(clause.substring(HEADER.length())) != null)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  @Override
+  public String toString() {
+    return String.join(", ", clauses);
+  }
+
+  private boolean wantsDriver(Collection<String> demands) {
+    for (String demand : demands) {
+      if (demand.startsWith(Demand.DRIVER) && mayRun(demand.substring(Demand.DRIVER.length()))) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean mayRun(String triple) {
+    for (String target : targets) {
+      if (triple.startsWith(target)) {
+        return true;
+      }
+    }
+    return triple.isEmpty() || targets.isEmpty();
+  }
+
+  /** With {@code NAME~text}, the value has to contain that text. */
+  private static boolean isSet(String test, Settings settings) {
+    int tilde = test.indexOf('~');
+    String value = settings.text(tilde < 0 ? test : test.substring(0, tilde)).orElse("");
+    return tilde < 0 ? !value.isEmpty() : value.contains(test.substring(tilde + 1));
+  }
+
+  private static List<String> wordsOf(KnownJar jar, String header) {
+    List<String> words = new ArrayList<>();
+    for (String word : Objects.requireNonNullElse(jar.header(header), "").split(",", -1)) {
+      if (!word.isBlank()) {
+        words.add(word.strip());
+      }
+    }
+    return words;
+  }
+}

@@ -1,0 +1,2 @@
+/** Which bundles a process outside a container has, when each starts, and how plugins change. */
+package dev.gantry.launcher.catalog;

@@ -1,0 +1,2 @@
+/** What Felix needs in order to run on the class path's jars, and to leave no folder behind. */
+package dev.gantry.launcher.framework;
