@@ -132,7 +132,12 @@ public final class Manual {
   private static boolean isFile(FencedCodeBlock block, List<Node> page) {
     String name = fileName(block);
     String user =
-        name.equals("CMakeLists.txt") ? "cmake " : name.equals("Makefile") ? "make" : name;
+        switch (name.split("/", -1)[0]) {
+          case "CMakeLists.txt" -> "cmake ";
+          case "Makefile" -> "make";
+          case "pom.xml", "src" -> "mvn ";
+          default -> name;
+        };
     return !name.isEmpty() && page.stream().anyMatch(node -> typed(node).contains(user));
   }
 

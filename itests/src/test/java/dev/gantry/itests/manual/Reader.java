@@ -47,7 +47,9 @@ final class Reader {
     Path folder = Files.createTempDirectory(home, "trial");
     Path work = Files.createDirectory(folder.resolve("work"));
     for (Map.Entry<String, String> file : trial.files().entrySet()) {
-      Files.writeString(work.resolve(file.getKey()), file.getValue());
+      Path saved = work.resolve(file.getKey());
+      Files.createDirectories(saved.getParent());
+      Files.writeString(saved, file.getValue());
     }
     for (Map.Entry<String, ExampleBundle> jar : JARS.entrySet()) {
       if (trial.script().contains(jar.getKey())) {

@@ -56,6 +56,15 @@ final class Entry {
     return !spare && !jar.isRuntime();
   }
 
+  /** Tells whether it came with Gantry, and so needs no checking. */
+  boolean isOurs() {
+    return jar.isRuntime() || (jar.isOnClassPath() && name().startsWith("dev.gantry."));
+  }
+
+  boolean isVendors() {
+    return isPlugin() && !isOurs();
+  }
+
   boolean isIdle() {
     return bundle == null && refusal == null;
   }

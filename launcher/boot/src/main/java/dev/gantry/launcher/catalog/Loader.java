@@ -95,7 +95,7 @@ public final class Loader {
 
   /** Starts every plugin of the user's, to see whether it works. */
   public void startAllPlugins() {
-    load(entry -> entry.isPlugin() && !entry.jar.isOnClassPath());
+    load(Entry::isVendors);
   }
 
   /** Tells the user of a plugin that was refused while nobody was waiting for the answer. */
@@ -165,7 +165,7 @@ public final class Loader {
 
   /** Throws if a started plugin of the user's has a part that has failed. */
   void requireSound(Entry entry) {
-    if (entry.isPlugin() && !entry.jar.isOnClassPath()) {
+    if (entry.isVendors()) {
       try {
         new Components(context).requireNoFailure(Objects.requireNonNull(entry.bundle));
       } catch (OffloadException failure) {
@@ -194,7 +194,7 @@ public final class Loader {
   void warnOfWaiting(List<Entry> entries) {
     for (Entry entry : entries) {
       Bundle bundle = entry.bundle;
-      if (warns && bundle != null && entry.isPlugin() && !entry.warnedOf && !isOurs(entry)) {
+      if (warns && bundle != null && entry.isVendors() && !entry.warnedOf) {
         List<Wait> waits = new Components(context).waits(bundle);
         if (!waits.isEmpty()) {
           entry.warnedOf = true;
@@ -202,10 +202,6 @@ public final class Loader {
         }
       }
     }
-  }
-
-  private static boolean isOurs(Entry entry) {
-    return entry.jar.isOnClassPath() && entry.name().startsWith("dev.gantry.");
   }
 
   private void warnOfWaits(KnownJar jar, List<Wait> waits) {
@@ -271,12 +267,10 @@ public final class Loader {
     }
   }
 
-  /** A bundle of the installation that cannot start ends the program. */
+  /** A bundle of Gantry's own that cannot start ends the program. */
   private void requireDispensable(Refusal refusal) {
     for (Entry entry : catalog.entries()) {
-      if (entry.jar.equals(refusal.jar())
-          && entry.jar.isOnClassPath()
-          && (!entry.spare || !hasStarted())) {
+      if (entry.jar.equals(refusal.jar()) && (!hasStarted() || (entry.isOurs() && !entry.spare))) {
         throw failureToStart(refusal);
       }
     }

@@ -170,7 +170,7 @@ public final class SetChange {
   }
 
   private void requireWorking(Entry entry) {
-    if (!entry.isPlugin() || entry.jar.isOnClassPath()) {
+    if (!entry.isVendors()) {
       return;
     }
     Components components = new Components(loader.context);
