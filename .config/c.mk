@@ -34,9 +34,9 @@ define start
   -include $$(shell find $(obj) -name '*.d')
 endef
 
-# $(call driver_helper,NAME): a driver's C becomes one library, in its bundle's folder $(package).
-define driver_helper
-  package := $(out)/classes/dev/gantry/driver/$1
+# $(call bundle_helper,NAME,FOLDER): a bundle's C becomes one library, in its folder $(package).
+define bundle_helper
+  package := $(out)/classes/dev/gantry/$2
   $(call start,$(wildcard src/main/c/*.c))
   products: $$(package)/libgantry-$1.so
   $$(package)/libgantry-$1.so: $(patsubst src/main/c/%.c,$(obj)/%.o,$(wildcard src/main/c/*.c))
@@ -44,6 +44,8 @@ define driver_helper
   $(obj)/%.o: src/main/c/%.c
 	$$(compile) $(library_code)
 endef
+
+driver_helper = $(call bundle_helper,$1,driver/$1)
 
 # One compile database for all modules, where .clangd points.
 all: products

@@ -126,7 +126,6 @@
       <groupId>dev.gantry</groupId>
       <artifactId>gantry-ompt</artifactId>
       <version>${project.version}</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>dev.gantry</groupId>

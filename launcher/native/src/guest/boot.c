@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 enum { JNI_VERSION = 0x00180000, EXIT_WAIT_SECONDS = 5, POLLS_BEFORE_SLEEP = 300 };
-enum { GLANCE_NANOS = 10000000 };
+enum { GLANCE_NANOS = 10000000, PATIENT_GLANCES = 500 };
 enum boot_state { IDLE, STARTING, RUNNING, STOPPED, FORKED };
 
 struct loader_request {
@@ -76,6 +76,7 @@ void boot_call_loader(void (*call)(void *), void *argument) {
 }
 
 static void serve_while_starting(time_t deadline) {
+  unsigned glances = 0;
   for (int seen = events; state == STARTING && (!deadline || time(NULL) < deadline);
        seen = events) {
     struct loader_request *taken = atomic_exchange(&request, NULL);
@@ -84,7 +85,7 @@ static void serve_while_starting(time_t deadline) {
       announce_change(&taken->done);
     } else {
       // The thread that began the start, or that has taken a request, may wait for this one's lock.
-      unsigned lent = loader_lock_lend(false);
+      unsigned lent = loader_lock_lend(++glances >= PATIENT_GLANCES);
       wait_for_change(&events, seen, &(struct timespec){.tv_nsec = GLANCE_NANOS});
       loader_lock_take_back(lent);
     }

@@ -106,7 +106,7 @@ void locate_libomp(void);
 // Returns `caller`, less an address that is not the program's.
 uint64_t describe_caller(void);
 
-// tool_callbacks.c
+// tool.c
 // Offers libomp the device events for its tool, if it has one.
 void connect_tool(void);
 // Ends that tool's view of the devices, unless a binary may still offload. Only for the exit.

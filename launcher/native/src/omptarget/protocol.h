@@ -77,49 +77,6 @@ struct foreign_handles {
   int64_t queue_token;
 };
 
-// What Java tells the native tool. dev.gantry.ompt.NativeTool writes the same words.
-enum tool_event_type {
-  EVENT_INITIALIZE,
-  EVENT_FINALIZE,
-  EVENT_LOAD,
-  EVENT_UNLOAD,
-  EVENT_TARGET,
-  EVENT_DATA,
-  EVENT_SUBMIT,
-};
-
-struct tool_event {
-  int64_t type, device;
-  union {
-    struct {
-      const char *type;
-      int64_t processors;
-    } initialize;
-    struct {
-      uint64_t id;
-      const char *path;
-      void *address;
-      uint64_t bytes;
-    } image;
-    struct {
-      int64_t endpoint, kind; // With OMPT's values.
-      uint64_t id, is_in_construct, queue, start, end;
-      const void *return_address;
-      union {
-        struct {
-          void *host_address, *device_address;
-          uint64_t bytes;
-          int64_t peer; // -1 if there is none.
-          void *peer_address;
-        };
-        struct {
-          uint64_t requested_teams, granted_teams;
-        };
-      };
-    } scope;
-  };
-};
-
 // What the serving program shares with dev.gantry.driver.remote.server.ServingProcess.
 struct serving_process {
   _Atomic uint64_t output_bytes;

@@ -57,7 +57,7 @@ public final class EntryPoints implements LongSupplier {
     return calls != null ? calls : makeOffload();
   }
 
-  void connectTool(long deliver) {
+  void connectTool(long source) {
     registry.need(Demand.TOOLS);
     NativeTools bridge = nativeTools;
     if (bridge == null) {
@@ -65,7 +65,7 @@ public final class EntryPoints implements LongSupplier {
           .log()
           .warning("the OMPT tool gets no device events, as the ompt bundle is not running");
     } else {
-      bridge.connect(deliver);
+      bridge.connect(source);
     }
   }
 

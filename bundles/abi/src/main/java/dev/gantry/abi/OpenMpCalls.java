@@ -125,7 +125,9 @@ final class OpenMpCalls {
         return createInterop(a, b != 0, (int) c, d, e);
       }
       case Operation.DEVICE_COUNT -> {
-        return runtime.deviceCount();
+        int count = runtime.deviceCount();
+        registry.events().programStart().beginOpenMp(count);
+        return count;
       }
       case Operation.HOLDS_DATA -> {
         return runtime.holdsData() ? 1 : 0;

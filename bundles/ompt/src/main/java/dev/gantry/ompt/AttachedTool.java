@@ -2,6 +2,7 @@ package dev.gantry.ompt;
 
 import dev.gantry.core.concurrent.Gate;
 import dev.gantry.core.events.Events;
+import dev.gantry.core.events.Interest;
 import dev.gantry.core.events.Listener;
 import dev.gantry.core.observe.Log;
 import dev.gantry.spi.tool.Tool;
@@ -22,7 +23,7 @@ final class AttachedTool implements Listener {
   private final Log log;
   private final Gate gate = new Gate();
   private final long marginBytes;
-  private final boolean watchesJava;
+  private final Interest interest;
 
   /** Null once it has thrown or finished, so that a running construct does not keep its classes. */
   private final AtomicReference<@Nullable Tool> tool;
@@ -35,9 +36,9 @@ final class AttachedTool implements Listener {
     long[] asked = {0};
     call((asking, result) -> result[0] = asking.marginBytes(), asked);
     marginBytes = Math.max(asked[0], 0);
-    boolean[] watching = {false};
-    call((asking, result) -> result[0] = asking.watchesJava(), watching);
-    watchesJava = watching[0];
+    Interest[] wanted = {Interest.OPENMP};
+    call((asking, result) -> result[0] = Interest.of(asking), wanted);
+    interest = wanted[0];
   }
 
   @Override
@@ -57,8 +58,8 @@ final class AttachedTool implements Listener {
   }
 
   @Override
-  public boolean watchesJava() {
-    return watchesJava;
+  public Interest interest() {
+    return interest;
   }
 
   @Override

@@ -1,8 +1,9 @@
 package dev.gantry.ompt;
 
-import dev.gantry.spi.ffi.NativeFunction;
+import dev.gantry.core.events.ProgramStart;
 import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.DataOperation;
+import dev.gantry.spi.tool.Ending;
 import dev.gantry.spi.tool.Image;
 import dev.gantry.spi.tool.Scope;
 import dev.gantry.spi.tool.Submit;
@@ -14,9 +15,9 @@ import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Writes each event as the C library's {@code struct tool_event}, and delivers it. */
+/** Writes each event as the bridge's {@code struct tool_event}, and delivers it. */
 final class NativeTool implements Tool {
-  // enum tool_event_type
+  // enum event_type
   private static final int INITIALIZE = 0;
   private static final int FINALIZE = 1;
   private static final int LOAD = 2;
@@ -30,17 +31,17 @@ final class NativeTool implements Tool {
   private static final int END = 2;
   private static final int NOWAIT = 8;
 
-  private static final int EVENT_WORDS = 15;
+  private static final int EVENT_WORDS = 16;
 
   /** A thread's event, which is written from its start each time. */
-  private static final class Words {
+  private final class Words {
     private final MemorySegment memory =
         Arena.ofAuto().allocate((long) EVENT_WORDS * Long.BYTES, Long.BYTES);
     private long next;
 
     Words start(int type, ToolDevice device) {
       next = memory.address();
-      return add(type).add(device.number());
+      return add(type).add(numbers.of(device)).add(numbers.host());
     }
 
     Words add(long word) {
@@ -50,18 +51,43 @@ final class NativeTool implements Tool {
     }
   }
 
-  private final NativeFunction deliver;
+  private final Bridge bridge;
+  private final DeviceNumbers numbers;
+  private final boolean packed;
   private final ThreadLocal<Words> words = ThreadLocal.withInitial(Words::new);
 
   /** Tools keep the pointers that they are given. */
   private final Map<String, Long> cStrings = new ConcurrentHashMap<>();
 
-  NativeTool(long deliver) {
-    this.deliver = new NativeFunction(deliver);
+  /**
+   * Serves the tool that a bridge is connected to.
+   *
+   * @param packed whether it is from a bundle, and so not libomp's to finalize
+   */
+  NativeTool(Bridge bridge, ProgramStart program, boolean packed) {
+    this.bridge = bridge;
+    this.packed = packed;
+    numbers = new DeviceNumbers(program);
+  }
+
+  /** libomp's tool sees what it would under LLVM. */
+  @Override
+  public boolean watchesAllWork() {
+    return packed;
+  }
+
+  @Override
+  public void finish(Ending ending) {
+    if (packed) {
+      bridge.finalizeTool();
+    }
   }
 
   @Override
   public void deviceInitialize(ToolDevice device) {
+    if (!numbers.add(device)) {
+      return;
+    }
     send(
         words
             .get()
@@ -150,7 +176,7 @@ final class NativeTool implements Tool {
             .add(operation.hostAddress())
             .add(operation.deviceAddress())
             .add(operation.sizeBytes())
-            .add(operation.peer().isPresent() ? operation.peer().get().number() : -1)
+            .add(operation.peer().isPresent() ? numbers.of(operation.peer().get()) : -1)
             .add(operation.peerAddress()));
   }
 
@@ -176,7 +202,7 @@ final class NativeTool implements Tool {
   }
 
   private void send(Words event) {
-    deliver.call(event.memory.address());
+    bridge.deliver(event.memory.address());
   }
 
   private long cString(String text) {

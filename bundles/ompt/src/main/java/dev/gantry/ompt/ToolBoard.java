@@ -2,12 +2,10 @@ package dev.gantry.ompt;
 
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.events.Events;
-import dev.gantry.core.events.NativeTools;
 import dev.gantry.core.observe.Log;
 import dev.gantry.spi.tool.Tool;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 import org.osgi.framework.ServiceReference;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -16,33 +14,16 @@ import org.osgi.service.component.annotations.ReferenceCardinality;
 import org.osgi.service.component.annotations.ReferencePolicy;
 
 /** Attaches every {@link Tool} service for as long as it is there. */
-@Component(service = NativeTools.class, immediate = true)
-public final class ToolBoard implements NativeTools {
+@Component(immediate = true)
+public final class ToolBoard {
   private final Events events;
   private final Log log;
   private final Map<ServiceReference<Tool>, AttachedTool> attached = new ConcurrentHashMap<>();
-  private volatile @Nullable AttachedTool nativeTool;
 
   @Activate
   public ToolBoard(@Reference DeviceRegistry registry) {
     events = registry.events();
     log = registry.log();
-  }
-
-  @Override
-  public void connect(long deliver) {
-    AttachedTool listener =
-        new AttachedTool(new NativeTool(deliver), "the native OMPT tool", events, log);
-    nativeTool = listener;
-    events.attach(listener);
-  }
-
-  @Override
-  public void end() {
-    AttachedTool listener = nativeTool;
-    if (listener != null) {
-      events.end(listener::equals);
-    }
   }
 
   @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)

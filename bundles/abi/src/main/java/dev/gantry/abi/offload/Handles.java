@@ -5,6 +5,8 @@ import dev.gantry.OffloadException;
 import dev.gantry.Priority;
 import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.events.ApiWork;
+import dev.gantry.core.events.Events;
 import dev.gantry.core.program.LoadedKernel;
 import dev.gantry.core.program.LoadedProgram;
 import dev.gantry.core.queue.LastUses;
@@ -25,14 +27,15 @@ final class Handles {
   /** A driver's devices. */
   record Platform(String driverName, String vendor) {}
 
-  record QueueHandle(DeviceSlot slot, WorkQueue queue) {}
+  record QueueHandle(DeviceSlot slot, WorkQueue queue, ApiWork watched) {}
 
   record ProgramHandle(
       DeviceSlot slot,
       OpenDevice device,
       LoadedProgram program,
       LastUses uses,
-      Map<String, Long> symbols) {}
+      Map<String, Long> symbols,
+      Runnable tellOfUnload) {}
 
   /** A kernel or a global, whichever is not null. */
   record Symbol(ProgramHandle program, @Nullable LoadedKernel kernel, @Nullable Global global) {}
@@ -47,6 +50,12 @@ final class Handles {
 
   /** The open queues, with those whose handle has gone while their work goes on. */
   private final Set<WorkQueue> queues = ConcurrentHashMap.newKeySet();
+
+  private final Events events;
+
+  Handles(Events events) {
+    this.events = events;
+  }
 
   long add(Object object) {
     long handle = last.addAndGet(STEP);
@@ -70,7 +79,7 @@ final class Handles {
   long addQueue(DeviceSlot slot) {
     WorkQueue queue = slot.queues().newQueue(Priority.NORMAL);
     queues.add(queue);
-    return add(new QueueHandle(slot, queue));
+    return add(new QueueHandle(slot, queue, ApiWork.ofQueue(events)));
   }
 
   QueueHandle queueHandle(long handle) {
@@ -110,7 +119,9 @@ final class Handles {
       case ProgramHandle ended -> {
         ended.symbols().values().forEach(objects::remove);
         OpenDevice device = ended.device();
-        device.queues().releaseAfter(ended.uses(), () -> device.unload(ended.program()));
+        device
+            .queues()
+            .releaseAfter(ended.uses(), () -> device.unload(ended.program()), ended.tellOfUnload());
       }
       case null, default -> {}
     }

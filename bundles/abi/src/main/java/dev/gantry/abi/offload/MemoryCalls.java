@@ -5,10 +5,13 @@ import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.events.ApiWork;
+import dev.gantry.core.events.Span;
 import dev.gantry.core.queue.PatternFill;
 import dev.gantry.core.queue.WorkQueue;
 import dev.gantry.core.transfer.Copy;
 import dev.gantry.spi.ffi.NativeMemory;
+import dev.gantry.spi.tool.DataOperation;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
 import java.util.Map;
@@ -24,9 +27,11 @@ final class MemoryCalls {
   record Block(DeviceSlot slot, OpenDevice device, long address, long sizeBytes, MemoryKind kind) {}
 
   private final Handles handles;
+  private final ApiWork watched;
   private final ConcurrentSkipListMap<Long, Block> blocks = new ConcurrentSkipListMap<>();
 
-  MemoryCalls(Handles handles) {
+  MemoryCalls(Handles handles, ApiWork watched) {
+    this.watched = watched;
     this.handles = handles;
   }
 
@@ -41,7 +46,9 @@ final class MemoryCalls {
     slot.reclaim();
     slot.inside(
         device -> {
-          long address = allocateApart(device, KINDS.get(type), call.word(2));
+          long address =
+              watched.allocate(
+                  slot, call.word(2), () -> allocateApart(device, KINDS.get(type), call.word(2)));
           blocks.put(address, new Block(slot, device, address, call.word(2), KINDS.get(type)));
           NativeMemory.putLong(result, address);
         });
@@ -54,7 +61,11 @@ final class MemoryCalls {
           ErrorCode.NOT_FOUND, "the address is not from olMemAlloc, or was freed before");
     }
     OpenDevice device = block.device();
-    device.queues().releaseAfter(handles.allQueuedWork(), () -> device.allocations().free(address));
+    device
+        .queues()
+        .releaseAfter(
+            handles.allQueuedWork(),
+            () -> watched.free(block.slot(), device, address, block.sizeBytes()));
   }
 
   void freeAll() {
@@ -80,19 +91,42 @@ final class MemoryCalls {
     requireInside(copy.toAddress(), copy.sizeBytes());
     requireInside(copy.fromAddress(), copy.sizeBytes());
     if (call.word(0) == 0) {
-      copy.run();
-    } else {
-      Handles.QueueHandle target = handles.queueHandle(call.word(0));
+      Span span = spanOf(copy, watched, handles.device(call.word(2)));
+      if (span == null) {
+        copy.run();
+      } else {
+        span.around(copy::run);
+      }
+      return;
+    }
+    Handles.QueueHandle target = handles.queueHandle(call.word(0));
+    Span span = spanOf(copy, target.watched(), target.slot());
+    if (span == null) {
       copy.submitTo(target.queue(), target.slot());
+    } else {
+      target
+          .watched()
+          .submit(span, target.queue(), () -> copy.submitTo(target.queue(), target.slot()));
     }
   }
 
   void fill(Arguments call) {
-    WorkQueue queue = handles.queue(call.word(0));
+    Handles.QueueHandle target = handles.queueHandle(call.word(0));
+    WorkQueue queue = target.queue();
     byte[] pattern =
         NativeMemory.segment(call.pointer(3), call.size(2)).toArray(ValueLayout.JAVA_BYTE);
     requireInside(call.pointer(1), call.size(4));
-    PatternFill.submit(queue, call.pointer(1), pattern, call.size(4));
+    long address = call.pointer(1);
+    long sizeBytes = call.size(4);
+    Span span =
+        target.watched().operation(target.slot(), DataOperation.Kind.FILL, address, sizeBytes);
+    if (span == null) {
+      PatternFill.submit(queue, address, pattern, sizeBytes);
+    } else {
+      target
+          .watched()
+          .submit(span, queue, () -> PatternFill.submit(queue, address, pattern, sizeBytes));
+    }
   }
 
   void register(Arguments call) {
@@ -106,6 +140,28 @@ final class MemoryCalls {
 
   void unregister(Arguments call) {
     handles.device(call.word(0)).inside(device -> device.memory().pins().unpin(call.pointer(1)));
+  }
+
+  private @Nullable Span spanOf(Copy copy, ApiWork work, DeviceSlot doer) {
+    if (!work.isWatched()) {
+      return null;
+    }
+    return work.copy(
+        doer,
+        new Copy(
+            deviceSide(copy.toSlot(), copy.toAddress()),
+            copy.toAddress(),
+            deviceSide(copy.fromSlot(), copy.fromAddress()),
+            copy.fromAddress(),
+            copy.sizeBytes()));
+  }
+
+  /** Returns null for the host's memory, which C names by a host device. */
+  private @Nullable DeviceSlot deviceSide(@Nullable DeviceSlot named, long address) {
+    Block block = holding(address);
+    boolean onHost =
+        block != null ? block.kind() == MemoryKind.PINNED : named == null || named.hasHostMemory();
+    return onHost ? null : named;
   }
 
   /** These functions know a block by its address alone, which two ranks may both give out. */

@@ -3,6 +3,7 @@ package dev.gantry.abi.offload;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.DeviceRegistry;
+import dev.gantry.core.events.ApiWork;
 import dev.gantry.core.queue.Marker;
 import dev.gantry.core.queue.WorkQueue;
 import dev.gantry.core.rpc.RpcRegistry;
@@ -16,10 +17,10 @@ public final class OffloadCalls {
   private static final OffloadFunction[] FUNCTIONS = OffloadFunction.values();
 
   private final DeviceRegistry registry;
-  private final Handles handles = new Handles();
-  private final MemoryCalls memory = new MemoryCalls(handles);
-  private final ProgramCalls programs = new ProgramCalls(handles);
-  private final InfoQueries info = new InfoQueries(handles, memory);
+  private final Handles handles;
+  private final MemoryCalls memory;
+  private final ProgramCalls programs;
+  private final InfoQueries info;
   private final ErrorRecords errors = new ErrorRecords();
 
   /** How many more times olInit was called than olShutDown. Written under this. */
@@ -27,6 +28,11 @@ public final class OffloadCalls {
 
   public OffloadCalls(DeviceRegistry registry) {
     this.registry = registry;
+    ApiWork watched = ApiWork.ofCallers(registry.events());
+    handles = new Handles(registry.events());
+    memory = new MemoryCalls(handles, watched);
+    programs = new ProgramCalls(handles, watched);
+    info = new InfoQueries(handles, memory);
   }
 
   /** Returns 0, or the address of an error. */
@@ -44,7 +50,10 @@ public final class OffloadCalls {
 
   private void call(OffloadFunction function, Arguments call) {
     switch (function) {
-      case INIT -> countUser(1);
+      case INIT -> {
+        countUser(1);
+        registry.events().programStart().begin();
+      }
       case SHUT_DOWN -> countUser(-1);
       case DEVICE_AT -> NativeMemory.putLong(call.pointer(1), deviceAt(call.word(0)));
       case REGISTER_RPC_CALLBACK -> addRpcCallback(handles.platform(call.word(0)), call.pointer(1));

@@ -3,6 +3,8 @@ package dev.gantry.abi.offload;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.events.ApiWork;
+import dev.gantry.core.events.Span;
 import dev.gantry.core.program.Command;
 import dev.gantry.core.program.KernelLaunch;
 import dev.gantry.core.program.LaunchBlock;
@@ -30,8 +32,10 @@ final class ProgramCalls {
   private static final int MAX_ARGUMENT_BYTES = 1 << 16;
 
   private final Handles handles;
+  private final ApiWork watched;
 
-  ProgramCalls(Handles handles) {
+  ProgramCalls(Handles handles, ApiWork watched) {
+    this.watched = watched;
     this.handles = handles;
   }
 
@@ -50,7 +54,8 @@ final class ProgramCalls {
                       device,
                       device.load(image, slot.number()),
                       new LastUses(),
-                      new ConcurrentHashMap<>())));
+                      new ConcurrentHashMap<>(),
+                      watched.loaded(slot, "", image))));
         });
   }
 
@@ -114,11 +119,21 @@ final class ProgramCalls {
       throw slot.gone();
     }
     if (target == null) {
-      slot.inside(device -> device.run(command));
+      Span span = watched.kernel(slot, kernel.name(), launch);
+      if (span == null) {
+        slot.inside(device -> device.run(command));
+      } else {
+        slot.inside(device -> span.around(device, command));
+      }
       return;
     }
     try {
-      target.queue().submit(command);
+      Span span = target.watched().kernel(slot, kernel.name(), launch);
+      if (span == null) {
+        target.queue().submit(command);
+      } else {
+        target.watched().submit(span, target.queue(), () -> target.queue().submit(command));
+      }
     } finally {
       symbol.program().uses().note(target.queue());
     }

@@ -9,7 +9,7 @@ import dev.gantry.api.Grid;
 import dev.gantry.api.Launch;
 import dev.gantry.api.Mapping;
 import dev.gantry.core.device.DeviceSlot;
-import dev.gantry.core.events.JavaWork;
+import dev.gantry.core.events.ApiWork;
 import dev.gantry.core.events.Span;
 import dev.gantry.core.program.KernelLaunch;
 import dev.gantry.core.program.LaunchBlock;
@@ -33,7 +33,6 @@ final class BoundLaunch implements Launch, KernelLaunch {
   final Lifetime[] uses;
 
   private final LoadedKernel kernel;
-  private final int groups;
   private final LaunchBlock block = new LaunchBlock();
   private final MemorySegment packed;
   private final Runnable runInsideGate = this::runNow;
@@ -42,9 +41,6 @@ final class BoundLaunch implements Launch, KernelLaunch {
     this.program = program;
     this.kernel = kernel;
     program.lifetime.requireOpen();
-    groups =
-        (int)
-            Math.min((double) grid.groupsX() * grid.groupsY() * grid.groupsZ(), Integer.MAX_VALUE);
     block.setAxis(0, grid.groupsX(), grid.threadsX());
     block.setAxis(1, grid.groupsY(), grid.threadsY());
     block.setAxis(2, grid.groupsZ(), grid.threadsZ());
@@ -97,8 +93,8 @@ final class BoundLaunch implements Launch, KernelLaunch {
     }
   }
 
-  @Nullable Span spanIn(JavaWork watched) {
-    return watched.kernel(kernel.name(), groups);
+  @Nullable Span spanIn(ApiWork watched) {
+    return watched.kernel(program.device().slot, kernel.name(), block);
   }
 
   private void runNow() {

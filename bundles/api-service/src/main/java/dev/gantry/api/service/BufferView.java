@@ -41,9 +41,9 @@ final class BufferView implements Buffer {
       return segments;
     }
 
-    void free(long address, LastUses uses, Ledger.@Nullable Charge charge) {
+    void free(long address, long sizeBytes, LastUses uses, Ledger.@Nullable Charge charge) {
       closeSegments();
-      Runnable free = () -> device.allocations().free(address);
+      Runnable free = () -> view.watched.free(view.slot, device, address, sizeBytes);
       if (charge == null) {
         device.queues().releaseAfter(uses, free);
       } else {
@@ -88,7 +88,8 @@ final class BufferView implements Buffer {
     Storage storage = new Storage(view, device, kind);
     return new BufferView(
         storage,
-        view.lifetime.ownQueued("the buffer", uses -> storage.free(address, uses, charge)),
+        view.lifetime.ownQueued(
+            "the buffer", uses -> storage.free(address, sizeBytes, uses, charge)),
         address,
         sizeBytes,
         true);
@@ -201,6 +202,7 @@ final class BufferView implements Buffer {
                 device()
                     .watched
                     .operation(
+                        slot,
                         toDevice ? DataOperation.Kind.TO_DEVICE : DataOperation.Kind.FROM_DEVICE,
                         address,
                         host.byteSize());

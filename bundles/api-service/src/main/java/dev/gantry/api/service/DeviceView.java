@@ -13,8 +13,8 @@ import dev.gantry.api.Queue;
 import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.core.device.Ledger;
 import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.events.ApiWork;
 import dev.gantry.core.events.Events;
-import dev.gantry.core.events.JavaWork;
 import dev.gantry.image.Images;
 import dev.gantry.spi.DeviceImage;
 import java.io.IOException;
@@ -30,7 +30,7 @@ final class DeviceView implements Device {
   final DeviceSlot slot;
   final Events events;
   final Lifetime lifetime;
-  final JavaWork watched;
+  final ApiWork watched;
   private final Owner owner;
   private final MappedSegments mapped = new MappedSegments(this);
 
@@ -38,7 +38,7 @@ final class DeviceView implements Device {
     this.slot = slot;
     this.events = events;
     this.owner = owner;
-    watched = JavaWork.ofCallers(events, slot);
+    watched = ApiWork.ofCallers(events);
     lifetime = whole.own("the device", () -> {});
   }
 
@@ -67,7 +67,9 @@ final class DeviceView implements Device {
     try {
       device = slot.enter();
       try {
-        address = device.allocations().allocate(kind, sizeBytes, true);
+        address =
+            watched.allocate(
+                slot, sizeBytes, () -> device.allocations().allocate(kind, sizeBytes, true));
       } finally {
         slot.leave();
       }
@@ -82,11 +84,15 @@ final class DeviceView implements Device {
 
   @Override
   public Program load(Path image) {
-    return withContent(image, this::load);
+    return withContent(image, bytes -> load(bytes, image.toString()));
   }
 
   @Override
   public Program load(MemorySegment image) {
+    return load(image, "");
+  }
+
+  private Program load(MemorySegment image, String path) {
     requireRoomForNew();
     return withImage(
         image,
@@ -94,7 +100,11 @@ final class DeviceView implements Device {
           OpenDevice device = slot.enter();
           try {
             slot.requireAccepts(checked);
-            return new ProgramView(this, device, device.load(checked, slot.number()));
+            return new ProgramView(
+                this,
+                device,
+                device.load(checked, slot.number()),
+                watched.loaded(slot, path, checked));
           } finally {
             slot.leave();
           }

@@ -41,6 +41,7 @@ public final class GantryService implements Gantry {
             user.getBundleId() == 0
                 ? "application"
                 : Objects.requireNonNullElse(user.getSymbolicName(), user.getLocation()));
+    registry.events().programStart().begin();
   }
 
   @Override

@@ -42,14 +42,14 @@ final class ProgramView implements Program {
     }
   }
 
-  ProgramView(DeviceView view, OpenDevice opened, LoadedProgram program) {
+  ProgramView(DeviceView view, OpenDevice opened, LoadedProgram program, Runnable tellOfUnload) {
     this.view = view;
     this.opened = opened;
     this.program = program;
     lifetime =
         view.lifetime.ownQueued(
             "the program",
-            uses -> opened.queues().releaseAfter(uses, () -> opened.unload(program)));
+            uses -> opened.queues().releaseAfter(uses, () -> opened.unload(program), tellOfUnload));
   }
 
   @Override

@@ -7,7 +7,7 @@ import dev.gantry.api.Event;
 import dev.gantry.api.Graph;
 import dev.gantry.api.Launch;
 import dev.gantry.api.Queue;
-import dev.gantry.core.events.JavaWork;
+import dev.gantry.core.events.ApiWork;
 import dev.gantry.core.events.Span;
 import dev.gantry.core.queue.Marker;
 import dev.gantry.core.queue.PatternFill;
@@ -25,7 +25,7 @@ final class QueueView implements Queue {
   private final DeviceView view;
   private final WorkQueue queue;
   private final Lifetime lifetime;
-  private final JavaWork watched;
+  private final ApiWork watched;
 
   /** Waits for the events that have futures, in order, on at most one thread. */
   private final Executor completer =
@@ -41,7 +41,7 @@ final class QueueView implements Queue {
     this.view = view;
     WorkQueue opened = view.slot.queues().newQueue(priority);
     queue = opened;
-    watched = JavaWork.ofQueue(view.events, view.slot);
+    watched = ApiWork.ofQueue(view.events);
     lifetime = view.lifetime.own("the queue", opened::close);
   }
 
@@ -56,7 +56,7 @@ final class QueueView implements Queue {
     BufferView from = BufferView.of(source);
     Copy copy = to.copyOf(from);
     submit(
-        watched.copy(copy),
+        watched.copy(view.slot, copy),
         new Lifetime[] {to.lifetime, from.lifetime},
         () -> copy.submitTo(queue, view.slot));
     return this;
@@ -67,7 +67,7 @@ final class QueueView implements Queue {
     BufferView to = BufferView.of(destination);
     view.requireOwn(to.device(), "the buffer");
     submit(
-        watched.operation(DataOperation.Kind.FILL, to.address, to.sizeBytes()),
+        watched.operation(view.slot, DataOperation.Kind.FILL, to.address, to.sizeBytes()),
         new Lifetime[] {to.lifetime},
         () -> PatternFill.submit(queue, to.address, pattern, to.sizeBytes()));
     return this;
@@ -89,7 +89,7 @@ final class QueueView implements Queue {
   @Override
   public Queue replay(Graph graph) {
     GraphView replayed = Lifetime.cast(GraphView.class, graph, "the graph");
-    watched.submit(watched.kernel("graph", 0), queue, () -> replayed.replay(view, queue));
+    watched.submit(watched.graph(view.slot), queue, () -> replayed.replay(view, queue));
     return this;
   }
 

@@ -1,6 +1,8 @@
 package dev.gantry.core.events;
 
+import dev.gantry.OffloadException;
 import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.device.OpenDevice;
 import dev.gantry.spi.tool.Ending;
 import dev.gantry.spi.tool.Image;
 import dev.gantry.spi.tool.Tool;
@@ -19,6 +21,11 @@ import org.jspecify.annotations.Nullable;
 public final class Events {
   private static final int END_SECONDS = 5;
 
+  /** An image, and how much a tool has to want to be told of it. */
+  private record Shown(Image image, Interest interest) {}
+
+  private final ProgramStart programStart = new ProgramStart();
+
   /** Guards the lists, and is held while tools are told of a change to them. */
   private final ReentrantLock lock = new ReentrantLock();
 
@@ -27,29 +34,31 @@ public final class Events {
 
   private final List<Listener> listeners = new ArrayList<>();
   private final List<ToolDevice> devices = new ArrayList<>();
-  private final List<Image> images = new ArrayList<>();
-  private final Map<DeviceSlot, ToolDevice> javaDevices = new ConcurrentHashMap<>();
+  private final List<Shown> images = new ArrayList<>();
+  private final Map<DeviceSlot, ToolDevice> apiDevices = new ConcurrentHashMap<>();
 
   private volatile @Nullable Audience audience;
-  private volatile @Nullable Audience javaAudience;
+  private volatile @Nullable Audience commandAudience;
+  private volatile @Nullable Audience allWorkAudience;
+
+  public ProgramStart programStart() {
+    return programStart;
+  }
 
   /** Returns null if no tool is attached. */
   public @Nullable Audience audience() {
     return audience;
   }
 
-  /** Returns null if no tool watches the Java API. */
-  @Nullable Origin javaOrigin(DeviceSlot slot, int queue) {
-    Audience watching = javaAudience;
-    if (watching == null) {
-      return null;
-    }
-    return new Origin(watching, javaDevice(slot), queue);
+  /** Returns null if no tool wants that much of the other APIs' work. */
+  @Nullable Audience audience(Interest interest) {
+    return interest == Interest.ALL_WORK ? allWorkAudience : commandAudience;
   }
 
-  ToolDevice javaDevice(DeviceSlot slot) {
-    ToolDevice known = javaDevices.get(slot);
-    return known != null ? known : initializeForJava(slot);
+  /** Returns the device under which tools see the work of the Java API and of liboffload. */
+  ToolDevice apiDevice(DeviceSlot slot) {
+    ToolDevice known = apiDevices.get(slot);
+    return known != null ? known : initializeForApis(slot);
   }
 
   public void attach(Listener listener) {
@@ -60,7 +69,10 @@ public final class Events {
       }
       // An image that the tool's own callbacks load joins the list meanwhile.
       for (int index = 0; index < images.size(); index++) {
-        listener.tell(Tool::deviceLoad, images.get(index));
+        Shown shown = images.get(index);
+        if (listener.interest().covers(shown.interest)) {
+          listener.tell(Tool::deviceLoad, shown.image);
+        }
       }
       listeners.add(listener);
       publish();
@@ -89,6 +101,9 @@ public final class Events {
 
   /** Dismisses every tool because the program ends. Returns whether one wants it to fail. */
   public boolean end() {
+    if (commandAudience != null) {
+      apiDevices.keySet().forEach(Events::tellOfFinishedWork);
+    }
     return end(_ -> true);
   }
 
@@ -120,10 +135,14 @@ public final class Events {
   }
 
   public void load(Image image) {
+    load(image, Interest.OPENMP);
+  }
+
+  void load(Image image, Interest interest) {
     lock.lock();
     try {
-      images.add(image);
-      for (Listener listener : List.copyOf(listeners)) {
+      images.add(new Shown(image, interest));
+      for (Listener listener : wanting(interest)) {
         listener.tell(Tool::deviceLoad, image);
       }
     } finally {
@@ -133,13 +152,29 @@ public final class Events {
 
   /** It never waits: the caller may hold the dynamic loader's lock, which a callback may need. */
   public void unload(Image image) {
+    unload(image, Interest.OPENMP);
+  }
+
+  void unload(Image image, Interest interest) {
     soon(
         () -> {
-          images.remove(image);
-          for (Listener listener : List.copyOf(listeners)) {
+          images.removeIf(shown -> shown.image.id() == image.id());
+          for (Listener listener : wanting(interest)) {
             listener.tell(Tool::deviceUnload, image);
           }
         });
+  }
+
+  /** Queued work that is over has not been told of if nobody has waited for it. */
+  private static void tellOfFinishedWork(DeviceSlot slot) {
+    OpenDevice device = slot.peek();
+    try {
+      if (device != null) {
+        device.queues().retire();
+      }
+    } catch (OffloadException failedRelease) {
+      // The memory goes with the process, and the tools still have to end.
+    }
   }
 
   /** A thread that is stuck in a callback must not keep the program from ending. */
@@ -159,38 +194,55 @@ public final class Events {
     publish();
     listener.dismiss(
         tool -> {
-          List.copyOf(images).reversed().forEach(tool::deviceUnload);
+          for (Shown shown : List.copyOf(images).reversed()) {
+            if (listener.interest().covers(shown.interest)) {
+              tool.deviceUnload(shown.image);
+            }
+          }
           devicesOf(listener).forEach(tool::deviceFinalize);
           tool.finish(ending);
         });
   }
 
   private void publish() {
-    audience = listeners.isEmpty() ? null : new Audience(listeners);
-    List<Listener> watching = listeners.stream().filter(Listener::watchesJava).toList();
-    javaAudience = watching.isEmpty() ? null : new Audience(watching);
+    audience = audienceWanting(Interest.OPENMP);
+    commandAudience = audienceWanting(Interest.COMMANDS);
+    allWorkAudience = audienceWanting(Interest.ALL_WORK);
+  }
+
+  private @Nullable Audience audienceWanting(Interest interest) {
+    List<Listener> wanting = wanting(interest);
+    return wanting.isEmpty() ? null : new Audience(wanting);
+  }
+
+  private List<Listener> wanting(Interest interest) {
+    List<Listener> wanting = new ArrayList<>();
+    for (Listener listener : listeners) {
+      if (listener.interest().covers(interest)) {
+        wanting.add(listener);
+      }
+    }
+    return wanting;
   }
 
   private List<ToolDevice> devicesOf(Listener listener) {
     List<ToolDevice> all = new ArrayList<>(devices);
-    if (listener.watchesJava()) {
-      all.addAll(javaDevices.values());
+    if (listener.interest().covers(Interest.COMMANDS)) {
+      all.addAll(apiDevices.values());
     }
     return all;
   }
 
-  private ToolDevice initializeForJava(DeviceSlot slot) {
+  private ToolDevice initializeForApis(DeviceSlot slot) {
     lock.lock();
     try {
-      ToolDevice device = javaDevices.get(slot);
+      ToolDevice device = apiDevices.get(slot);
       if (device == null) {
         device = new SlotDevice(slot.number(), slot);
-        for (Listener listener : List.copyOf(listeners)) {
-          if (listener.watchesJava()) {
-            listener.tell(Tool::deviceInitialize, device);
-          }
+        for (Listener listener : wanting(Interest.COMMANDS)) {
+          listener.tell(Tool::deviceInitialize, device);
         }
-        javaDevices.put(slot, device);
+        apiDevices.put(slot, device);
       }
       return device;
     } finally {

@@ -10,7 +10,7 @@ public interface Listener {
 
   long marginBytes();
 
-  boolean watchesJava();
+  Interest interest();
 
   /** Waits for the callbacks that are running, and makes the last ones. */
   void dismiss(Consumer<Tool> lastWords);

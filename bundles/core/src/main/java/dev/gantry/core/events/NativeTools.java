@@ -1,10 +1,20 @@
 package dev.gantry.core.events;
 
-/** The service that passes events on to the C library, for the tool that libomp has started. */
+import java.util.Optional;
+
+/**
+ * The service that serves C tools: the one that libomp has started, and those that bundles carry.
+ */
 public interface NativeTools {
-  /** Takes the address of the C function that is given each {@code struct tool_event}. */
-  void connect(long deliver);
+  /** Attaches libomp's tool, given the address of the C library's {@code struct tool_source}. */
+  void connect(long source);
 
   /** Tells that tool that the program ends. It has to hear so sooner than the others. */
   void end();
+
+  /**
+   * Returns why an active bundle's C tool could not be loaded, in a line that names the bundle. It
+   * is known when {@code Bundle.start} returns. A tool that declines has not failed.
+   */
+  Optional<String> failureOf(long bundleId);
 }

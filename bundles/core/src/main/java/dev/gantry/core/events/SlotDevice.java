@@ -16,6 +16,10 @@ public final class SlotDevice implements ToolDevice {
     this.slot = slot;
   }
 
+  public DeviceSlot slot() {
+    return slot;
+  }
+
   @Override
   public int number() {
     return number;

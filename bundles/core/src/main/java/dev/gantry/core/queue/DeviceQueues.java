@@ -114,7 +114,7 @@ public final class DeviceQueues {
     return open.stream().allMatch(queue -> queue.awaitIdle(deadline));
   }
 
-  /** Runs all that has waited for the queues' work. The device is at rest. */
+  /** Runs all that has waited for work that is over. It does not wait. */
   public void retire() {
     Releases.all(() -> Releases.each(open, WorkQueue::retire), releases::poll);
   }

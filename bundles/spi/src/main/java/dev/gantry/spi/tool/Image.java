@@ -12,7 +12,7 @@ public interface Image {
   /** Returns where it is loaded. */
   ToolDevice device();
 
-  /** Returns the executable or library that carries it. */
+  /** Returns the executable or library that carries it, or nothing if the program gave bytes. */
   String path();
 
   /** Returns the code, which is valid until it is unloaded. */

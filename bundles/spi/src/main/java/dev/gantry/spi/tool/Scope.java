@@ -17,7 +17,7 @@ public interface Scope {
   /** Returns the device that does the work. */
   ToolDevice device();
 
-  /** Returns the queue's number. Each thread has one, as has each of the Java API's queues. */
+  /** Returns the queue's number. Each thread has one, as has each queue of the other APIs. */
   int queue();
 
   /** Returns where the construct is written. */

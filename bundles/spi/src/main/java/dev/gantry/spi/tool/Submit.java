@@ -6,7 +6,7 @@ import org.osgi.annotation.versioning.ProviderType;
 /** One run of a kernel. */
 @ProviderType
 public interface Submit extends Scope {
-  /** Returns the region, or nothing for a launch in a kernel language or from Java. */
+  /** Returns the region, or nothing for a launch in a kernel language or by another API. */
   Optional<Target> target();
 
   /** Returns the kernel's symbol. */

@@ -60,12 +60,23 @@ public interface Tool {
   }
 
   /**
-   * Tells whether it also wants the kernels, copies and fills of the Java API. It is asked once.
-   * Their devices are other objects than OpenMP's, with that API's numbers, and they come with no
-   * image, position or host address. Queued work is told of when it is found to be over, its begin
-   * and end together.
+   * Tells whether it also wants the kernels, copies and fills of the Java API and of liboffload. It
+   * is asked once. Their devices are other objects than OpenMP's, with the Java API's numbers, and
+   * they come with no image, position or host address. Queued work is told of when it is found to
+   * be over, its begin and end together. A graph's replay is one kernel, called {@code graph}.
    */
   default boolean watchesJava() {
+    return false;
+  }
+
+  /**
+   * Tells whether it wants all that {@link #watchesJava} gives, and also those two APIs'
+   * allocations, frees and images. It is asked once. It hears only of the images that are loaded
+   * while such a tool is attached, and may see the free of memory that was allocated before.
+   *
+   * @since 1.1
+   */
+  default boolean watchesAllWork() {
     return false;
   }
 }

@@ -59,7 +59,7 @@ final class FlightEvents implements Tool {
   }
 
   @Override
-  public boolean watchesJava() {
+  public boolean watchesAllWork() {
     return true;
   }
 

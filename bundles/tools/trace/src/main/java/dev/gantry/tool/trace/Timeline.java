@@ -42,7 +42,7 @@ final class Timeline implements Tool {
   }
 
   @Override
-  public boolean watchesJava() {
+  public boolean watchesAllWork() {
     return true;
   }
 

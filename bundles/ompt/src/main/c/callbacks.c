@@ -1,28 +1,29 @@
-// Turns Java's events into the callbacks of the OMPT tool that libomp has started.
-#include "tool.h"
+// Turns Java's events into the tool's callbacks and trace records.
+#include "bridge.h"
 #include <pthread.h>
-#include <stdlib.h>
+#include <unistd.h>
 
-LIBOMP void ompt_libomp_connect(ompt_start_tool_result_t *);
+enum { PATIENCE_MILLIS = 2000 };
 
 // A construct's state. A kernel on the host device may meet another construct, hence the chain.
 struct construct {
   ompt_id_t id, submit_id;
   ompt_data_t data, target_task_data, *task_data;
+  int device;
   struct construct *outer;
 };
 
 static __thread struct construct *current;
 static __thread ompt_id_t operation_id;
 
-static _Atomic ompt_get_callback_t get_callback;
-static ompt_data_t *(*get_task_data)(void);
-static atomic_bool connected;
+static struct tool_source *source;
+static atomic_int deliveries;
+static __thread int own_deliveries;
 
 // It is asked each time, as a tool may set and clear callbacks whenever it likes.
 static ompt_callback_t callback(ompt_callbacks_t event) {
   ompt_callback_t function = NULL;
-  ompt_get_callback_t get = get_callback;
+  ompt_get_callback_t get = source->get_callback;
   return get && get(event, &function) ? function : NULL;
 }
 
@@ -37,9 +38,8 @@ static void on_device(const struct tool_event *event) {
       initialize(device, event->initialize.type, handle, trace_look_up, NULL);
     return;
   }
-  trace_flush(device);
   ompt_callback_device_finalize_t finalize = CALLBACK(device_finalize);
-  if (finalize)
+  if (trace_end_device(device) && finalize)
     finalize(device);
 }
 
@@ -66,11 +66,12 @@ static ompt_record_ompt_t new_record(const struct tool_event *event,
 }
 
 static void begin_construct(const struct tool_event *event) {
-  struct construct *construct = malloc(sizeof *construct);
-  if (!construct)
-    fatal("out of memory for a tool's data");
-  *construct = (struct construct){
-      .id = event->scope.id, .task_data = get_task_data ? get_task_data() : NULL, .outer = current};
+  struct construct *construct = allocate(sizeof *construct);
+  *construct =
+      (struct construct){.id = event->scope.id,
+                         .task_data = source->get_task_data ? source->get_task_data() : NULL,
+                         .device = (int)event->device,
+                         .outer = current};
   // A deferred construct runs in its target task, which the tool may have marked at its creation.
   if (event->scope.kind >= ompt_target_nowait && construct->task_data)
     construct->target_task_data = *construct->task_data;
@@ -117,7 +118,7 @@ static void on_target(const struct tool_event *event) {
 static ompt_record_target_data_op_t describe_operation(const struct tool_event *event) {
   ompt_record_target_data_op_t operation = {.optype = (ompt_target_data_op_t)event->scope.kind,
                                             .src_addr = event->scope.host_address,
-                                            .src_device_num = device_count(),
+                                            .src_device_num = (int)event->host,
                                             .dest_addr = event->scope.device_address,
                                             .dest_device_num = (int)event->device,
                                             .bytes = event->scope.bytes,
@@ -129,7 +130,7 @@ static ompt_record_target_data_op_t describe_operation(const struct tool_event *
     operation.src_addr = event->scope.device_address;
     operation.src_device_num = (int)event->device;
     operation.dest_addr = to_peer ? event->scope.peer_address : event->scope.host_address;
-    operation.dest_device_num = to_peer ? (int)event->scope.peer : device_count();
+    operation.dest_device_num = to_peer ? (int)event->scope.peer : (int)event->host;
   }
   if (operation.optype == ompt_target_data_delete) {
     operation.dest_device_num = -1;
@@ -166,12 +167,13 @@ static void on_data(const struct tool_event *event) {
     record.record.target_data_op = op;
     trace_record((int)event->device, ompt_callback_target_data_op_emi, ompt_callback_target_data_op,
                  &record);
+    operation_id = ompt_id_none;
   }
 }
 
 static void on_submit(const struct tool_event *event) {
-  static __thread struct construct of_kernel_language;
-  struct construct *construct = event->scope.is_in_construct ? current : &of_kernel_language;
+  static __thread struct construct of_launch;
+  struct construct *construct = event->scope.is_in_construct ? current : &of_launch;
   ompt_scope_endpoint_t endpoint = (ompt_scope_endpoint_t)event->scope.endpoint;
   unsigned teams = (unsigned)event->scope.requested_teams;
   if (endpoint == ompt_scope_begin)
@@ -192,47 +194,36 @@ static void on_submit(const struct tool_event *event) {
   }
 }
 
-static void dispatch(void *argument) {
+int get_target_info(uint64_t *device, ompt_id_t *target, ompt_id_t *host_op_id) {
+  if (!current)
+    return 0;
+  *device = (uint64_t)current->device;
+  *target = target_id(current);
+  *host_op_id = operation_id;
+  return 1;
+}
+
+void gantry_ompt_follow(struct tool_source *tool) { source = tool; }
+
+void gantry_ompt_deliver(const struct tool_event *original) {
   // Java reuses the original if a callback causes events of its own.
-  const struct tool_event event = *(const struct tool_event *)argument;
+  const struct tool_event event = *original;
   static void (*const handlers[])(const struct tool_event *) = {
       [EVENT_INITIALIZE] = on_device, [EVENT_FINALIZE] = on_device, [EVENT_LOAD] = on_image,
       [EVENT_UNLOAD] = on_image,      [EVENT_TARGET] = on_target,   [EVENT_DATA] = on_data,
       [EVENT_SUBMIT] = on_submit};
   int cancel_state; // Unlike a kernel, a callback may run under locks of the runtime's.
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
-  if (get_callback)
+  deliveries++;
+  own_deliveries++;
+  if (source->get_callback)
     handlers[event.type](&event);
+  own_deliveries--;
+  deliveries--;
   pthread_setcancelstate(cancel_state, NULL);
 }
 
-static void deliver(struct tool_event *event) { guest_call_as_program(dispatch, event); }
-
-static int on_connect(ompt_function_lookup_t look_up, int host, ompt_data_t *unused) {
-  (void)host, (void)unused;
-  get_task_data = (ompt_data_t * (*)(void)) look_up("ompt_get_task_data");
-  get_callback = (ompt_get_callback_t)look_up("ompt_get_callback");
-  return 1;
-}
-
-// libomp calls this when the tool has been finalized.
-static void on_disconnect(ompt_data_t *unused) {
-  (void)unused;
-  get_callback = NULL;
-}
-
-void connect_tool(void) {
-  static ompt_start_tool_result_t connection = {on_connect, on_disconnect, {0}};
-  if (!connected && ompt_libomp_connect)
-    ompt_libomp_connect(&connection);
-  if (get_callback && offload_is_ready() && !atomic_exchange(&connected, true)) {
-    call_java(OP_CONNECT_TOOL, WORD(deliver), 0, 0, 0, 0);
-    atexit(end_tool_after_last_binary); // For a program that closes all of its binaries.
-  }
-}
-
-// Later, the tool's own static objects would be gone, and libomp would have finalized it.
-void end_tool_after_last_binary(void) {
-  if (connected && !is_any_binary_left() && guest_is_running() && !guest_is_interrupted())
-    guest_call(OP_END_NATIVE_TOOL, 0, 0, 0, 0, 0);
+void await_other_deliveries(void) {
+  for (int millis = 0; deliveries > own_deliveries && millis < PATIENCE_MILLIS; millis++)
+    usleep(1000);
 }

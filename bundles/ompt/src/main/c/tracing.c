@@ -1,12 +1,9 @@
 // OMPT's device tracing interface. A buffer is an array of records, and a cursor is an address in
 // it.
-#include "tool.h"
+#include "bridge.h"
+#include <dlfcn.h>
 #include <pthread.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
-
-LIBOMP double omp_get_wtime(void);
 
 #define BIT(event) (UINT64_C(1) << (event))
 #define OLDER_TYPES                                                                                \
@@ -17,7 +14,7 @@ LIBOMP double omp_get_wtime(void);
 
 struct device {
   int number, processors;
-  atomic_bool recording;
+  atomic_bool recording, ended;
   // Guards the rest, and keeps buffers in order. A tool may call back while it is held.
   pthread_mutex_t lock;
   bool started, types_chosen;
@@ -144,7 +141,17 @@ static int stop_trace(ompt_device_t *handle) {
   return unlock(device, 1);
 }
 
-void trace_flush(int number) { flush_trace(find(number)); }
+bool trace_end_device(int number) {
+  struct device *device = find(number);
+  return device && !atomic_exchange(&device->ended, true) && flush_trace(device);
+}
+
+int trace_device_count(void) {
+  int count = 0;
+  for (struct device *device = devices; device; device = device->next)
+    count = device->number < count ? count : device->number + 1;
+  return count;
+}
 
 static int advance_buffer_cursor(ompt_device_t *handle, ompt_buffer_t *buffer, size_t size,
                                  ompt_buffer_cursor_t current, ompt_buffer_cursor_t *next) {
@@ -196,13 +203,11 @@ static ompt_device_time_t get_device_time(ompt_device_t *handle) {
   return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-static double translate_time(ompt_device_t *handle, ompt_device_time_t time) {
-  (void)handle;
-  return wall_time_offset + 1e-9 * (double)time;
-}
-
 // The closest of a few pairs of readings leaves out a call's first cost, and any interruption.
 static void measure_wall_time_offset(void) {
+  void *libomp = dlopen("libomp.so.5", RTLD_LAZY | RTLD_NOLOAD);
+  double (*omp_get_wtime)(void) = (double (*)(void))dlsym(libomp ?: RTLD_DEFAULT, "omp_get_wtime");
+  dlerror(); // A program without OpenMP keeps the devices' scale.
   uint64_t closest = UINT64_MAX;
   for (int attempt = 0; omp_get_wtime && attempt < 8; attempt++) {
     uint64_t before = get_device_time(NULL);
@@ -215,12 +220,15 @@ static void measure_wall_time_offset(void) {
   }
 }
 
+static double translate_time(ompt_device_t *handle, ompt_device_time_t time) {
+  static pthread_once_t once = PTHREAD_ONCE_INIT;
+  (void)handle;
+  pthread_once(&once, measure_wall_time_offset);
+  return wall_time_offset + 1e-9 * (double)time;
+}
+
 ompt_device_t *trace_add_device(int number, int processors) {
-  if (!devices)
-    measure_wall_time_offset();
-  struct device *device = malloc(sizeof *device);
-  if (!device)
-    fatal("out of memory for a tool's data");
+  struct device *device = allocate(sizeof *device);
   *device = (struct device){.number = number,
                             .processors = processors,
                             .lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP,
@@ -230,9 +238,6 @@ ompt_device_t *trace_add_device(int number, int processors) {
 }
 
 ompt_interface_fn_t trace_look_up(const char *name) {
-#define OFFER(function)                                                                            \
-  if (name && strcmp(name, "ompt_" #function) == 0)                                                \
-  return (ompt_interface_fn_t)(ompt_##function##_t){function}
   OFFER(get_device_num_procs);
   OFFER(get_device_time);
   OFFER(translate_time);
