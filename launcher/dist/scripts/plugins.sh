@@ -17,6 +17,7 @@ add_bundle() {
 }
 
 command_plugin() {
+  [[ ${1:-} != pack ]] || plugin_pack "${@:2}"
   local pid='' json='' words=() index
   while (($#)); do
     case $1 in
