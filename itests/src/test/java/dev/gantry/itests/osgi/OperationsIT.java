@@ -105,12 +105,12 @@ public class OperationsIT extends ContainerTestBase {
     assertEquals("wrote " + file, shell("gantry:trace stop"));
     launch.run();
     assertEquals(
-        "[[\"increment\",\"from device\"],[\"memset\",\"increment\",\"between devices\"]]\n",
+        "[[\"allocate\"],[\"increment\",\"from device\"],[\"memset\",\"increment\",\"between devices\"]]\n",
         Outcome.of(
                 file.getParent(),
                 "jq",
                 "-c",
-                ".traceEvents | map(select(.ph == \"X\")) | group_by(.tid) | map(map(.name))",
+                ".traceEvents | map(select(.ph == \"X\")) | group_by(.tid) | map(map(.name)) | sort",
                 file)
             .out());
     assertFinds("^failed: no trace", shell("gantry:trace stop"));
