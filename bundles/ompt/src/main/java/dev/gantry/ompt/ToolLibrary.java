@@ -111,7 +111,7 @@ public final class ToolLibrary {
     }
   }
 
-  MemorySegment content() {
+  public MemorySegment content() {
     return content;
   }
 

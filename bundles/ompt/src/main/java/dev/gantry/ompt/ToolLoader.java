@@ -8,7 +8,6 @@ import dev.gantry.spi.ffi.NativeMemory;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.Arena;
-import java.lang.ref.Reference;
 import java.net.URL;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -122,7 +121,6 @@ final class ToolLoader {
     try (MemoryFile file = new MemoryFile("gantry-tool");
         Arena arena = Arena.ofConfined()) {
       file.write(library.content(), 0);
-      Reference.reachabilityFence(library);
       String path = file.uniquePath();
       long handle = NativeFunction.libc("dlopen").call(arena.allocateFrom(path).address(), LAZY);
       if (handle == 0) {

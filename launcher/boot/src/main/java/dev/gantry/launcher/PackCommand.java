@@ -5,6 +5,7 @@ import dev.gantry.OffloadException;
 import dev.gantry.ompt.ToolLibrary;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -34,7 +35,7 @@ public final class PackCommand {
   /** Every entry has this time, so that the same libraries give the same jar. */
   private static final LocalDateTime TIME = LocalDateTime.of(2000, 1, 1, 0, 0);
 
-  private record Input(Path file, byte[] bytes, ToolLibrary library) {}
+  private record Input(Path file, ToolLibrary library) {}
 
   private PackCommand() {}
 
@@ -87,8 +88,7 @@ public final class PackCommand {
       throw new OffloadException(ErrorCode.HOST_IO, file + " is not a file that can be read");
     }
     try {
-      byte[] bytes = Files.readAllBytes(file);
-      return new Input(file, bytes, new ToolLibrary(file.toString(), bytes));
+      return new Input(file, new ToolLibrary(file.toString(), Files.readAllBytes(file)));
     } catch (IOException failure) {
       throw new OffloadException(
           ErrorCode.HOST_IO, "cannot read " + file + ": " + failure.getMessage(), failure);
@@ -154,9 +154,9 @@ public final class PackCommand {
     try (ZipOutputStream zip = new ZipOutputStream(bytes)) {
       zip.putNextEntry(entry(JarFile.MANIFEST_NAME));
       manifest.write(zip);
-      for (Map.Entry<String, Input> library : entries.entrySet()) {
-        zip.putNextEntry(entry(library.getKey()));
-        zip.write(library.getValue().bytes);
+      for (Map.Entry<String, Input> input : entries.entrySet()) {
+        zip.putNextEntry(entry(input.getKey()));
+        zip.write(input.getValue().library.content().toArray(ValueLayout.JAVA_BYTE));
       }
     }
     return bytes.toByteArray();
