@@ -2,11 +2,9 @@ package dev.gantry.itests.tools;
 
 import static dev.gantry.itests.tools.Packs.SOURCES;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.itests.Checkout;
-import dev.gantry.itests.Gpu;
 import dev.gantry.itests.Outcome;
 import dev.gantry.itests.Target;
 import dev.gantry.itests.TestProgram;
@@ -112,25 +110,22 @@ class OtherApisIT {
     assertTrue(log.matches("(?s).*null on -1 to set on 0, 8 bytes.*set on 4 to set on 0.*"), log);
   }
 
-  /** liboffload shows the host device first, as 0, which is then OpenMP's number for the GPU. */
+  /** liboffload shows the GPU's double as 0, and OpenMP then counts the host devices from 0. */
   @Test
   void aDeviceWhoseNumberIsTakenGetsTheNextFreeOne() {
-    Outcome.of(
-            folder,
-            List.of("env", Gpu.twinMaker(), Checkout.GANTRY, "cc", "-I" + Checkout.PROGRAMS),
-            List.of("-idirafter" + TestProgram.LLVM_HEADERS, "--offload-arch=" + Gpu.CUDA.chip),
-            List.of(
-                "-O2", SOURCES.resolve("offloading.c"), "-lLLVMOffload", "-o", folder + "/both"))
-        .succeeded();
     String log =
         Outcome.of(
                 folder,
                 Target.CUDA.launcher("--bundle", shared.resolve("log.jar")),
-                List.of("./both", kernels, "openmp"))
+                List.of(
+                    shared.resolve("offloading"), Target.CUDA.image(Checkout.KERNELS), "openmp"))
             .ended(0, "")
             .out();
-    assertTrue(log.matches("(?s)initialize 0.*initialize 1.*target 1, [^\n]*device 1,.*"), log);
-    assertFalse(log.matches("(?s).* on (\\d) to \\w+ on \\1,.*"), log);
+    assertTrue(
+        log.matches(
+            "(?s)initialize 0.*submit.*initialize 1.*initialize 4"
+                + ".*target 1, [^\n]*device 1,.*set on -1 to set on 1,.*"),
+        log);
   }
 
   /** The tools' bundles start first, and so would be the last to stop. */
