@@ -4,10 +4,10 @@
 <!-- Layout is the formatter's job; these rules are about names and structure. -->
 <module name="Checker">
   <module name="FileLength"><property name="max" value="500"/></module>
-  <!-- Every member of the API and the SPI is documented. -->
+  <!-- Every member of the API, the SPI and the driver kit is documented. -->
   <module name="SuppressionSingleFilter">
     <property name="id" value="PublicJavadoc"/>
-    <property name="files" value="^(?!.*/bundles/(api|spi)/src/main/)"/>
+    <property name="files" value="^(?!.*/bundles/((api|spi)/src/main/|drivers/kit/src/main/(?!.*/internal/)))"/>
   </module>
   <!-- These constants have the names that vendors' headers give them. -->
   <module name="SuppressionSingleFilter">

@@ -4,7 +4,7 @@ import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.driver.kit.internal.OutWords;
+import dev.gantry.driver.kit.OutWords;
 import dev.gantry.spi.Settings;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;

@@ -2,10 +2,10 @@ package dev.gantry.driver.amdgpu;
 
 import dev.gantry.OffloadException;
 import dev.gantry.Priority;
-import dev.gantry.driver.kit.internal.KernelSymbol;
+import dev.gantry.driver.kit.OutWords;
 import dev.gantry.driver.kit.internal.Launches;
-import dev.gantry.driver.kit.internal.OutWords;
 import dev.gantry.image.Elf;
+import dev.gantry.image.KernelSymbol;
 import dev.gantry.spi.Global;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.Program;

@@ -1,6 +1,6 @@
 package dev.gantry.driver.amdgpu;
 
-import dev.gantry.driver.kit.internal.OutWords;
+import dev.gantry.driver.kit.OutWords;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

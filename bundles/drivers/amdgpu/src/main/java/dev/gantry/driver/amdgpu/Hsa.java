@@ -2,8 +2,8 @@ package dev.gantry.driver.amdgpu;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.driver.kit.OutWords;
 import dev.gantry.driver.kit.VendorLibrary;
-import dev.gantry.driver.kit.internal.OutWords;
 import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;

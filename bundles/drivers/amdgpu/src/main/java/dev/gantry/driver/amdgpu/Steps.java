@@ -1,7 +1,7 @@
 package dev.gantry.driver.amdgpu;
 
 import dev.gantry.driver.kit.Fence;
-import dev.gantry.driver.kit.internal.OutWords;
+import dev.gantry.driver.kit.OutWords;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.util.ArrayDeque;
 import java.util.concurrent.atomic.AtomicInteger;

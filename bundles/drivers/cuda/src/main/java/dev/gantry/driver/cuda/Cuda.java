@@ -1,8 +1,8 @@
 package dev.gantry.driver.cuda;
 
 import dev.gantry.OffloadException;
+import dev.gantry.driver.kit.OutWords;
 import dev.gantry.driver.kit.VendorLibrary;
-import dev.gantry.driver.kit.internal.OutWords;
 import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
 

@@ -2,8 +2,8 @@ package dev.gantry.driver.cuda;
 
 import dev.gantry.OffloadException;
 import dev.gantry.driver.kit.CommandStream;
+import dev.gantry.driver.kit.OutWords;
 import dev.gantry.driver.kit.RecordedBatch;
-import dev.gantry.driver.kit.internal.OutWords;
 import dev.gantry.spi.Commands;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.util.List;

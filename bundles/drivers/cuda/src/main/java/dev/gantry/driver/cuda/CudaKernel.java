@@ -2,9 +2,9 @@ package dev.gantry.driver.cuda;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.driver.kit.internal.KernelSymbol;
-import dev.gantry.driver.kit.internal.OutWords;
-import dev.gantry.driver.kit.internal.SymbolKernel;
+import dev.gantry.driver.kit.OutWords;
+import dev.gantry.driver.kit.SymbolKernel;
+import dev.gantry.image.KernelSymbol;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.util.OptionalInt;
 

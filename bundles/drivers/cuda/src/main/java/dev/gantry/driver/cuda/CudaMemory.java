@@ -3,8 +3,8 @@ package dev.gantry.driver.cuda;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
+import dev.gantry.driver.kit.OutWords;
 import dev.gantry.driver.kit.internal.Messages;
-import dev.gantry.driver.kit.internal.OutWords;
 import dev.gantry.spi.ffi.NativeMemory;
 
 /** Allocations at any alignment. It keeps no record of them, so any version can free them. */

@@ -1,7 +1,7 @@
 package dev.gantry.driver.cuda;
 
 import dev.gantry.ErrorCode;
-import dev.gantry.driver.kit.internal.OutWords;
+import dev.gantry.driver.kit.OutWords;
 import dev.gantry.spi.ffi.NativeMemory;
 
 /** What libcuda's statuses mean. */

@@ -2,9 +2,9 @@ package dev.gantry.driver.host;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.driver.kit.internal.KernelSymbol;
 import dev.gantry.driver.kit.internal.MemoryFile;
 import dev.gantry.image.Elf;
+import dev.gantry.image.KernelSymbol;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Global;
 import dev.gantry.spi.Kernel;

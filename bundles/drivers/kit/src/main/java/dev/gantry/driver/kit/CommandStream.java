@@ -1,11 +1,13 @@
 package dev.gantry.driver.kit;
 
 import dev.gantry.spi.Commands;
+import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * A vendor's in-order queue, as a {@link StreamQueue} needs it. One thread at a time gives it
  * commands, while any may record a fence or wait. As {@link Progress}, it stands for all its work.
  */
+@ConsumerType
 public interface CommandStream extends Commands, Progress, AutoCloseable {
   /**
    * Tells whether the device cannot reach this host memory. A copy of it may wait for the stream's
@@ -16,6 +18,11 @@ public interface CommandStream extends Commands, Progress, AutoCloseable {
   /** Starts the commands that it has collected. Only the thread that gives commands calls it. */
   default void flush() {}
 
+  /**
+   * Starts the commands so far, and returns a fence behind them. The caller closes it.
+   *
+   * @param timed whether {@link Fence#nanos} will be asked
+   */
   Fence record(boolean timed);
 
   /** Holds back later commands until a fence of the same device is reached. */

@@ -13,16 +13,22 @@ public sealed class MutableLaunch implements Launch permits SavedLaunch {
   private int argumentsBytes;
   private int dynamicSharedBytes;
 
+  /** Makes one with no arguments and no shape. */
+  public MutableLaunch() {}
+
+  /** Points it at a block of arguments, which the caller keeps valid. */
   public final void setArguments(long address, int sizeBytes) {
     argumentsAddress = address;
     argumentsBytes = sizeBytes;
   }
 
+  /** Sets the shape along axis 0, 1 or 2. A launch needs all three. */
   public final void setAxis(int axis, int groupCount, int threadCount) {
     groups[axis] = groupCount;
     threads[axis] = threadCount;
   }
 
+  /** Sets the size of the memory that a group's threads share, beyond the kernel's own. */
   public final void setDynamicSharedBytes(int sizeBytes) {
     dynamicSharedBytes = sizeBytes;
   }

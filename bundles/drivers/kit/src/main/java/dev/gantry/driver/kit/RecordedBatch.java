@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.LongPredicate;
+import org.osgi.annotation.versioning.ConsumerType;
 
 /**
  * A batch in a vendor's form, as far as that goes: copies of pageable memory need the host, so they
@@ -17,9 +18,12 @@ import java.util.function.LongPredicate;
  */
 public final class RecordedBatch implements Batching.Batch, Commands {
   /** Commands in a vendor's form. */
+  @ConsumerType
   public interface Piece extends AutoCloseable {
+    /** Gives a stream the commands, once more. */
     void submitTo(CommandStream stream);
 
+    /** Releases the vendor's object. */
     @Override
     void close();
   }
@@ -30,6 +34,13 @@ public final class RecordedBatch implements Batching.Batch, Commands {
   private final List<Piece> pieces = new ArrayList<>();
   private final List<Consumer<StreamQueue>> steps = new ArrayList<>();
 
+  /**
+   * Records a batch, for the queues of a {@link StreamDevice}.
+   *
+   * @param commands what {@link Batching#record} was given
+   * @param isPageable as {@link CommandStream#isPageable}
+   * @param compiler turns two or more commands into the vendor's form
+   */
   public RecordedBatch(
       Consumer<Commands> commands,
       LongPredicate isPageable,

@@ -12,6 +12,7 @@ import java.lang.ref.Reference;
 public final class SavedLaunch extends MutableLaunch {
   private final MemorySegment arguments;
 
+  /** Copies the shape and the arguments. */
   public SavedLaunch(Launch launch) {
     arguments =
         Arena.ofAuto()
@@ -24,6 +25,7 @@ public final class SavedLaunch extends MutableLaunch {
     setDynamicSharedBytes(launch.dynamicSharedBytes());
   }
 
+  /** Launches a kernel with it, and keeps the copied arguments alive meanwhile. */
   public void submitTo(Commands commands, Kernel kernel) {
     try {
       commands.launch(kernel, this);

@@ -87,6 +87,12 @@ public final class StagedCopies implements AutoCloseable {
 
   private final Supplier<CommandStream> newStream;
 
+  /**
+   * Makes one that holds nothing until its first copy.
+   *
+   * @param device where its pinned buffers come from
+   * @param newStream makes the streams for the further threads of a large copy
+   */
   public StagedCopies(Device device, Supplier<CommandStream> newStream) {
     this.device = device;
     this.newStream = newStream;
@@ -134,6 +140,7 @@ public final class StagedCopies implements AutoCloseable {
             Math.min(MAX_THREADS, Runtime.getRuntime().availableProcessors()));
   }
 
+  /** Releases its streams and buffers. No copy may be under way. */
   @Override
   public void close() {
     for (CommandStream stream = idleStreams.poll(); stream != null; stream = idleStreams.poll()) {

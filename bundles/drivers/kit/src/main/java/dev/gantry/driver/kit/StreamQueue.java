@@ -22,6 +22,11 @@ public final class StreamQueue implements Queue {
 
   private boolean shared;
 
+  /**
+   * Makes a queue that owns a stream.
+   *
+   * @param threadName for the thread that runs its host functions
+   */
   public StreamQueue(CommandStream stream, String threadName) {
     this.stream = stream;
     timeline = new Timeline(stream);
@@ -88,6 +93,7 @@ public final class StreamQueue implements Queue {
     lastLengthy = submitted;
   }
 
+  /** Does {@link dev.gantry.spi.Timing#stamp} with a timed fence. */
   public void stamp(LongConsumer receiver) {
     issue(() -> timeline.stamp(receiver));
   }

@@ -19,7 +19,12 @@ public final class VendorLibrary {
   private final String name;
   private final long handle;
 
-  /** Opens it by the dynamic loader's search, or throws the loader's reason. */
+  /**
+   * Opens it by the dynamic loader's search, or throws the loader's reason.
+   *
+   * @param name its soname or path
+   * @param provider what the user would have to install, for that message
+   */
   public VendorLibrary(String name, String provider) {
     this.name = name;
     NativeFunction lastError = NativeFunction.libc("dlerror");
@@ -37,7 +42,7 @@ public final class VendorLibrary {
     }
   }
 
-  /** Opens a library of our own, which stands beside a class in its bundle. */
+  /** Opens a driver's own library, which stands beside a class in its bundle. */
   public static VendorLibrary inBundle(Class<?> owner, String name) {
     return fromBytes(name, contentOf(owner, name));
   }
@@ -75,6 +80,7 @@ public final class VendorLibrary {
     }
   }
 
+  /** Returns a function, or null if the library lacks it. */
   public @Nullable NativeFunction find(String symbol) {
     try (Arena arena = Arena.ofConfined()) {
       long address =
@@ -83,6 +89,7 @@ public final class VendorLibrary {
     }
   }
 
+  /** Returns a function, or throws that the library is too old. */
   public NativeFunction function(String symbol) {
     NativeFunction function = find(symbol);
     if (function == null) {

@@ -3,6 +3,7 @@ package dev.gantry.driver.levelzero;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.image.Elf;
+import dev.gantry.image.Spirv;
 import dev.gantry.spi.DeviceImage;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -13,15 +14,11 @@ import java.util.List;
  * @param format whether the code is SPIR-V or machine code, by Level Zero's number
  * @param code valid for as long as the image is
  * @param source the SPIR-V that the code is, or was compiled from
- * @param phases its constructors and destructors
  */
-record ModuleImage(int format, MemorySegment code, SpirvModule source, Phases phases) {
+record ModuleImage(int format, MemorySegment code, Spirv source) {
   private static final String OPENMP_SECTION = "__openmp_offload_spirv_0";
   private static final String OLDER_CODE_SECTION = "Intel(R) OpenCL Device Binary";
   private static final List<String> SOURCE_SECTIONS = List.of(".spv", "SPIRV Object");
-
-  /** The kernels to run, in order, after loading and before unloading. */
-  record Phases(List<String> constructors, List<String> destructors) {}
 
   static ModuleImage of(DeviceImage image) {
     if (!Elf.matches(image.bytes())) {
@@ -40,24 +37,21 @@ record ModuleImage(int format, MemorySegment code, SpirvModule source, Phases ph
   }
 
   private static ModuleImage ofSpirv(MemorySegment bytes) {
-    SpirvConstructors constructors = new SpirvConstructors(new SpirvModule(bytes));
-    MemorySegment code = constructors.withKernels();
-    return new ModuleImage(
-        ZeAbi.ZE_MODULE_FORMAT_IL_SPIRV, code, new SpirvModule(code), constructors.phases());
+    Spirv source = Spirv.read(bytes).withConstructors();
+    return new ModuleImage(ZeAbi.ZE_MODULE_FORMAT_IL_SPIRV, source.code(), source);
   }
 
   private static ModuleImage ofMachineCode(Elf elf, MemorySegment bytes) {
-    SpirvModule source =
+    Spirv source =
         SOURCE_SECTIONS.stream()
             .flatMap(name -> elf.section(name).stream())
             .findFirst()
-            .map(SpirvModule::new)
+            .map(Spirv::read)
             .orElseThrow(() -> unsupported("lacks the SPIR-V that describes its kernels"));
-    Phases phases = new SpirvConstructors(source).phases();
-    if (!phases.constructors().isEmpty() || !phases.destructors().isEmpty()) {
+    if (!source.constructors().isEmpty() || !source.destructors().isEmpty()) {
       throw unsupported("has constructors or destructors, which run only from SPIR-V");
     }
-    return new ModuleImage(ZeAbi.ZE_MODULE_FORMAT_NATIVE, bytes, source, phases);
+    return new ModuleImage(ZeAbi.ZE_MODULE_FORMAT_NATIVE, bytes, source);
   }
 
   private static OffloadException unsupported(String reason) {

@@ -1,6 +1,6 @@
 package dev.gantry.driver.levelzero;
 
-import dev.gantry.driver.kit.internal.OutWords;
+import dev.gantry.driver.kit.OutWords;
 import dev.gantry.spi.ffi.NativeMemory;
 
 /** Turns readings of a device's timer, which has few bits and wraps, into nanoseconds. */

@@ -2,7 +2,7 @@ package dev.gantry.driver.levelzero;
 
 import dev.gantry.DeviceInfo;
 import dev.gantry.OffloadException;
-import dev.gantry.driver.kit.internal.OutWords;
+import dev.gantry.driver.kit.OutWords;
 import dev.gantry.driver.kit.internal.Suspects;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;

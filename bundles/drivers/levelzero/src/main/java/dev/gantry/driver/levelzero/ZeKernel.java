@@ -3,9 +3,10 @@ package dev.gantry.driver.levelzero;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.driver.kit.internal.KernelSymbol;
-import dev.gantry.driver.kit.internal.OutWords;
-import dev.gantry.driver.kit.internal.SymbolKernel;
+import dev.gantry.driver.kit.OutWords;
+import dev.gantry.driver.kit.SymbolKernel;
+import dev.gantry.image.KernelSymbol;
+import dev.gantry.image.Spirv;
 import dev.gantry.spi.Launch;
 import dev.gantry.spi.ParameterType;
 import dev.gantry.spi.ffi.NativeMemory;
@@ -20,16 +21,15 @@ final class ZeKernel extends SymbolKernel {
 
   final long handle;
   private final ZeContext context;
-  private final SpirvModule.Parameter[] parameters;
+  private final Spirv.Parameter[] parameters;
   private final int argumentsBytes;
   private final int maxThreads;
   private final long ownSharedBytes;
 
-  ZeKernel(
-      ZeContext context, long module, KernelSymbol symbol, List<SpirvModule.Parameter> parameters) {
+  ZeKernel(ZeContext context, long module, KernelSymbol symbol, List<Spirv.Parameter> parameters) {
     super(symbol);
     this.context = context;
-    this.parameters = parameters.toArray(new SpirvModule.Parameter[0]);
+    this.parameters = parameters.toArray(new Spirv.Parameter[0]);
     argumentsBytes = parameters.isEmpty() ? 0 : parameters.getLast().end();
     try (Arena arena = Arena.ofConfined()) {
       Struct description =
@@ -97,7 +97,7 @@ final class ZeKernel extends SymbolKernel {
     context.call(
         Ze.KERNEL_SET_GROUP_SIZE, handle, launch.threads(0), launch.threads(1), launch.threads(2));
     for (int index = 0; index < parameters.length; index++) {
-      SpirvModule.Parameter parameter = parameters[index];
+      Spirv.Parameter parameter = parameters[index];
       long address = launch.argumentsAddress() + parameter.offset();
       switch (parameter.kind()) {
         case NUMBER -> setArgument(index, parameter.sizeBytes(), address);

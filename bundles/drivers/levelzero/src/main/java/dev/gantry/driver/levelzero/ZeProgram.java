@@ -1,9 +1,10 @@
 package dev.gantry.driver.levelzero;
 
 import dev.gantry.OffloadException;
-import dev.gantry.driver.kit.internal.KernelSymbol;
+import dev.gantry.driver.kit.OutWords;
 import dev.gantry.driver.kit.internal.Launches;
-import dev.gantry.driver.kit.internal.OutWords;
+import dev.gantry.image.KernelSymbol;
+import dev.gantry.image.Spirv;
 import dev.gantry.spi.Global;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.Program;
@@ -25,8 +26,7 @@ final class ZeProgram implements Program {
 
   private final ZeDevice device;
   private final ZeContext context;
-  private final SpirvModule source;
-  private final ModuleImage.Phases phases;
+  private final Spirv source;
   private final long module;
   private final Map<String, ZeKernel> kernels = new ConcurrentHashMap<>();
 
@@ -37,7 +37,6 @@ final class ZeProgram implements Program {
     this.device = device;
     context = device.context;
     source = image.source();
-    phases = image.phases();
     module = build(image);
   }
 
@@ -68,14 +67,14 @@ final class ZeProgram implements Program {
 
   @Override
   public void construct() {
-    runAll(phases.constructors());
+    runAll(source.constructors());
     constructed.set(true);
   }
 
   @Override
   public void destruct() {
     if (constructed.getAndSet(false) && context.fault() == null) {
-      runAll(phases.destructors());
+      runAll(source.destructors());
     }
   }
 

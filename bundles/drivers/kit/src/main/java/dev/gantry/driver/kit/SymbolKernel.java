@@ -1,5 +1,6 @@
-package dev.gantry.driver.kit.internal;
+package dev.gantry.driver.kit;
 
+import dev.gantry.image.KernelSymbol;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.ParameterType;
 import java.util.List;
@@ -9,6 +10,7 @@ import java.util.Optional;
 public abstract class SymbolKernel implements Kernel {
   private final KernelSymbol symbol;
 
+  /** Takes what {@link KernelSymbol#find} has found. */
   protected SymbolKernel(KernelSymbol symbol) {
     this.symbol = symbol;
   }

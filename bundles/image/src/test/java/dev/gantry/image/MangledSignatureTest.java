@@ -1,4 +1,4 @@
-package dev.gantry.driver.kit.internal;
+package dev.gantry.image;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;

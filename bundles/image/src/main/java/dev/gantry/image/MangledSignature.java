@@ -1,4 +1,4 @@
-package dev.gantry.driver.kit.internal;
+package dev.gantry.image;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;

@@ -1,4 +1,4 @@
-package dev.gantry.driver.levelzero;
+package dev.gantry.image;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
@@ -9,9 +9,11 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 
 /** One instruction of SPIR-V. Reading beyond its end is an invalid binary. */
-final class Instruction {
+final class SpirvInstruction {
   static final int MEMORY_MODEL = 14;
   static final int ENTRY_POINT = 15;
+  static final int CAPABILITY = 17;
+  static final int TYPE_VOID = 19;
   static final int TYPE_BOOL = 20;
   static final int TYPE_INT = 21;
   static final int TYPE_FLOAT = 22;
@@ -23,10 +25,15 @@ final class Instruction {
   static final int SPEC_CONSTANT_COMPOSITE = 51;
   static final int SPEC_CONSTANT_OP = 52;
   static final int FUNCTION = 54;
+  static final int FUNCTION_PARAMETER = 55;
   static final int FUNCTION_END = 56;
   static final int FUNCTION_CALL = 57;
   static final int VARIABLE = 59;
+  static final int STORE = 62;
+  static final int POINTER_STEP = 67;
   static final int DECORATE = 71;
+  static final int POINTER_TO_NUMBER = 117;
+  static final int SUBTRACT = 130;
   static final int LABEL = 248;
   static final int RETURN = 253;
   static final int CONSTANT_FUNCTION_POINTER = 5600;
@@ -34,7 +41,7 @@ final class Instruction {
   final int opcode;
   private final int[] operands;
 
-  Instruction(int opcode, int... operands) {
+  SpirvInstruction(int opcode, int... operands) {
     this.opcode = opcode;
     this.operands = operands;
   }
@@ -60,6 +67,11 @@ final class Instruction {
       throw corrupt("has too few operands for opcode " + opcode);
     }
     return operands[index];
+  }
+
+  boolean hasOperandsFrom(int index, int[] wanted) {
+    return operands.length == index + wanted.length
+        && Arrays.equals(operands, index, operands.length, wanted, 0, wanted.length);
   }
 
   /** Reads the text that starts at an operand. */

@@ -1,4 +1,4 @@
-package dev.gantry.driver.kit.internal;
+package dev.gantry.driver.kit;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -12,7 +12,12 @@ public final class OutWords {
 
   private OutWords() {}
 
-  /** Returns the address of a word, which is set to 0. */
+  /**
+   * Returns the address of one of the calling thread's words, which is set to 0. Read the result
+   * before calling other code, which may use the same word.
+   *
+   * @param index from 0 to 7
+   */
   public static long cleared(int index) {
     MemorySegment words = WORDS.get();
     if (words == null) {
