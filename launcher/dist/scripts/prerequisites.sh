@@ -189,6 +189,17 @@ require_rocm() {
   echo "${math%/lib}"
 }
 
+# Prints the folder of PoCL, on which the tests run the example of an OpenCL driver.
+require_pocl() {
+  local folder=${private_jdk%/*}/pocl
+  if [[ -f $folder/etc/OpenCL/vendors/pocl.icd ]] || install_from_conda PoCL "$folder" pocl-cpu=7.1 opencl-headers; then
+    echo "$folder"
+    return
+  fi
+  echo "gantry: error: PoCL could not be installed. Get micromamba, and try again" >&2
+  return 1
+}
+
 # run_maven JDK ROOT ARGUMENT...
 run_maven() {
   local options="--enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow"

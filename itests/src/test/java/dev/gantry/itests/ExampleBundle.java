@@ -1,20 +1,26 @@
 package dev.gantry.itests;
 
+import java.util.List;
+
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
 
-/** An example of a vendor's bundle, built once from a copy outside the checkout. */
+/**
+ * An example of a vendor's bundle, built once from a copy outside the checkout. A plugin's build
+ * also runs the conformance kit.
+ */
 public enum ExampleBundle {
-  /** Its build also runs the conformance kit. */
   DRIVER("driver", "scratch-driver.jar", "Tests run: [1-9]\\d+, Failures: 0, Errors: 0"),
-  HANDLER("handler", "desk-handler.jar", "BUILD SUCCESS"),
-  TOOL("tool", "census-tool.jar", "BUILD SUCCESS"),
+  /** Only the tests of the extensions that it lacks, and that of a kernel's fault, are skipped. */
+  OPENCL("opencl", "opencl-driver.jar", "Tests run: [3-9]\\d, Failures: 0, Errors: 0, Skipped: 11"),
+  HANDLER("handler", "desk-handler.jar", "Tests run: [1-9]\\d*, Failures: 0, Errors: 0, Skipped: 0"),
+  TOOL("tool", "census-tool.jar", "Tests run: [1-9]\\d*, Failures: 0, Errors: 0, Skipped: 0"),
   APPLICATION("application", "compute-application.jar", "BUILD SUCCESS");
 
   private static final String BUILD =
-      "d=$(mktemp -d) && cp -r \"$0\"/pom.xml \"$0\"/src \"$d\" && cd \"$d\" && mvn -B package \"$1\" && cp target/\"$2\" \"$3\"; s=$?; rm -r \"$d\"; exit $s";
+      "d=$(mktemp -d) && cp -r \"$0\"/. \"$d\" && cd \"$d\" && rm -rf target && mvn -B package \"$1\" && cp target/\"$2\" \"$3\"; s=$?; rm -r \"$d\"; exit $s";
 
   private final String folder;
   private final String jarName;
@@ -34,6 +40,8 @@ public enum ExampleBundle {
           Outcome.of(
               Checkout.ROOT,
               "env",
+              this == OPENCL ? Pocl.environment() : List.of(),
+              "PATH=" + Checkout.INSTALLATION.resolve("bin") + ":" + System.getenv("PATH"),
               "JAVA_HOME=" + System.getProperty("java.home"),
               "JAVA_TOOL_OPTIONS=-XX:+UseSerialGC -XX:TieredStopAtLevel=1",
               "sh",

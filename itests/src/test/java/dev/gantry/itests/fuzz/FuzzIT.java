@@ -104,6 +104,11 @@ class FuzzIT {
             "container",
             "--image=file=" + host + ",triple=x86_64-pc-linux-gnu,arch=generic,kind=openmp")
         .succeeded();
+    Outcome.of(
+            corpus,
+            List.of(Checkout.GANTRY, "cc", "--kernel", "--offload-arch=spirv64"),
+            List.of(Checkout.FIXTURES.resolve("opencl/kernels.c"), "-o", "spirv"))
+        .succeeded();
     Files.writeString(
         corpus.resolve("ptx"),
         ".version 8.0\n.target sm_90\n.global .align 4 .u32 total;\n.visible .entry run() {}\n");

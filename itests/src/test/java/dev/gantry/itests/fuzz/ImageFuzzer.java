@@ -24,7 +24,7 @@ public final class ImageFuzzer {
       }
       if (Spirv.matches(image.bytes())) {
         Spirv module = Spirv.read(image.bytes()).withConstructors().withLocator();
-        KernelSymbol.find(module.kernels(), "weigh").ifPresent(module::parametersOf);
+        KernelSymbol.find(module.kernels(), "sum").ifPresent(module::parametersOf);
       }
       KernelSymbol.find(symbols, "weigh").ifPresent(KernelSymbol::parameters);
     } catch (OffloadException refused) {
