@@ -8,7 +8,7 @@
   </parent>
   <artifactId>gantry-tck</artifactId>
   <name>Gantry conformance kit</name>
-  <description>The tests that every driver passes</description>
+  <description>The tests that every driver, tool and handler passes</description>
 
   <dependencies>
     <dependency>

@@ -1,8 +1,10 @@
 /**
- * The JUnit 5 tests that every driver passes. A driver's own test class extends one of these two.
+ * The JUnit 5 tests that every plugin passes. A plugin's own test class extends {@link
+ * dev.gantry.tck.DriverConformance}, {@link dev.gantry.tck.KernelConformance}, {@link
+ * dev.gantry.tck.ToolConformance} or {@link dev.gantry.tck.HandlerConformance}.
  */
 @Export
-@Version("1.1.0")
+@Version("1.2.0")
 package dev.gantry.tck;
 
 import org.osgi.annotation.bundle.Export;

@@ -36,7 +36,9 @@ public final class CensusTool implements Tool {
 
   @Override
   public synchronized void targetEnd(Target region) {
-    if (region.data() instanceof Long kernelNanos) {
+    if (region.kind() == Target.Kind.REGION) {
+      // A region that has failed may not have reached its kernel.
+      long kernelNanos = region.data() instanceof Long nanos ? nanos : 0;
       overheads
           .computeIfAbsent(region.position().toString(), _ -> new LongSummaryStatistics())
           .accept(region.endNanos() - region.startNanos() - kernelNanos);
