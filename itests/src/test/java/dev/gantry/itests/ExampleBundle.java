@@ -1,11 +1,10 @@
 package dev.gantry.itests;
 
-import java.util.List;
-
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 
 /**
  * An example of a vendor's bundle, built once from a copy outside the checkout. A plugin's build
@@ -15,7 +14,8 @@ public enum ExampleBundle {
   DRIVER("driver", "scratch-driver.jar", "Tests run: [1-9]\\d+, Failures: 0, Errors: 0"),
   /** Only the tests of the extensions that it lacks, and that of a kernel's fault, are skipped. */
   OPENCL("opencl", "opencl-driver.jar", "Tests run: [3-9]\\d, Failures: 0, Errors: 0, Skipped: 11"),
-  HANDLER("handler", "desk-handler.jar", "Tests run: [1-9]\\d*, Failures: 0, Errors: 0, Skipped: 0"),
+  HANDLER(
+      "handler", "desk-handler.jar", "Tests run: [1-9]\\d*, Failures: 0, Errors: 0, Skipped: 0"),
   TOOL("tool", "census-tool.jar", "Tests run: [1-9]\\d*, Failures: 0, Errors: 0, Skipped: 0"),
   APPLICATION("application", "compute-application.jar", "BUILD SUCCESS");
 

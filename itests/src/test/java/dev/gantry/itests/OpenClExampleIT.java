@@ -1,12 +1,13 @@
 package dev.gantry.itests;
 
-import java.util.stream.Stream;
-
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.gantry.image.Spirv;
 import java.io.IOException;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,6 +15,7 @@ import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -62,7 +64,8 @@ class OpenClExampleIT {
   @Test
   void withoutAPlatformItInstallsAndSaysWhyItHasNoDevice() throws IOException {
     List<String> bare = List.of("OCL_ICD_VENDORS=" + Files.createDirectory(folder.resolve("none")));
-    Outcome.of(folder, "env", bare, Checkout.GANTRY, "plugin", "install", ExampleBundle.OPENCL.jar())
+    Outcome.of(
+            folder, "env", bare, Checkout.GANTRY, "plugin", "install", ExampleBundle.OPENCL.jar())
         .ended(0, "");
     String said = Outcome.of(folder, "env", bare, Checkout.GANTRY, "devices").ended(0, "").out();
     assertTrue(said.contains("no OpenCL platform has a device with SPIR-V"), said);
@@ -84,6 +87,29 @@ class OpenClExampleIT {
     sum("GANTRY_OPENCL_OPTIONS=-cl-opt-disable", "LIBOMPTARGET_DEBUG=Plugin")
         .ended(0, "(?s).*opencl-driver: built the kernels .*reverse.* with '-cl-opt-disable'.*");
     sum("GANTRY_OPENCL_OPTIONS=-nonesuch").ended(1, "(?s).*clBuildProgram failed.*-nonesuch.*");
+  }
+
+  @Test
+  void theKernelThatLocatesGlobalsIsValidSpirv() throws IOException {
+    Files.writeString(
+        folder.resolve("table.c"),
+        "#include <gantry/kernel.h>\nshort table[3];\nGANTRY_KERNEL void set(void) { table[1] = 2; }");
+    Outcome.of(
+            folder,
+            Checkout.GANTRY,
+            "cc",
+            "--kernel",
+            "--offload-arch=spirv64",
+            "table.c",
+            "-o",
+            "table.spv")
+        .ended(0, "");
+    Spirv module =
+        Spirv.read(MemorySegment.ofArray(Files.readAllBytes(folder.resolve("table.spv"))))
+            .withLocator();
+    assertTrue(module.kernels().contains(Spirv.LOCATOR));
+    Files.write(folder.resolve("located.spv"), module.code().toArray(ValueLayout.JAVA_BYTE));
+    Outcome.of(folder, "spirv-val", "located.spv").ended(0, "");
   }
 
   @Test
@@ -109,7 +135,8 @@ class OpenClExampleIT {
         Pattern.compile("static final \\w+ (\\w+) = (.*);")
             .matcher(Files.readString(source))
             .results()
-            .map(found -> "_Static_assert(CL_%s == %s);%n".formatted(found.group(1), found.group(2)))
+            .map(
+                found -> "_Static_assert(CL_%s == %s);%n".formatted(found.group(1), found.group(2)))
             .collect(Collectors.joining());
     assertFalse(checks.isEmpty());
     Files.writeString(folder.resolve("check.c"), "#include <CL/cl_ext.h>\n" + checks);

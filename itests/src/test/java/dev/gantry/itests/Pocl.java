@@ -10,7 +10,11 @@ public final class Pocl {
   /** Returns its installation, which also has Khronos's headers. */
   public static synchronized Path prefix() {
     return Path.of(
-        Outcome.of(Checkout.ROOT, "bash", "-c", ". launcher/dist/scripts/prerequisites.sh && require_pocl")
+        Outcome.of(
+                Checkout.ROOT,
+                "bash",
+                "-c",
+                ". launcher/dist/scripts/prerequisites.sh && require_pocl")
             .succeeded()
             .out()
             .strip());

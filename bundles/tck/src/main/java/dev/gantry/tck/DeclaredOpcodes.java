@@ -25,7 +25,9 @@ final class DeclaredOpcodes {
           .stream()
           .flatMap(attribute -> attribute.annotations().stream())
           .filter(each -> each.className().equalsString(RpcOpcodes.class.descriptorString()))
-          .flatMap(each -> ((AnnotationValue.OfArray) each.elements().getFirst().value()).values().stream())
+          .flatMap(
+              each ->
+                  ((AnnotationValue.OfArray) each.elements().getFirst().value()).values().stream())
           .map(value -> ((AnnotationValue.OfInt) value).intValue())
           .toList();
     } catch (IOException failure) {

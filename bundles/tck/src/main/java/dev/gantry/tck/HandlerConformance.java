@@ -1,7 +1,5 @@
 package dev.gantry.tck;
 
-import java.util.ArrayList;
-
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -11,6 +9,7 @@ import dev.gantry.spi.rpc.RpcOpcodes;
 import dev.gantry.tck.Warp.Action;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
@@ -147,10 +146,11 @@ public abstract class HandlerConformance {
       Runnable meanwhile =
           () -> {
             others.add(Threads.start(() -> run(image, 3).serve(() -> handler)));
-            others.getLast()
-                  .handle((_, _) -> true)
-                  .completeOnTimeout(false, PAUSE_MILLIS, TimeUnit.MILLISECONDS)
-                  .join();
+            others
+                .getLast()
+                .handle((_, _) -> true)
+                .completeOnTimeout(false, PAUSE_MILLIS, TimeUnit.MILLISECONDS)
+                .join();
           };
       run(image, 2).pausingAt(step, meanwhile).serve(() -> handler);
       others.forEach(Threads::join);

@@ -65,7 +65,8 @@ final class KernelRun {
     try (warp) {
       for (Step first = warp.next(); first.action() != Action.END; first = warp.next()) {
         if (first.action() != Action.OPEN && first.action() != Action.OPEN_TRUSTED) {
-          throw new AssertionError("the kernel takes the step " + first.action() + " outside a call");
+          throw new AssertionError(
+              "the kernel takes the step " + first.action() + " outside a call");
         }
         trusted = first.action() == Action.OPEN_TRUSTED;
         opcodes.add(first.opcode());

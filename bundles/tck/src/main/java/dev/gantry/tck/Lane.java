@@ -9,8 +9,8 @@ import org.osgi.annotation.versioning.ProviderType;
 @ProviderType
 public interface Lane {
   /**
-   * Returns a number above 0 that no other lane of the test has. Put it into what the lane sends, so
-   * that an answer which goes to the wrong lane shows.
+   * Returns a number above 0 that no other lane of the test has. Put it into what the lane sends,
+   * so that an answer which goes to the wrong lane shows.
    */
   int id();
 
@@ -18,8 +18,8 @@ public interface Lane {
   void open(int opcode);
 
   /**
-   * Begins a call that no test damages. Use it where the handler has to trust the kernel, as with an
-   * address of the host's, or where other arguments would do harm.
+   * Begins a call that no test damages. Use it where the handler has to trust the kernel, as with
+   * an address of the host's, or where other arguments would do harm.
    */
   void openTrusted(int opcode);
 

@@ -22,11 +22,7 @@ final class SimulatedDevice implements ToolDevice {
    * @param guarded the same range at its address, with a guard on both sides
    */
   record Block(
-      long address,
-      long sizeBytes,
-      long bytesBefore,
-      MemorySegment usable,
-      MemorySegment guarded) {
+      long address, long sizeBytes, long bytesBefore, MemorySegment usable, MemorySegment guarded) {
     MemorySegment data() {
       return usable.asSlice(bytesBefore, sizeBytes);
     }
@@ -155,7 +151,8 @@ final class SimulatedDevice implements ToolDevice {
   }
 
   private static boolean isUntouched(MemorySegment range) {
-    return range.mismatch(MemorySegment.ofArray(new byte[(int) range.byteSize()]).fill(UNTOUCHED)) < 0;
+    return range.mismatch(MemorySegment.ofArray(new byte[(int) range.byteSize()]).fill(UNTOUCHED))
+        < 0;
   }
 
   private static long inWholePages(long sizeBytes) {

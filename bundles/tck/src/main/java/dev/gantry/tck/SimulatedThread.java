@@ -24,8 +24,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thread of a correct program. Its data really moves and its kernels really change it, so a tool
- * may look at the memory, and one that spoils a result is found out.
+ * One thread of a correct program. Its data really moves and its kernels really change it, so a
+ * tool may look at the memory, and one that spoils a result is found out.
  */
 final class SimulatedThread {
   /** What ends a construct whose work was chosen to fail. */
@@ -108,7 +108,8 @@ final class SimulatedThread {
         });
     construct(
         Target.Kind.UPDATE,
-        target -> maps(target, Phase.UPDATE, List.of(values.whole(FROM)), _ -> fetch(target, values)));
+        target ->
+            maps(target, Phase.UPDATE, List.of(values.whole(FROM)), _ -> fetch(target, values)));
     requireResult(values.host());
   }
 
@@ -165,7 +166,11 @@ final class SimulatedThread {
       construct(
           Target.Kind.UPDATE,
           target ->
-              maps(target, Phase.UPDATE, List.of(associated.whole(FROM)), _ -> fetch(target, associated)));
+              maps(
+                  target,
+                  Phase.UPDATE,
+                  List.of(associated.whole(FROM)),
+                  _ -> fetch(target, associated)));
       run(routine(Kind.DISASSOCIATE, hostAddress, block), () -> {});
     }
     run(routine(Kind.DELETE, 0, block), () -> device.free(block));

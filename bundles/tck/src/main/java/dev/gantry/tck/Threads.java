@@ -2,7 +2,7 @@ package dev.gantry.tck;
 
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import java.util.concurrent.ExecutionException;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 
@@ -17,8 +17,11 @@ final class Threads {
   /** Waits for a part, and throws what it threw. */
   static void join(CompletableFuture<?> part) {
     try {
-      part.join();
-    } catch (CompletionException failure) {
+      part.get();
+    } catch (InterruptedException timedOut) {
+      Thread.currentThread().interrupt();
+      throw new AssertionError("a thread hangs", timedOut);
+    } catch (ExecutionException failure) {
       throw new AssertionError(String.valueOf(failure.getCause()), failure.getCause());
     }
   }

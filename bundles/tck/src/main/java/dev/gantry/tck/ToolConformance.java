@@ -70,7 +70,8 @@ public abstract class ToolConformance {
     play(
         true,
         tool -> {
-          List<SimulatedThread> threads = List.of(start(tool, 0, Kind.CPU), start(tool, 1, Kind.GPU));
+          List<SimulatedThread> threads =
+              List.of(start(tool, 0, Kind.CPU), start(tool, 1, Kind.GPU));
           List<SimulatedStorage> mapped = threads.stream().map(SimulatedThread::enterData).toList();
           tool.attach();
           for (int index = 0; index < threads.size(); index++) {
@@ -220,7 +221,8 @@ public abstract class ToolConformance {
           devices.forEach(device -> tool.load(device, "/usr/bin/app"));
           Threads.runAll(
               THREADS,
-              index -> program.accept(new SimulatedThread(tool, devices.get(index % 2), 1 + index)));
+              index ->
+                  program.accept(new SimulatedThread(tool, devices.get(index % 2), 1 + index)));
         });
   }
 

@@ -17,8 +17,8 @@ public final class Transcript implements Log, Reports {
   public Transcript() {}
 
   /**
-   * Returns the lines so far, the oldest first. Each starts with its tool's name or its level, and a
-   * colon.
+   * Returns the lines so far, the oldest first. Each starts with its tool's name or its level, and
+   * a colon.
    */
   public List<String> lines() {
     return List.copyOf(lines);

@@ -70,7 +70,9 @@ final class Warp implements AutoCloseable {
       throw new AssertionError("the lanes of a warp take different steps");
     }
     return new Step(
-        first.action(), first.opcode(), steps.stream().map(step -> step.data().getFirst()).toList());
+        first.action(),
+        first.opcode(),
+        steps.stream().map(step -> step.data().getFirst()).toList());
   }
 
   void answer(List<byte[]> data) {

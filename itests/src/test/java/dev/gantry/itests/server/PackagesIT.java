@@ -105,7 +105,13 @@ class PackagesIT {
   }
 
   @ParameterizedTest
-  @CsvSource({"api,api/Gantry", "spi,spi/Driver", "tck,tck/DriverConformance", "image,image/Spirv", "driver-kit,driver/kit/StreamDevice"})
+  @CsvSource({
+    "api,api/Gantry",
+    "spi,spi/Driver",
+    "tck,tck/DriverConformance",
+    "image,image/Spirv",
+    "driver-kit,driver/kit/StreamDevice"
+  })
   void aPublicBundleComesWithSourcesAndJavadoc(String name, String type) throws IOException {
     String artifact = "gantry-" + name;
     Path base =

@@ -18,8 +18,8 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * A built module. OpenCL neither runs constructors nor tells where a global lies, so the module gets
- * kernels that do.
+ * A built module. OpenCL neither runs constructors nor tells where a global lies, so the module
+ * gets kernels that do.
  */
 final class OpenClProgram implements Program {
   private final OpenClDevice device;

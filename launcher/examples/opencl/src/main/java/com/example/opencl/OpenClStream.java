@@ -58,7 +58,9 @@ final class OpenClStream implements CommandStream {
     cl = device.cl;
     try (Arena arena = Arena.ofConfined()) {
       long properties =
-          arena.allocateFrom(JAVA_LONG, Cl.QUEUE_PROPERTIES, Cl.QUEUE_PROFILING_ENABLE, 0).address();
+          arena
+              .allocateFrom(JAVA_LONG, Cl.QUEUE_PROPERTIES, Cl.QUEUE_PROFILING_ENABLE, 0)
+              .address();
       queue =
           cl.create(
               "clCreateCommandQueueWithProperties", device.context, device.handle, properties);

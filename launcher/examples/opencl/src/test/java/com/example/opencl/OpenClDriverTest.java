@@ -21,7 +21,13 @@ class OpenClDriverTest extends KernelConformance {
     Path image = source.resolveSibling("kernels.spv");
     Process compiler =
         new ProcessBuilder(
-                "gantry", "cc", "--kernel", "--offload-arch=spirv64", source.toString(), "-o", image.toString())
+                "gantry",
+                "cc",
+                "--kernel",
+                "--offload-arch=spirv64",
+                source.toString(),
+                "-o",
+                image.toString())
             .redirectErrorStream(true)
             .start();
     String said = compiler.inputReader().readAllAsString();

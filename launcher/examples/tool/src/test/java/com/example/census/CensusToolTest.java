@@ -19,6 +19,10 @@ class CensusToolTest extends ToolConformance {
   protected void checkOutput(Transcript transcript, int regions) {
     assertEquals(
         regions,
-        COUNT.matcher(transcript.lines().toString()).results().mapToInt(found -> Integer.parseInt(found.group(1))).sum());
+        COUNT
+            .matcher(transcript.lines().toString())
+            .results()
+            .mapToInt(found -> Integer.parseInt(found.group(1)))
+            .sum());
   }
 }
