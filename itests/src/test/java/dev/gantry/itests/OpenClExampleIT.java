@@ -85,7 +85,7 @@ class OpenClExampleIT {
   @Test
   void itsSettingReachesTheCompilerAndItsLogTheUser() {
     sum("GANTRY_OPENCL_OPTIONS=-cl-opt-disable", "LIBOMPTARGET_DEBUG=Plugin")
-        .ended(0, "(?s).*opencl-driver: built the kernels .*reverse.* with '-cl-opt-disable'.*");
+        .ended(0, "(?s).*opencl-driver: building the kernels .*reverse.* with '-cl-opt-disable'.*");
     sum("GANTRY_OPENCL_OPTIONS=-nonesuch").ended(1, "(?s).*clBuildProgram failed.*-nonesuch.*");
   }
 

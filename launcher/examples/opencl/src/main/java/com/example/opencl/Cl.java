@@ -8,7 +8,7 @@ import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.Arrays;
+import java.lang.foreign.ValueLayout;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.LongStream;
@@ -74,14 +74,14 @@ final class Cl {
     return NativeMemory.getLong(answer);
   }
 
-  /** Asks one of them for a text. */
+  /** Asks one of them for a text, which comes as one line. */
   String text(String name, long... question) {
     try (Arena arena = Arena.ofConfined()) {
       long size = OutWords.cleared(0);
       call(name, followedBy(question, 0, 0, size));
       MemorySegment answer = arena.allocate(NativeMemory.getLong(size) + 1);
       call(name, followedBy(question, answer.byteSize(), answer.address(), 0));
-      return answer.getString(0).strip();
+      return answer.getString(0).strip().replace("\n", "; ");
     }
   }
 
@@ -94,11 +94,9 @@ final class Cl {
         return LongStream.empty();
       }
       check(name, status);
-      long[] handles = new long[NativeMemory.getInt(count)];
-      MemorySegment answer = arena.allocate((long) handles.length * Long.BYTES, Long.BYTES);
-      call(name, followedBy(question, handles.length, answer.address(), 0));
-      MemorySegment.ofArray(handles).copyFrom(answer);
-      return LongStream.of(handles);
+      MemorySegment answer = arena.allocate(ValueLayout.JAVA_LONG, NativeMemory.getInt(count));
+      call(name, followedBy(question, NativeMemory.getInt(count), answer.address(), 0));
+      return LongStream.of(answer.toArray(ValueLayout.JAVA_LONG));
     }
   }
 
@@ -124,8 +122,6 @@ final class Cl {
   }
 
   private static long[] followedBy(long[] first, long... more) {
-    long[] all = Arrays.copyOf(first, first.length + more.length);
-    System.arraycopy(more, 0, all, first.length, more.length);
-    return all;
+    return LongStream.concat(LongStream.of(first), LongStream.of(more)).toArray();
   }
 }

@@ -22,7 +22,7 @@ final class OpenClDevice extends StreamDevice<OpenClStream> {
   final Cl cl;
   final long handle;
   final long context;
-  final Log log;
+  private final Log log;
   private final Settings settings;
 
   /** Maps an aligned address to the block that it lies in. */
@@ -70,7 +70,10 @@ final class OpenClDevice extends StreamDevice<OpenClStream> {
   /** The setting is read each time, since it can change while a container runs. */
   @Override
   public Program load(DeviceImage image, int deviceNumber) {
-    return new OpenClProgram(this, Spirv.read(image.bytes()), settings.text(OPTIONS).orElse(""));
+    String options = settings.text(OPTIONS).orElse("");
+    Spirv source = Spirv.read(image.bytes());
+    log.debug("building the kernels " + source.kernels() + " with '" + options + "'");
+    return new OpenClProgram(this, source.withConstructors().withLocator(), options);
   }
 
   @Override

@@ -18,10 +18,11 @@ final class OpenClKernel extends SymbolKernel {
   private final List<Spirv.Parameter> parameters;
   private final int maxThreads;
 
-  OpenClKernel(OpenClDevice device, long program, Spirv module, KernelSymbol symbol) {
+  OpenClKernel(
+      OpenClDevice device, long program, KernelSymbol symbol, List<Spirv.Parameter> parameters) {
     super(symbol);
     cl = device.cl;
-    parameters = module.parametersOf(symbol);
+    this.parameters = parameters;
     try (Arena arena = Arena.ofConfined()) {
       handle = cl.create("clCreateKernel", program, arena.allocateFrom(symbol.symbol()).address());
     }

@@ -17,13 +17,7 @@ final class OpenClStream implements CommandStream {
   private final long queue;
 
   /** The event of a marker. */
-  private final class Marker implements Fence {
-    final long event;
-
-    Marker(long event) {
-      this.event = event;
-    }
-
+  private record Marker(Cl cl, long event, long clockOffsetNanos) implements Fence {
     @Override
     public boolean isDone() {
       int status = (int) cl.number("clGetEventInfo", event, Cl.EVENT_COMMAND_EXECUTION_STATUS);
@@ -39,7 +33,7 @@ final class OpenClStream implements CommandStream {
     @Override
     public long nanos() {
       return cl.number("clGetEventProfilingInfo", event, Cl.PROFILING_COMMAND_END)
-          + device.clockOffsetNanos;
+          + clockOffsetNanos;
     }
 
     @Override
@@ -48,7 +42,7 @@ final class OpenClStream implements CommandStream {
     }
   }
 
-  /** What {@link #isDone} last asked. Guarded by this, as is the next. */
+  /** The marker that {@link #isDone} last asked. Guarded by this, as is the next. */
   private Fence probe;
 
   private boolean hasWorkBehindProbe;
@@ -57,13 +51,9 @@ final class OpenClStream implements CommandStream {
     this.device = device;
     cl = device.cl;
     try (Arena arena = Arena.ofConfined()) {
-      long properties =
-          arena
-              .allocateFrom(JAVA_LONG, Cl.QUEUE_PROPERTIES, Cl.QUEUE_PROFILING_ENABLE, 0)
-              .address();
-      queue =
-          cl.create(
-              "clCreateCommandQueueWithProperties", device.context, device.handle, properties);
+      long[] wishes = {Cl.QUEUE_PROPERTIES, Cl.QUEUE_PROFILING_ENABLE, 0};
+      long list = arena.allocateFrom(JAVA_LONG, wishes).address();
+      queue = cl.create("clCreateCommandQueueWithProperties", device.context, device.handle, list);
     }
   }
 
@@ -116,7 +106,7 @@ final class OpenClStream implements CommandStream {
 
   @Override
   public void waitFor(Fence fence) {
-    enqueue("clEnqueueBarrierWithWaitList", queue, 1, Cl.listOf(((Marker) fence).event), 0);
+    enqueue("clEnqueueBarrierWithWaitList", queue, 1, Cl.listOf(((Marker) fence).event()), 0);
   }
 
   @Override
@@ -128,7 +118,7 @@ final class OpenClStream implements CommandStream {
   public Fence record(boolean timed) {
     long event = OutWords.cleared(0);
     enqueue("clEnqueueMarkerWithWaitList", queue, 0, 0, event);
-    Marker marker = new Marker(NativeMemory.getLong(event));
+    Marker marker = new Marker(cl, NativeMemory.getLong(event), device.clockOffsetNanos);
     flush();
     return marker;
   }

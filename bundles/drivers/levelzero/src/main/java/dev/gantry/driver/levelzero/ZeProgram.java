@@ -2,99 +2,54 @@ package dev.gantry.driver.levelzero;
 
 import dev.gantry.OffloadException;
 import dev.gantry.driver.kit.OutWords;
-import dev.gantry.driver.kit.internal.Launches;
+import dev.gantry.driver.kit.SpirvProgram;
 import dev.gantry.image.KernelSymbol;
 import dev.gantry.image.Spirv;
 import dev.gantry.spi.Global;
-import dev.gantry.spi.Kernel;
-import dev.gantry.spi.Program;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.util.Collection;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 
 /** A module. */
-final class ZeProgram implements Program {
+final class ZeProgram extends SpirvProgram<ZeKernel> {
   /** These keep the names of globals, and let a kernel reach beyond 4 GiB of one allocation. */
   private static final String BUILD_FLAGS =
       "-ze-take-global-address -ze-opt-greater-than-4GB-buffer-required";
 
-  private final ZeDevice device;
   private final ZeContext context;
-  private final Spirv source;
   private final long module;
-  private final Map<String, ZeKernel> kernels = new ConcurrentHashMap<>();
-
-  /** Whether its constructors have run and its destructors have not. */
-  private final AtomicBoolean constructed = new AtomicBoolean();
 
   ZeProgram(ZeDevice device, ModuleImage image) {
-    this.device = device;
+    super(device, image.source());
     context = device.context;
-    source = image.source();
     module = build(image);
   }
 
   @Override
-  public Optional<Kernel> kernel(String name) {
-    return KernelSymbol.find(source.kernels(), name)
-        .map(
-            symbol ->
-                kernels.computeIfAbsent(
-                    name, _ -> new ZeKernel(context, module, symbol, source.parametersOf(symbol))));
+  protected ZeKernel createKernel(KernelSymbol symbol, List<Spirv.Parameter> parameters) {
+    return new ZeKernel(context, module, symbol, parameters);
   }
 
   @Override
-  public Optional<Global> global(String name) {
-    if (!source.hasGlobal(name)) {
-      return Optional.empty();
-    }
+  protected Global locate(String name) {
     try (Arena arena = Arena.ofConfined()) {
       long size = OutWords.cleared(0);
       long address = OutWords.cleared(1);
       context.call(
           Ze.MODULE_GET_GLOBAL_POINTER, module, arena.allocateFrom(name).address(), size, address);
-      return Optional.of(new Global(NativeMemory.getLong(address), NativeMemory.getLong(size)));
+      return new Global(NativeMemory.getLong(address), NativeMemory.getLong(size));
     } catch (OffloadException failure) {
       throw failure.within("cannot find the global " + name);
     }
   }
 
   @Override
-  public void construct() {
-    runAll(source.constructors());
-    constructed.set(true);
-  }
-
-  @Override
-  public void destruct() {
-    if (constructed.getAndSet(false) && context.fault() == null) {
-      runAll(source.destructors());
-    }
-  }
-
-  @Override
-  public void close() {
-    try {
-      destruct();
-    } finally {
-      kernels.values().forEach(ZeKernel::close);
-      context.release(Ze.MODULE_DESTROY, module);
-    }
-  }
-
-  private void runAll(List<String> names) {
-    if (!names.isEmpty()) {
-      try (ZeStream stream = new ZeStream(device)) {
-        names.forEach(name -> stream.launch(kernel(name).orElseThrow(), Launches.SINGLE));
-        stream.finish();
-      }
-    }
+  protected void unload(Collection<ZeKernel> kernels) {
+    kernels.forEach(ZeKernel::close);
+    context.release(Ze.MODULE_DESTROY, module);
   }
 
   private long build(ModuleImage image) {
