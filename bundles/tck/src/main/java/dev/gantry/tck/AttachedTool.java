@@ -70,6 +70,7 @@ final class AttachedTool {
     return device;
   }
 
+  @SuppressWarnings("MustBeClosedChecker") // Unloading closes it.
   void load(SimulatedDevice device, String path) {
     Arena memory = Arena.ofShared();
     DeviceImage code = new DeviceImage("nvptx64-nvidia-cuda", "sm_90", memory.allocateFrom(CODE));
