@@ -5,16 +5,19 @@ import java.util.List;
 
 /** PoCL, an OpenCL platform that runs kernels on the processor. */
 public final class Pocl {
+  private static final Path TARGET = Checkout.ROOT.resolve("itests/target");
+
   private Pocl() {}
 
   /** Returns its installation, which also has Khronos's headers. */
   public static synchronized Path prefix() {
     return Path.of(
         Outcome.of(
-                Checkout.ROOT,
+                TARGET,
                 "bash",
                 "-c",
-                ". launcher/dist/scripts/prerequisites.sh && require_pocl")
+                ". \"$0\" && require_pocl",
+                Checkout.ROOT.resolve("launcher/dist/scripts/prerequisites.sh"))
             .succeeded()
             .out()
             .strip());
@@ -24,6 +27,6 @@ public final class Pocl {
   public static List<String> environment() {
     return List.of(
         "OCL_ICD_VENDORS=" + prefix().resolve("etc/OpenCL/vendors"),
-        "POCL_CACHE_DIR=" + Checkout.ROOT.resolve("itests/target/pocl-cache"));
+        "POCL_CACHE_DIR=" + TARGET.resolve("pocl-cache"));
   }
 }

@@ -97,9 +97,9 @@ abstract class SimulatedScope implements Scope {
 
   /** A construct. */
   static final class OfTarget extends SimulatedScope implements Target {
-    private final Kind kind;
+    private final Target.Kind kind;
 
-    OfTarget(Place place, Kind kind) {
+    OfTarget(Place place, Target.Kind kind) {
       super(place);
       this.kind = kind;
     }
@@ -111,14 +111,14 @@ abstract class SimulatedScope implements Scope {
 
     @Override
     void tellEnd() {
-      if (kind == Kind.REGION && tool.isAttached()) {
+      if (kind == Target.Kind.REGION && tool.isAttached()) {
         tool.regions.incrementAndGet();
       }
       tool.tell("targetEnd", Tool::targetEnd, this);
     }
 
     @Override
-    public Kind kind() {
+    public Target.Kind kind() {
       return kind;
     }
 
@@ -216,11 +216,16 @@ abstract class SimulatedScope implements Scope {
     @Nullable ToolDevice peer;
     long peerAddress;
     long deviceAddress;
-    private final Kind kind;
+    private final DataOperation.Kind kind;
     private final long hostAddress;
     private final long sizeBytes;
 
-    OfData(Place place, Kind kind, long hostAddress, long deviceAddress, long sizeBytes) {
+    OfData(
+        Place place,
+        DataOperation.Kind kind,
+        long hostAddress,
+        long deviceAddress,
+        long sizeBytes) {
       super(place);
       this.kind = kind;
       this.hostAddress = hostAddress;
@@ -239,7 +244,7 @@ abstract class SimulatedScope implements Scope {
     }
 
     @Override
-    public Kind kind() {
+    public DataOperation.Kind kind() {
       return kind;
     }
 

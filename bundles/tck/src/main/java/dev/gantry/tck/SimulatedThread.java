@@ -144,12 +144,15 @@ final class SimulatedThread {
    * @param isOpenMp whether the copies tell their host addresses, and memory is also associated
    */
   void routines(SimulatedDevice peer, boolean isOpenMp) {
+    boolean showsAllocations = isOpenMp;
     MemorySegment host = variable();
     long hostAddress = isOpenMp ? host.address() : 0;
     Block block = device.allocate(SIZE_BYTES, 0);
     Block far = peer.allocate(SIZE_BYTES, 0);
-    OfData allocation = new OfData(place(), Kind.ALLOCATE, 0, 0, SIZE_BYTES);
-    run(allocation, () -> allocation.deviceAddress = block.address());
+    if (showsAllocations) {
+      OfData allocation = new OfData(place(), Kind.ALLOCATE, 0, 0, SIZE_BYTES);
+      run(allocation, () -> allocation.deviceAddress = block.address());
+    }
     run(routine(Kind.FILL, 0, block), () -> block.data().fill((byte) 0));
     run(routine(Kind.TO_DEVICE, hostAddress, block), () -> block.data().copyFrom(host));
     kernel(null, block);
@@ -173,7 +176,9 @@ final class SimulatedThread {
                   _ -> fetch(target, associated)));
       run(routine(Kind.DISASSOCIATE, hostAddress, block), () -> {});
     }
-    run(routine(Kind.DELETE, 0, block), () -> device.free(block));
+    if (showsAllocations) {
+      run(routine(Kind.DELETE, 0, block), () -> device.free(block));
+    }
   }
 
   private void enter(Target target, SimulatedStorage storage) {
