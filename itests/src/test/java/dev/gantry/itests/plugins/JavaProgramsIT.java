@@ -43,7 +43,8 @@ class JavaProgramsIT extends PluginTestBase {
         Outcome.of(
                 folder,
                 Path.of(System.getProperty("java.home"), "bin/java"),
-                List.of("--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"),
+                List.of(
+                    "--enable-native-access=ALL-UNNAMED", "--sun-misc-unsafe-memory-access=allow"),
                 "-cp",
                 "%1$s/framework/*:%1$s/bundles/*:%2$s".formatted(Checkout.INSTALLATION, classPath),
                 "Main.java")
