@@ -1,5 +1,6 @@
 # shellcheck shell=bash disable=SC2154
-# `gantry cc`, `c++` and `fc`. The flags for OpenMP come from toolchain/flags.sh.
+# `gantry cc`, `c++` and `fc`. The flags for OpenMP come from toolchain/flags.sh, and those that
+# bundles declare from toolchain/declared.sh.
 
 # Adds the folders and libraries that MPI's own compiler would. A program that uses none gets none.
 add_mpi_flags() {
@@ -38,10 +39,14 @@ add_gcov_flags() {
   fi
 }
 
-# compile FAMILY DRIVER ARG...
+# compile FAMILY DRIVER ARG...: `expanded` has the ARGs without response files.
 compile() {
   local driver=$2 plan compile_flags link_flags mpi_flags=() mpi_script='' links='' status=0
+  choose_declared_flags "$1" "${expanded[@]}"
+  [[ -z $replaces_chip ]] || set -- "$1" "$2" "${declared_arguments[@]}"
+  set -- "$1" "$2" "${declared_flags[@]}" "${@:3}"
   choose_flags "$@" || exit 1
+  link_flags+=("${declared_link_flags[@]}")
   ! plans '^"[^"]*" .*"(--eh-frame-hdr|--linker-path=[^"]*)"' || links=1
   ! plans '^"' || add_mpi_flags
   [[ $plan != *-coverage-data-file=* ]] || add_gcov_flags "${@:3}"
@@ -52,7 +57,7 @@ compile() {
 }
 
 compile_kernel() {
-  local driver=$1 argument chip='' rest=() flags=() cuda='' library='' stops_early='' link_flags=()
+  local driver=$1 argument chip='' rest=() flags=() cuda='' stops_early='' link_flags=()
   shift
   for argument; do
     case $argument in
@@ -63,22 +68,13 @@ compile_kernel() {
       *) rest+=("$argument") ;;
     esac
   done
-  local for_gpu=(-nogpulib -nostdlib -ffreestanding -flto)
-  case $chip in
-    "") flags=(-shared -fPIC) library=$gantry_home/lib/libgantry-rpc.a ;;
-    *,*) fail "an image of plain kernels is for one chip, not for $chip" ;;
-    sm_*)
-      [[ -n $cuda ]] || cuda=$(require_cuda) || exit 1
-      flags=("--target=$nvidia_triple" "-march=$chip" "${for_gpu[@]}" -Wno-unknown-cuda-version "--cuda-path=$cuda")
-      library=$gantry_home/lib/$nvidia_triple/libompdevice.a
-      ;;
-    gfx*) flags=("--target=$amd_triple" "-mcpu=$chip" "${for_gpu[@]}") library=$gantry_home/lib/$amd_triple/libompdevice.a ;;
-    # Only this triple has generic pointers, and only as CUDA does a kernel take global ones.
-    # Shuffles and ballots need version 1.3.
-    spirv64) flags=(--target=spirv64v1.3-intel -nogpulib -ffreestanding -Xclang -fcuda-is-device -U__CUDA_ARCH__ -c) ;;
-    *) fail "--kernel knows chips such as sm_90, gfx942 and spirv64, and not $chip" ;;
-  esac
-  [[ -z $library || -n $stops_early ]] || link_flags=(-Xlinker "$library")
+  chip=${chip:-host}
+  [[ $chip != *,* ]] || fail "an image of plain kernels is for one chip, not for $chip"
+  if ! find_declared chips "$chip" || [[ -z ${declared[kernel]} ]]; then
+    fail "--kernel knows the chips $(kernel_chips), and not $chip"
+  fi
+  add_declared kernel "$chip" flags
+  [[ -n $stops_early ]] || add_declared kernel.link "$chip" link_flags
   "$driver" -O2 -fvisibility=protected "${flags[@]}" "-I$gantry_home/include" "${rest[@]}" "${link_flags[@]}"
 }
 
@@ -91,6 +87,8 @@ require_compiler() {
   ensure_built
   # shellcheck source=launcher/dist/toolchain/flags.sh
   . "$gantry_home/libexec/toolchain/flags.sh"
+  # shellcheck source=launcher/dist/toolchain/declared.sh
+  . "$gantry_home/libexec/toolchain/declared.sh"
 }
 
 # Adds arguments to `expanded`, with the words of each response file in place of its name. It leaves
@@ -123,6 +121,8 @@ command_cc() { compile_c clang-22 "$@"; }
 command_c++() { compile_c clang++-22 "$@"; }
 
 command_fc() {
+  local expanded=()
   require_compiler flang
+  expand_response_files "$@" 2>/dev/null
   compile flang flang-22 "$@"
 }

@@ -1,20 +1,30 @@
 package dev.gantry.container;
 
 import dev.gantry.OffloadException;
+import dev.gantry.core.config.DeclaringBundles;
 import dev.gantry.core.config.RuntimeSettings;
 import dev.gantry.core.config.Setting;
 import java.io.InputStream;
 import org.jspecify.annotations.Nullable;
+import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
+import org.osgi.service.component.annotations.Reference;
 import org.osgi.service.metatype.AttributeDefinition;
 import org.osgi.service.metatype.MetaTypeProvider;
 import org.osgi.service.metatype.ObjectClassDefinition;
 
-/** Describes the table of settings to the Metatype Service. */
+/** Describes the settings of all bundles to the Metatype Service, as one class. */
 @Component(
     service = MetaTypeProvider.class,
     property = MetaTypeProvider.METATYPE_PID + "=" + RuntimeSettings.PID)
 public final class SettingsMetatype implements MetaTypeProvider, ObjectClassDefinition {
+  private final DeclaringBundles bundles;
+
+  @Activate
+  public SettingsMetatype(@Reference RuntimeSettings settings) {
+    bundles = settings.bundles();
+  }
+
   @Override
   public ObjectClassDefinition getObjectClassDefinition(String id, @Nullable String locale) {
     return this;
@@ -44,7 +54,7 @@ public final class SettingsMetatype implements MetaTypeProvider, ObjectClassDefi
   public AttributeDefinition[] getAttributeDefinitions(int filter) {
     return filter == REQUIRED
         ? new AttributeDefinition[0]
-        : Setting.table().stream().map(Attribute::new).toArray(AttributeDefinition[]::new);
+        : bundles.settings().stream().map(Attribute::new).toArray(AttributeDefinition[]::new);
   }
 
   @Override
@@ -66,8 +76,9 @@ public final class SettingsMetatype implements MetaTypeProvider, ObjectClassDefi
 
     @Override
     public String getDescription() {
-      return "%s Default: %s. A change counts %s."
-          .formatted(setting.meaning(), setting.fallback(), setting.takesEffect());
+      String timing =
+          setting.takesEffect().isEmpty() ? "" : " A change counts " + setting.takesEffect() + ".";
+      return (setting.meaning() + " Default: " + setting.fallback() + "." + timing).strip();
     }
 
     @Override
@@ -77,17 +88,21 @@ public final class SettingsMetatype implements MetaTypeProvider, ObjectClassDefi
 
     @Override
     public int getType() {
-      return STRING;
+      return setting.kind() == Setting.Kind.PASSWORD ? PASSWORD : STRING;
     }
 
     @Override
     public String @Nullable [] getOptionValues() {
-      return null;
+      return isChoice() ? setting.options().keySet().toArray(String[]::new) : null;
     }
 
     @Override
     public String @Nullable [] getOptionLabels() {
-      return null;
+      return isChoice() ? setting.options().values().toArray(String[]::new) : null;
+    }
+
+    private boolean isChoice() {
+      return !setting.options().isEmpty() && setting.maxItems() == 0;
     }
 
     @Override

@@ -4,6 +4,7 @@ import dev.gantry.core.config.RuntimeSettings;
 import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.core.device.DriverChanges;
 import dev.gantry.core.device.DriverRoster;
+import dev.gantry.core.device.ImageFormats;
 import dev.gantry.core.device.Ledger;
 import dev.gantry.core.events.Events;
 import dev.gantry.core.observe.Log;
@@ -42,7 +43,7 @@ public final class DeviceRegistry {
     log = configuration.log();
     ledger = new Ledger(settings);
     rpc = new RpcRegistry(() -> need(Demand.RPC));
-    roster = new DriverRoster(settings, log, rpc);
+    roster = new DriverRoster(settings, log, rpc, configuration.bundles());
     changes = new DriverChanges(roster);
   }
 
@@ -110,6 +111,15 @@ public final class DeviceRegistry {
     List<DeviceSlot> found = roster.slots(triples.isEmpty() ? null : triples);
     roster.throwBadSetting();
     return found;
+  }
+
+  /** See {@link DriverRoster#isClaimed}. */
+  public boolean isClaimed(String triple) {
+    return roster.isClaimed(triple);
+  }
+
+  public ImageFormats formats() {
+    return roster.formats();
   }
 
   public List<DriverRoster.DriverStatus> drivers() {

@@ -75,7 +75,7 @@ public final class Elf {
   private Elf(Bytes file) {
     this.file = file;
     Bytes header = file.slice(0, HEADER_BYTES, "the ELF header");
-    if (!header.startsWith(MAGIC) || header.u8(4) != 2 || header.u8(5) != 1) {
+    if (!is64BitLittleEndian(file.memory())) {
       throw Bytes.corrupt("it is not a 64-bit little-endian ELF file");
     }
     if ((header.u16(56) > 0 && header.u16(54) != SEGMENT_BYTES)
@@ -102,6 +102,12 @@ public final class Elf {
   /** Tells whether the bytes start as an ELF file does. */
   public static boolean matches(MemorySegment memory) {
     return new Bytes(memory, "the image").startsWith(MAGIC);
+  }
+
+  /** Tells whether the bytes start as the kind of ELF file that {@link #read} takes. */
+  public static boolean is64BitLittleEndian(MemorySegment memory) {
+    Bytes bytes = new Bytes(memory, "the image");
+    return bytes.startsWith(MAGIC) && bytes.size() > 5 && bytes.u8(4) == 2 && bytes.u8(5) == 1;
   }
 
   static boolean isKnownTriple(String triple) {

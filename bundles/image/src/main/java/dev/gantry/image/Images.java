@@ -9,9 +9,12 @@ import java.nio.charset.StandardCharsets;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** Recognises a device image, bare or inside LLVM's OffloadBinary container. */
@@ -25,6 +28,23 @@ public final class Images {
   private static final int MAX_PROPERTIES = 256;
   private static final int MAX_STRINGS_BYTES = 64 << 20;
 
+  /** How the triples of general-purpose processors begin. */
+  private static final List<String> PROCESSORS =
+      List.of(
+          "aarch64",
+          "arm",
+          "i386",
+          "i686",
+          "loongarch",
+          "mips",
+          "powerpc",
+          "ppc",
+          "riscv",
+          "s390",
+          "sparc",
+          "systemz",
+          "x86_64");
+
   private Images() {}
 
   /**
@@ -33,13 +53,28 @@ public final class Images {
    * @throws OffloadException with {@link ErrorCode#INVALID_BINARY} if it is damaged or unknown
    */
   public static DeviceImage read(MemorySegment memory) {
+    return read(memory, _ -> Optional.empty());
+  }
+
+  /**
+   * Likewise, but also takes code in other formats, which it cannot check.
+   *
+   * @param otherFormats returns the target of code in one of those formats. It is asked only about
+   *     code whose target this class cannot tell, or that contradicts its container.
+   */
+  public static DeviceImage read(
+      MemorySegment memory, Function<MemorySegment, Optional<String>> otherFormats) {
     Bytes bytes = new Bytes(memory, "the image");
     if (bytes.startsWith(CONTAINER_MAGIC)) {
-      return unwrap(bytes);
+      return unwrap(bytes, otherFormats);
     }
-    if (bytes.startsWith(Elf.MAGIC)) {
+    if (Elf.is64BitLittleEndian(memory)) {
       Elf elf = Elf.read(memory);
-      return new DeviceImage(elf.machine(), Chips.of(elf), memory);
+      String machine = elf.machine();
+      return new DeviceImage(
+          Elf.isKnownTriple(machine) ? machine : otherFormats.apply(memory).orElse(machine),
+          Chips.of(elf),
+          memory);
     }
     if (bytes.startsWith(SPIRV_MAGIC)) {
       return new DeviceImage("spirv64", "", memory);
@@ -50,7 +85,26 @@ public final class Images {
     if (Ptx.matches(bytes)) {
       return new DeviceImage(Ptx.TRIPLE, new Ptx(bytes).chip(), memory);
     }
-    throw unknownFormat(bytes);
+    return new DeviceImage(
+        targetOf(bytes, otherFormats).orElseThrow(() -> unknownFormat(bytes)), "", memory);
+  }
+
+  /**
+   * Tells whether an image's triple is one. That of a bare image for an unknown machine only
+   * describes it, as in "ELF machine 4660", and any driver may be the one that runs it.
+   */
+  public static boolean hasTriple(DeviceImage image) {
+    return !image.triple().isEmpty() && !image.triple().contains(" ");
+  }
+
+  /** Tells whether an image is for a well-known family of processors, and not an accelerator. */
+  public static boolean isForProcessor(DeviceImage image) {
+    for (String processor : PROCESSORS) {
+      if (image.triple().startsWith(processor)) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /** Tells whether an image is LLVM bitcode, which has yet to be compiled. */
@@ -62,7 +116,7 @@ public final class Images {
   public static NavigableSet<String> symbols(DeviceImage image) {
     NavigableSet<String> names = new TreeSet<>();
     Bytes bytes = new Bytes(image.bytes(), "the image");
-    if (bytes.startsWith(Elf.MAGIC)) {
+    if (Elf.is64BitLittleEndian(image.bytes())) {
       for (Elf.Symbol symbol : Elf.read(image.bytes()).symbols()) {
         if (symbol.defined()) {
           names.add(symbol.name());
@@ -88,7 +142,8 @@ public final class Images {
         .orElse("LLVM bitcode");
   }
 
-  private static DeviceImage unwrap(Bytes bytes) {
+  private static DeviceImage unwrap(
+      Bytes bytes, Function<MemorySegment, Optional<String>> otherFormats) {
     long version = bytes.u32(4);
     if (version != CONTAINER_VERSION) {
       throw new OffloadException(
@@ -112,31 +167,51 @@ public final class Images {
     }
     Bytes code = container.slice(entry.u64(24), entry.u64(32), "the code");
     String arch = properties.getOrDefault("arch", "");
-    if (code.startsWith(Elf.MAGIC)) {
+    if (Elf.is64BitLittleEndian(code.memory())) {
       Elf elf = Elf.read(code.memory());
-      requireSameMachine(triple, elf.machine());
+      if (!isSameMachine(triple, elf.machine()) && !isDeclared(triple, code, otherFormats)) {
+        throw new OffloadException(
+            ErrorCode.INVALID_BINARY,
+            "the device image has the wrong architecture: it is labelled "
+                + triple
+                + ", but its code is for "
+                + elf.machine());
+      }
       arch = Chips.of(elf).isEmpty() ? arch : Chips.of(elf);
-    } else if (entry.u16(0) == KIND_OBJECT
+    } else if ((entry.u16(0) == KIND_OBJECT || code.startsWith(Elf.MAGIC))
         && !code.startsWith(BITCODE_MAGIC)
-        && !code.startsWith(SPIRV_MAGIC)) {
+        && !code.startsWith(SPIRV_MAGIC)
+        // Only its driver knows what code for another triple looks like.
+        && (Elf.isKnownTriple(triple) || code.size() == 0)
+        && !isDeclared(triple, code, otherFormats)) {
       throw unknownFormat(code);
     }
     return new DeviceImage(triple, arch.equals("generic") ? "" : arch, code.memory());
   }
 
-  private static void requireSameMachine(String triple, String machine) {
+  private static boolean isSameMachine(String triple, String machine) {
     boolean comparable = Elf.isKnownTriple(triple) || Elf.isKnownTriple(machine);
-    if (comparable && !triple.startsWith(machine)) {
-      throw new OffloadException(
-          ErrorCode.INVALID_BINARY,
-          "the device image has the wrong architecture: it is labelled "
-              + triple
-              + ", but its code is for "
-              + machine);
-    }
+    return !comparable || triple.startsWith(machine);
+  }
+
+  private static boolean isDeclared(
+      String triple, Bytes code, Function<MemorySegment, Optional<String>> otherFormats) {
+    return targetOf(code, otherFormats).filter(triple::startsWith).isPresent();
+  }
+
+  /** An ELF file for a machine that this class knows has to be one that it can read. */
+  private static Optional<String> targetOf(
+      Bytes code, Function<MemorySegment, Optional<String>> otherFormats) {
+    boolean unreadable = code.startsWith(Elf.MAGIC) && !Elf.is64BitLittleEndian(code.memory());
+    return otherFormats
+        .apply(code.memory())
+        .filter(target -> !unreadable || !Elf.isKnownTriple(target));
   }
 
   private static OffloadException unknownFormat(Bytes bytes) {
+    if (bytes.startsWith(Elf.MAGIC)) {
+      return Bytes.corrupt("it is not a 64-bit little-endian ELF file");
+    }
     byte[] start =
         bytes.memory().asSlice(0, Math.min(4, bytes.size())).toArray(ValueLayout.JAVA_BYTE);
     return Bytes.corrupt(

@@ -6,6 +6,7 @@ import dev.gantry.OffloadException;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.core.device.DriverRoster;
+import dev.gantry.image.Images;
 import dev.gantry.openmp.binary.Binaries;
 import dev.gantry.openmp.binary.Binary;
 import dev.gantry.spi.DeviceImage;
@@ -22,7 +23,7 @@ import java.util.TreeSet;
  */
 final class DeviceNumbering {
   private static final String ATTACH_ALWAYS = "LIBOMPTARGET_TREAT_ATTACH_AUTO_AS_ALWAYS";
-  private static final List<String> GPU_TARGETS = List.of("nvptx", "amdgcn", "spirv", "LLVM");
+  private static final String THIS_MACHINE = "x86_64";
 
   final TargetDevice[] devices;
 
@@ -51,22 +52,32 @@ final class DeviceNumbering {
     whyNone = chosen.isEmpty() ? explain(registry, binaries) : "";
   }
 
-  /** Throws for a binary that no machine of this kind could ever offload, whatever GPU it had. */
-  static void refuseForeignProcessor(Binary binary) {
+  /**
+   * Throws for a binary whose code is all for other processors that no driver runs. It was built
+   * for another machine, whereas code for an absent accelerator falls back to the host.
+   */
+  static void refuseForeignProcessor(DeviceRegistry registry, Binary binary) {
     for (DeviceImage image : binary.images()) {
-      String triple = image.triple();
-      if (triple.startsWith("x86_64") || GPU_TARGETS.stream().anyMatch(triple::startsWith)) {
+      if (image.triple().startsWith(THIS_MACHINE) || !Images.isForProcessor(image)) {
         return;
       }
     }
-    if (!binary.images().isEmpty()) {
+    if (!binary.images().isEmpty() && !hasDriver(registry, binary)) {
       throw new OffloadException(
           ErrorCode.INVALID_BINARY,
           binary.path()
               + ": the device image has the wrong architecture: it is for "
               + binary.targets()
-              + ", and this machine is x86_64");
+              + ", and this machine is "
+              + THIS_MACHINE);
     }
+  }
+
+  /** A driver that names no targets shows them only by accepting an image. */
+  private static boolean hasDriver(DeviceRegistry registry, Binary binary) {
+    List<String> triples = binary.images().stream().map(DeviceImage::triple).toList();
+    return triples.stream().anyMatch(registry::isClaimed)
+        || registry.slotsFor(triples).stream().anyMatch(slot -> binary.imageFor(slot) != null);
   }
 
   private static int groupOf(DeviceSlot slot) {
@@ -77,6 +88,9 @@ final class DeviceNumbering {
     List<String> triples = new ArrayList<>();
     for (Binary binary : binaries.all()) {
       for (DeviceImage image : binary.images()) {
+        if (!Images.hasTriple(image)) {
+          return registry.slotsFor(List.of());
+        }
         triples.add(image.triple());
       }
     }

@@ -96,7 +96,8 @@ public final class OpenMpRuntime {
 
   /** Reads and checks a binary's device code. Each device loads it when next used. */
   public void register(long descriptor, String path, boolean unloadable) {
-    DeviceNumbering.refuseForeignProcessor(binaries.register(descriptor, path, unloadable));
+    DeviceNumbering.refuseForeignProcessor(
+        registry, binaries.register(descriptor, path, unloadable, registry.formats()));
   }
 
   public void unregister(long descriptor) {

@@ -6,6 +6,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.util.Arrays;
+import java.util.Optional;
 
 /**
  * Tables of offload entries. Their names are the program's own pointers, so those are kept valid.
@@ -30,7 +31,9 @@ public final class EntriesFuzzer {
       MemorySegment descriptor =
           arena.allocateFrom(
               ValueLayout.JAVA_LONG, 0, 0, table.address(), table.address() + input.length);
-      new Binaries().register(descriptor.address(), "fuzzed", true).hasKernel(NAME);
+      new Binaries()
+          .register(descriptor.address(), "fuzzed", true, _ -> Optional.empty())
+          .hasKernel(NAME);
     } catch (OffloadException refused) {
       // That is an answer.
     }

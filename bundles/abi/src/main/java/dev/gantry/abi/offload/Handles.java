@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class Handles {
   /** A driver's devices. */
-  record Platform(String driverName, String vendor) {}
+  record Platform(String driverName, String vendor, int backend) {}
 
   record QueueHandle(DeviceSlot slot, WorkQueue queue, ApiWork watched) {}
 

@@ -9,13 +9,9 @@ import dev.gantry.spi.Global;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.MemorySegment;
 import java.nio.charset.StandardCharsets;
-import java.util.List;
 
 /** The {@code olGet*Info} functions. Properties are known by their numbers in OffloadAPI.h. */
 final class InfoQueries {
-  /** By {@code ol_platform_backend_t}. */
-  private static final List<String> BACKENDS = List.of("", "cuda", "amdgpu", "levelzero", "host");
-
   private static final int TYPE_GPU = 2;
   private static final int TYPE_CPU = 3;
   private static final int TYPE_HOST = 4;
@@ -64,7 +60,7 @@ final class InfoQueries {
       case 0 -> platform.driverName();
       case 1 -> platform.vendor();
       case 2 -> VERSION;
-      case 3 -> Math.max(0, BACKENDS.indexOf(platform.driverName()));
+      case 3 -> platform.backend();
       default -> throw unknown(property);
     };
   }
@@ -78,7 +74,7 @@ final class InfoQueries {
           slot.hasHostMemory()
               ? TYPE_HOST
               : info.kind() == DeviceInfo.Kind.GPU ? TYPE_GPU : TYPE_CPU;
-      case 1 -> handles.of(new Handles.Platform(slot.driverName(), info.vendor()));
+      case 1 -> handles.of(new Handles.Platform(slot.driverName(), info.vendor(), slot.backend()));
       case 2 -> info.target();
       case 3 -> info.name();
       case 4 -> info.uid();

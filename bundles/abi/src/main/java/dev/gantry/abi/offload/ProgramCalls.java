@@ -42,7 +42,8 @@ final class ProgramCalls {
   void create(Arguments call) {
     DeviceSlot slot = handles.device(call.word(0));
     long result = call.pointer(3);
-    DeviceImage image = Images.read(NativeMemory.segment(call.pointer(1), call.size(2)));
+    DeviceImage image =
+        Images.read(NativeMemory.segment(call.pointer(1), call.size(2)), slot.formats());
     slot.inside(
         device -> {
           slot.requireAccepts(image);
@@ -64,7 +65,7 @@ final class ProgramCalls {
     MemorySegment bytes = NativeMemory.segment(call.pointer(1), call.size(2));
     long result = call.pointer(3);
     try {
-      Arguments.putBoolean(result, slot.accepts(Images.read(bytes)));
+      Arguments.putBoolean(result, slot.accepts(Images.read(bytes, slot.formats())));
     } catch (OffloadException damaged) {
       Arguments.putBoolean(result, false);
     }

@@ -11,6 +11,7 @@ import dev.gantry.api.Mapping;
 import dev.gantry.api.Program;
 import dev.gantry.api.Queue;
 import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.device.ImageFormats;
 import dev.gantry.core.device.Ledger;
 import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.events.ApiWork;
@@ -95,6 +96,7 @@ final class DeviceView implements Device {
   private Program load(MemorySegment image, String path) {
     requireRoomForNew();
     return withImage(
+        slot.formats(),
         image,
         checked -> {
           OpenDevice device = slot.enter();
@@ -126,11 +128,11 @@ final class DeviceView implements Device {
   }
 
   /** Passes on a checked copy of an image, in native memory. */
-  static <T> T withImage(MemorySegment bytes, Function<DeviceImage, T> use) {
+  static <T> T withImage(ImageFormats formats, MemorySegment bytes, Function<DeviceImage, T> use) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment copy = arena.allocate(bytes.byteSize(), Long.BYTES);
       BufferView.copy(copy, bytes);
-      return use.apply(Images.read(copy));
+      return use.apply(Images.read(copy, formats));
     }
   }
 

@@ -61,7 +61,9 @@ public final class GantryService implements Gantry {
   public Device deviceFor(Path image) {
     List<Device> devices = devices();
     return DeviceView.withContent(
-        image, bytes -> DeviceView.withImage(bytes, checked -> firstFor(devices, checked)));
+        image,
+        bytes ->
+            DeviceView.withImage(registry.formats(), bytes, checked -> firstFor(devices, checked)));
   }
 
   private static Device firstFor(List<Device> devices, DeviceImage image) {

@@ -1,5 +1,6 @@
 package dev.gantry.core.config;
 
+import dev.gantry.OffloadException;
 import java.util.List;
 
 /**
@@ -9,4 +10,15 @@ import java.util.List;
  */
 public interface Declarations {
   List<Declaration> all();
+
+  /**
+   * Throws an {@link OffloadException} that names the bundle and the cause if its targets, image
+   * formats, compiler flags or settings are damaged.
+   */
+  static void check(Declaration bundle) {
+    Targets.of(bundle);
+    ImageFormat.of(bundle);
+    CompilerFlags.of(bundle);
+    Setting.of(bundle);
+  }
 }

@@ -1,24 +1,19 @@
 package dev.gantry.core.config;
 
-import dev.gantry.ErrorCode;
-import dev.gantry.OffloadException;
 import dev.gantry.core.observe.Log;
 import dev.gantry.core.observe.PluginLogs;
 import dev.gantry.spi.Settings;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collection;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.stream.Collectors;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.bundle.Capability;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleEvent;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.ServiceRegistration;
+import org.osgi.framework.SynchronousBundleListener;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -41,28 +36,37 @@ import org.osgi.service.component.annotations.Modified;
 public final class RuntimeSettings {
   public static final String PID = "dev.gantry";
 
-  /** Keys that the framework and FileInstall add. */
-  private static final List<String> FOREIGN =
-      List.of("component.", "service.", "osgi.", "felix.", "org.apache.", ":");
-
   private final Settings settings = new Settings(this::valueOf);
+  private final @Nullable BundleContext context;
   private final Log log;
-  private volatile Map<String, String> accepted = Map.of();
-  private volatile List<String> complaints = List.of();
+  private final DeclaringBundles bundles;
+  private final AtomicLong judgementsBegun = new AtomicLong();
+  private volatile Map<String, String> texts = Map.of();
+  private @Nullable Arrivals arrivals;
   private @Nullable ServiceRegistration<Settings> offer;
   private @Nullable ServiceRegistration<?> logs;
   private long revision;
 
+  // Written under this.
+  private volatile Configuration current = Configuration.EMPTY;
+  private long lastJudgement;
+
   @Activate
-  public RuntimeSettings(Map<String, Object> configuration) {
-    accept(configuration);
-    log = new Log(settings);
-    complaints.forEach(log::warning);
+  public RuntimeSettings(@Nullable BundleContext context, Map<String, Object> properties) {
+    this.context = context;
+    log = new Log();
+    bundles = new DeclaringBundles(context, log);
+    take(properties);
+  }
+
+  /** For use without a framework, where nothing is declared and each reader checks its values. */
+  public RuntimeSettings(Map<String, Object> properties) {
+    this(null, properties);
   }
 
   /** Returns what is wrong with the current configuration. */
   public List<String> complaints() {
-    return complaints;
+    return List.copyOf(current.complaints());
   }
 
   public Settings settings() {
@@ -73,87 +77,98 @@ public final class RuntimeSettings {
     return log;
   }
 
+  public DeclaringBundles bundles() {
+    return bundles;
+  }
+
   @Activate
-  void publish(BundleContext context) {
-    offer = context.registerService(Settings.class, settings, null);
-    logs = context.registerService(dev.gantry.spi.log.Log.class, new PluginLogs(log), null);
+  void publish(BundleContext own) {
+    offer = own.registerService(Settings.class, new BundleSettings(this), null);
+    logs = own.registerService(dev.gantry.spi.log.Log.class, new PluginLogs(log), null);
   }
 
   /** The service's properties change too, which tells those who follow it. */
   @Modified
-  void change(Map<String, Object> configuration) {
-    accept(configuration);
-    complaints.forEach(log::warning);
-    log.configure(settings);
+  void change(Map<String, Object> properties) {
+    take(properties);
     Objects.requireNonNull(offer)
         .setProperties(FrameworkUtil.asDictionary(Map.of("revision", ++revision)));
   }
 
   @Deactivate
-  void withdraw() {
+  void withdraw(BundleContext own) {
+    if (arrivals != null) {
+      own.removeBundleListener(arrivals);
+    }
     Objects.requireNonNull(offer).unregister();
     Objects.requireNonNull(logs).unregister();
     log.close();
   }
 
-  private @Nullable String valueOf(String name) {
-    String value = accepted.get(name);
-    return value != null ? value : System.getenv(name);
+  @Nullable String valueOf(String name) {
+    return current.valueOf(name);
   }
 
-  private void accept(Map<String, Object> configuration) {
-    Map<String, String> next = new HashMap<>();
-    List<String> found = new ArrayList<>();
-    List<Setting> table = null;
-    for (Map.Entry<String, Object> entry : configuration.entrySet()) {
-      if (isForeign(entry.getKey())) {
-        continue;
+  private void take(Map<String, Object> properties) {
+    texts = Configuration.textsOf(properties);
+    if (context != null && arrivals == null && !texts.isEmpty()) {
+      arrivals = new Arrivals();
+      context.addBundleListener(arrivals);
+    }
+    Configuration before = judge();
+    log.configure(settings);
+    report(before, List.of());
+  }
+
+  /**
+   * Holds the configuration to what the bundles declare now, and returns the earlier verdict. The
+   * bundles are read outside the lock, so a judgement that began later may have ended first.
+   */
+  private Configuration judge() {
+    long judgement = judgementsBegun.incrementAndGet();
+    Map<String, String> judged = texts;
+    List<Setting> declared = judged.isEmpty() ? List.of() : bundles.settings();
+    synchronized (this) {
+      Configuration before = current;
+      if (judgement > lastJudgement) {
+        lastJudgement = judgement;
+        current = before.followedBy(judged, declared);
       }
-      table = table != null ? table : Setting.table();
-      String name = entry.getKey().toUpperCase(Locale.ROOT).replace('.', '_').replace('-', '_');
-      Object value = entry.getValue();
-      String text =
-          value instanceof Object[] items
-              ? join(Arrays.asList(items))
-              : value instanceof Collection<?> items ? join(items) : value.toString();
-      try {
-        rowOf(table, name).checkAs(name, text);
-        next.put(name, text);
-      } catch (OffloadException rejected) {
-        String before = valueOf(name);
-        found.add(
-            PID
-                + ": "
-                + entry.getKey()
-                + " is rejected: "
-                + rejected.getMessage()
-                + (before == null ? "" : "; it stays '" + before + "'"));
-        if (before != null) {
-          next.put(name, before);
-        }
+      return before;
+    }
+  }
+
+  private void report(Configuration before, List<String> knownComplaints) {
+    Configuration now = current;
+    for (String complaint : now.complaints()) {
+      if (!knownComplaints.contains(complaint)) {
+        log.warning(complaint);
       }
     }
-    accepted = next;
-    complaints = List.copyOf(found);
-  }
-
-  private static String join(Collection<?> items) {
-    return items.stream().map(String::valueOf).collect(Collectors.joining(","));
-  }
-
-  private static boolean isForeign(String key) {
-    for (String prefix : FOREIGN) {
-      if (key.startsWith(prefix)) {
-        return true;
+    for (String name : now.undeclared().keySet()) {
+      if (context != null && !before.undeclared().containsKey(name)) {
+        log.report(
+            PID + ": no bundle declares " + name + " yet; it counts when one that does comes");
       }
     }
-    return false;
   }
 
-  private static Setting rowOf(List<Setting> table, String name) {
-    return table.stream()
-        .filter(setting -> setting.isCalled(name))
-        .findAny()
-        .orElseThrow(() -> new OffloadException(ErrorCode.NOT_FOUND, "there is no such setting"));
+  private synchronized boolean mayChangeWithBundles() {
+    return current.isUnsettled() || lastJudgement != judgementsBegun.get();
+  }
+
+  /** It is synchronous, so that a bundle's values are checked before the bundle can start. */
+  private final class Arrivals implements SynchronousBundleListener {
+    @Override
+    public void bundleChanged(BundleEvent event) {
+      int changes = BundleEvent.INSTALLED | BundleEvent.UPDATED | BundleEvent.UNINSTALLED;
+      if ((event.getType() & changes) != 0
+          && mayChangeWithBundles()
+          && (event.getType() != BundleEvent.INSTALLED
+              || !bundles.settingsOf(new BundleDeclaration(event.getBundle())).isEmpty())) {
+        Configuration before = judge();
+        report(before, before.complaints());
+      }
+    }
   }
 }

@@ -1,4 +1,4 @@
-/** The settings, and the checks of their values. */
+/** What bundles declare about themselves, the settings, and the checks of their values. */
 @Export(attribute = "x-internal:=true")
 @Version("0.1.0")
 package dev.gantry.core.config;

@@ -28,6 +28,8 @@ public final class DeviceSlot {
 
   private final int number;
   private final String driverName;
+  private final int backend;
+  private final ImageFormats formats;
   private final DeviceInfo info;
   private final long idleLimitBytes;
   private final Log log;
@@ -49,9 +51,12 @@ public final class DeviceSlot {
       DeviceInfo info,
       long idleLimitBytes,
       Log log,
-      RpcRegistry rpc) {
+      RpcRegistry rpc,
+      ImageFormats formats) {
     this.number = number;
     driverName = first.name;
+    backend = first.backend;
+    this.formats = formats;
     driver = first.driver;
     this.info = info;
     this.idleLimitBytes = idleLimitBytes;
@@ -102,6 +107,15 @@ public final class DeviceSlot {
 
   public boolean isRemote() {
     return info.property(DeviceProperty.REMOTE) != 0;
+  }
+
+  /** Returns its driver's {@code ol_platform_backend_t}, which is 0 for an unknown one. */
+  public int backend() {
+    return backend;
+  }
+
+  public ImageFormats formats() {
+    return formats;
   }
 
   public boolean accepts(DeviceImage image) {

@@ -3,6 +3,8 @@ package dev.gantry.core.device;
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.core.config.DeclaringBundles;
+import dev.gantry.core.config.Targets;
 import dev.gantry.spi.Driver;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -14,10 +16,14 @@ import org.osgi.framework.Constants;
 
 /** A driver service, with the slots that it has. */
 final class DriverMember {
+  /** The service property of a driver that liboffload has an {@code ol_platform_backend_t} for. */
+  private static final String BACKEND = "gantry.driver.backend";
+
   final String name;
   final long bundleId;
   final int ranking;
-  private final String targets;
+  final int backend;
+  final Targets targets;
   final Driver driver;
 
   /** Guarded by the roster's change lock. */
@@ -33,21 +39,21 @@ final class DriverMember {
   private @Nullable List<DeviceInfo> devices;
   private volatile boolean dismissed;
 
-  DriverMember(Driver driver, Map<String, Object> properties) {
+  DriverMember(Driver driver, Map<String, Object> properties, DeclaringBundles bundles) {
     this.driver = driver;
     name = properties.getOrDefault(Driver.NAME, driver.getClass().getName()).toString();
     bundleId = (Long) properties.getOrDefault(Constants.SERVICE_BUNDLEID, -1L);
     ranking = properties.get(Constants.SERVICE_RANKING) instanceof Integer given ? given : 0;
-    targets = properties.getOrDefault(Driver.TARGETS, "").toString();
+    backend = properties.get(BACKEND) instanceof Integer given ? given : 0;
+    Object stated = properties.get(Driver.TARGETS);
+    targets = stated != null ? Targets.parse(stated.toString()) : bundles.targetsOf(bundleId);
   }
 
   /** Tells whether it could have a device for one of these triples. */
   boolean mayRun(Collection<String> triples) {
-    for (String target : targets.split(",", -1)) {
-      for (String triple : triples) {
-        if (triple.startsWith(target.strip())) {
-          return true;
-        }
+    for (String triple : triples) {
+      if (targets.allows(triple)) {
+        return true;
       }
     }
     return false;

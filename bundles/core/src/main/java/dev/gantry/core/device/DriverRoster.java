@@ -2,6 +2,7 @@ package dev.gantry.core.device;
 
 import dev.gantry.DeviceInfo;
 import dev.gantry.OffloadException;
+import dev.gantry.core.config.DeclaringBundles;
 import dev.gantry.core.observe.Log;
 import dev.gantry.core.observe.Topic;
 import dev.gantry.core.rpc.RpcRegistry;
@@ -33,6 +34,8 @@ public final class DriverRoster {
   private final Settings settings;
   private final Log log;
   private final RpcRegistry rpc;
+  private final DeclaringBundles bundles;
+  private final ImageFormats formats;
 
   /** By falling ranking, which is the order of their devices. Changed under this. */
   private final List<DriverMember> members = new CopyOnWriteArrayList<>();
@@ -41,15 +44,27 @@ public final class DriverRoster {
   private final List<DeviceSlot> slots = new CopyOnWriteArrayList<>();
   private boolean metered;
 
-  public DriverRoster(Settings settings, Log log, RpcRegistry rpc) {
+  public DriverRoster(Settings settings, Log log, RpcRegistry rpc, DeclaringBundles bundles) {
     this.settings = settings;
     this.log = log;
     this.rpc = rpc;
+    this.bundles = bundles;
+    formats = new ImageFormats(bundles, this);
+  }
+
+  public ImageFormats formats() {
+    return formats;
+  }
+
+  /** Tells whether a driver, or a bundle that has not started, names a triple among its targets. */
+  public boolean isClaimed(String triple) {
+    return members.stream().anyMatch(member -> member.targets.names(triple))
+        || bundles.claim(triple);
   }
 
   /** Adds a driver service, with its properties. */
   public void add(Driver driver, Map<String, Object> properties) {
-    insert(new DriverMember(driver, properties));
+    insert(new DriverMember(driver, properties, bundles));
     refillVacantSlots();
   }
 
@@ -195,7 +210,7 @@ public final class DriverRoster {
   }
 
   private synchronized DeviceSlot addSlot(DriverMember member, DeviceInfo info, long limitBytes) {
-    DeviceSlot slot = new DeviceSlot(slots.size(), member, info, limitBytes, log, rpc);
+    DeviceSlot slot = new DeviceSlot(slots.size(), member, info, limitBytes, log, rpc, formats);
     slot.setMetered(metered);
     slots.add(slot);
     return slot;

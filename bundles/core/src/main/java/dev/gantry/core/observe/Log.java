@@ -33,6 +33,9 @@ public final class Log {
   private volatile @Nullable BiConsumer<Level, String> service;
   private volatile int shown;
 
+  /** Shows only errors and warnings until it is configured. */
+  public Log() {}
+
   public Log(Settings settings) {
     configure(settings);
   }

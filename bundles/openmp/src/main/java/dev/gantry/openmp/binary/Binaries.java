@@ -3,8 +3,11 @@ package dev.gantry.openmp.binary;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.openmp.mapping.ProgramTraits;
+import java.lang.foreign.MemorySegment;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -27,9 +30,14 @@ public final class Binaries implements ProgramTraits {
   /** Read at the first strided update, as few programs have one. */
   private volatile @Nullable Boolean boundsInBytes;
 
-  public Binary register(long descriptor, String path, boolean unloadable) {
+  /** The formats name the targets of images that only a driver can read. */
+  public Binary register(
+      long descriptor,
+      String path,
+      boolean unloadable,
+      Function<MemorySegment, Optional<String>> formats) {
     try {
-      Binary binary = new Binary(descriptor, path, unloadable);
+      Binary binary = new Binary(descriptor, path, unloadable, formats);
       for (OffloadEntry entry : binary.entries()) {
         if (entry.isRequires()) {
           require(entry.data());

@@ -13,7 +13,9 @@ import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -38,7 +40,11 @@ public final class Binary {
    * @param unloadable whether dlclose can take it away; its images are then copied, since another
    *     thread may be loading them at that moment
    */
-  Binary(long descriptor, String path, boolean unloadable) {
+  Binary(
+      long descriptor,
+      String path,
+      boolean unloadable,
+      Function<MemorySegment, Optional<String>> formats) {
     this.path = path;
     variables = new HostVariables(unloadable ? path : "/proc/self/exe");
     int count = NativeMemory.getInt(descriptor);
@@ -53,7 +59,8 @@ public final class Binary {
           Images.read(
               unloadable
                   ? Arena.ofAuto().allocate(bytes.byteSize(), Long.BYTES).copyFrom(bytes)
-                  : bytes));
+                  : bytes,
+              formats));
     }
     entries =
         OffloadEntry.readTable(
@@ -103,7 +110,7 @@ public final class Binary {
 
   boolean isFromClang23OrLater() {
     return images.stream()
-        .filter(image -> Elf.matches(image.bytes()))
+        .filter(image -> Elf.is64BitLittleEndian(image.bytes()))
         .map(image -> Elf.read(image.bytes()))
         .anyMatch(image -> isSignedByClang(23, image) || hasSmallEnvironments(image));
   }

@@ -134,7 +134,7 @@ public final class MessageFuzzer {
     driver.limitMemoryTo(1 << 20);
     driver.refuseBadFrees();
     LentDevice device =
-        new LentDevice(driver, new Offer("double", "", driver.devices().getFirst()));
+        new LentDevice(driver, new Offer("double", "", "", driver.devices().getFirst()));
     device.open();
     Server server =
         new Server(

@@ -23,7 +23,7 @@ import org.osgi.service.component.annotations.Reference;
 @Component(
     property = {
       Driver.NAME + "=amdgpu",
-      Driver.TARGETS + "=" + AmdgpuDriver.TRIPLE,
+      "gantry.driver.backend:Integer=2",
       "service.ranking:Integer=30"
     })
 public final class AmdgpuDriver implements Driver {

@@ -30,7 +30,7 @@ import org.osgi.service.component.annotations.Reference;
 @Component(
     property = {
       Driver.NAME + "=cuda",
-      Driver.TARGETS + "=" + CudaDriver.TRIPLE,
+      "gantry.driver.backend:Integer=1",
       "service.ranking:Integer=20"
     })
 public final class CudaDriver implements Driver {

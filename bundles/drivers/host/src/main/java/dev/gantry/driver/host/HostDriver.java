@@ -19,7 +19,7 @@ import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 
 /** Offers the machine's own processors as devices, each with its own memory, as a GPU has. */
-@Component(property = {Driver.NAME + "=host", Driver.TARGETS + "=" + HostDriver.TARGET})
+@Component(property = {Driver.NAME + "=host", "gantry.driver.backend:Integer=4"})
 public final class HostDriver implements Driver {
   /**
    * A framework property that an embedding C library sets: the address of a function that runs code

@@ -10,7 +10,7 @@ import java.util.List;
 import org.osgi.service.component.annotations.Component;
 
 /** Offers Intel's GPUs, if libze_loader.so.1 and a driver behind it are there. */
-@Component(property = {Driver.NAME + "=levelzero", Driver.TARGETS + "=" + LevelZeroDriver.TRIPLE})
+@Component(property = {Driver.NAME + "=levelzero", "gantry.driver.backend:Integer=3"})
 public final class LevelZeroDriver implements Driver {
   static final String TRIPLE = "spirv64";
 

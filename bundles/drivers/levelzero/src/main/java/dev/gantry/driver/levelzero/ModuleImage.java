@@ -32,7 +32,7 @@ record ModuleImage(int format, MemorySegment code, Spirv source) {
 
   /** Intel's older ELF files name no machine. */
   static boolean isOlderNativeFormat(DeviceImage image) {
-    return Elf.matches(image.bytes())
+    return Elf.is64BitLittleEndian(image.bytes())
         && Elf.read(image.bytes()).section(OLDER_CODE_SECTION).isPresent();
   }
 

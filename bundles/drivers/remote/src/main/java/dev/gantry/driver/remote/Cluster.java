@@ -85,7 +85,7 @@ final class Cluster implements Wire.Receiver {
 
   /** One device answers for all of its kind. */
   boolean accepts(Loan loan, DeviceImage image) {
-    if (!loan.offer().mayRun(image.triple())) {
+    if (!loan.offer().mayRun(image)) {
       return false;
     }
     String question =

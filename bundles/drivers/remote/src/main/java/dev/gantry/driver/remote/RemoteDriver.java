@@ -5,6 +5,7 @@ import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.driver.remote.wire.Job;
 import dev.gantry.driver.remote.wire.MpiLibrary;
+import dev.gantry.driver.remote.wire.Offer;
 import dev.gantry.mpi.MpiAbi;
 import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
@@ -12,8 +13,12 @@ import dev.gantry.spi.Driver;
 import dev.gantry.spi.Settings;
 import dev.gantry.spi.ffi.NativeFunction;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.FrameworkUtil;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
@@ -33,6 +38,7 @@ public final class RemoteDriver implements Driver {
 
   private final Settings settings;
   private final BundleContext context;
+  private final Set<String> declaredFormats = ConcurrentHashMap.newKeySet();
   private volatile @Nullable Cluster cluster;
 
   @Activate
@@ -47,7 +53,18 @@ public final class RemoteDriver implements Driver {
     if (devices.isEmpty()) {
       throw new OffloadException(ErrorCode.NOT_FOUND, "no rank of this job lends a device");
     }
+    joined().loans.forEach(loan -> declareFormats(loan.offer()));
     return devices;
+  }
+
+  /** Lets the runtime recognise a server's images, whose driver this process may lack. */
+  private void declareFormats(Offer offer) {
+    if (!offer.formats().isEmpty() && declaredFormats.add(offer.formats())) {
+      context.registerService(
+          String.class,
+          "of a server's " + offer.driverName() + " driver",
+          FrameworkUtil.asDictionary(Map.of(Offer.FORMATS, offer.formats())));
+    }
   }
 
   @Override

@@ -14,9 +14,11 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.LongConsumer;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.Constants;
 import org.osgi.service.component.annotations.Activate;
@@ -75,10 +77,15 @@ public final class ServerComponent implements LongConsumer {
       Driver driver = entry.getValue();
       String name =
           entry.getKey().getOrDefault(Driver.NAME, driver.getClass().getName()).toString();
-      String targets = entry.getKey().getOrDefault(Driver.TARGETS, "").toString();
+      String targets =
+          entry
+              .getKey()
+              .getOrDefault(Driver.TARGETS, header(entry.getKey(), "Gantry-Targets"))
+              .toString();
+      String formats = header(entry.getKey(), Offer.FORMATS);
       try {
         for (DeviceInfo info : names.add(name) ? driver.devices() : List.<DeviceInfo>of()) {
-          devices.add(new LentDevice(driver, new Offer(name, targets, info)));
+          devices.add(new LentDevice(driver, new Offer(name, targets, formats, info)));
         }
       } catch (RuntimeException | LinkageError thrown) {
         OffloadException failure = OffloadException.from(thrown);
@@ -92,5 +99,11 @@ public final class ServerComponent implements LongConsumer {
       throw new OffloadException(ErrorCode.NOT_FOUND, "it has no device to lend (" + reasons + ")");
     }
     return devices;
+  }
+
+  /** Returns a header of the bundle that has a service, or nothing. */
+  private String header(Map<String, Object> service, String name) {
+    Bundle bundle = context.getBundle((Long) service.getOrDefault(Constants.SERVICE_BUNDLEID, -1L));
+    return bundle == null ? "" : Objects.requireNonNullElse(bundle.getHeaders("").get(name), "");
   }
 }

@@ -6,7 +6,7 @@ package dev.gantry.driver.remote.wire;
  */
 public final class Protocol {
   /** Raise it with any change to what follows. */
-  static final int REVISION = 1;
+  static final int REVISION = 2;
 
   public static final int HEADER_BYTES = 16;
   public static final int MAX_MESSAGE_BYTES = 256 * 1024;
