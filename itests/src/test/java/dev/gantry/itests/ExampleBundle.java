@@ -17,7 +17,9 @@ public enum ExampleBundle {
   HANDLER(
       "handler", "desk-handler.jar", "Tests run: [1-9]\\d*, Failures: 0, Errors: 0, Skipped: 0"),
   TOOL("tool", "census-tool.jar", "Tests run: [1-9]\\d*, Failures: 0, Errors: 0, Skipped: 0"),
-  APPLICATION("application", "compute-application.jar", "BUILD SUCCESS");
+  APPLICATION("application", "compute-application.jar", "BUILD SUCCESS"),
+  /** No example, but a double that is built like one. */
+  ACME("../../itests/src/test/fixtures/vendor", "acme-driver.jar", "BUILD SUCCESS");
 
   private static final String BUILD =
       "d=$(mktemp -d) && cp -r \"$0\"/. \"$d\" && cd \"$d\" && rm -rf target && mvn -B package \"$1\" && cp target/\"$2\" \"$3\"; s=$?; rm -r \"$d\"; exit $s";

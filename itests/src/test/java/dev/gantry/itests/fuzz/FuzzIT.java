@@ -54,6 +54,7 @@ class FuzzIT {
             "-XX:+UseSerialGC",
             "-Xmx512m",
             "-XX:TieredStopAtLevel=" + (SECONDS == 0 ? 1 : 4),
+            "-Dgantry.root=" + Checkout.ROOT,
             "-Dgantry.version=" + Checkout.VERSION,
             "-cp",
             classPath(),

@@ -4,12 +4,13 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.OffloadException;
 import dev.gantry.core.config.Setting;
+import dev.gantry.itests.DeclaredSettings;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 
 /** One value for every setting. A refusal has to name the setting. */
 public final class SettingsFuzzer {
-  private static final List<Setting> TABLE = Setting.table();
+  private static final List<Setting> TABLE = DeclaredSettings.all();
 
   private SettingsFuzzer() {}
 

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.core.config.Setting;
 import dev.gantry.itests.Checkout;
+import dev.gantry.itests.DeclaredSettings;
 import dev.gantry.itests.Outcome;
 import dev.gantry.itests.Target;
 import java.nio.file.Path;
@@ -40,9 +41,10 @@ class SettingsIT {
   }
 
   static Stream<String> checkedSettings() {
-    return Setting.table().stream()
-        .filter(setting -> setting.kind().matches("(flag|size|number|topics).*"))
+    return DeclaredSettings.all().stream()
+        .filter(setting -> setting.kind().name().matches("FLAG|SIZE|NUMBER|TOPICS"))
         .map(Setting::name)
+        .distinct()
         .filter(name -> !NOT_READ_HERE.contains(name));
   }
 
@@ -91,7 +93,7 @@ class SettingsIT {
   void anEmptyValueIsTheDefault(String empty) {
     List<String> all =
         Stream.concat(
-                Setting.table().stream().map(Setting::name),
+                DeclaredSettings.all().stream().map(Setting::name),
                 Stream.of("BUNDLES", "DEPLOY", "CONTROL", "JAVA_HOME", "AOT_CACHE", "JVM_OPTIONS")
                     .map("GANTRY_"::concat))
             .filter(name -> !name.startsWith("OMP_")) // libomp reads those too, and warns.

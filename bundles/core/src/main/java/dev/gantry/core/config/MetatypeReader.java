@@ -77,7 +77,8 @@ final class MetatypeReader extends DefaultHandler {
       options = new LinkedHashMap<>();
     } else if (element.equals("Option") && definition != null) {
       String value = required(attributes, "value", "an Option");
-      options.put(value, Objects.requireNonNullElse(attributes.getValue("label"), value));
+      String label = plain(attributes, "label", "");
+      options.put(value, label.isEmpty() ? value : label);
     }
   }
 
