@@ -33,13 +33,6 @@ public final class Log {
   private volatile @Nullable BiConsumer<Level, String> service;
   private volatile int shown;
 
-  /** Shows only errors and warnings until it is configured. */
-  public Log() {}
-
-  public Log(Settings settings) {
-    configure(settings);
-  }
-
   /** A bad logging setting is reported and costs only the logging that it asked for. */
   public void configure(Settings settings) {
     close();
