@@ -41,7 +41,8 @@ public record Targets(List<String> prefixes) {
   /** An ordinary start comes here, so it compiles no pattern. */
   static void requireTriple(String text) {
     boolean valid = !text.isEmpty();
-    for (char next : text.toCharArray()) {
+    for (int at = 0; at < text.length(); at++) {
+      char next = text.charAt(at);
       valid &= Character.isLetterOrDigit(next) || "_.-".indexOf(next) >= 0;
     }
     if (!valid) {
