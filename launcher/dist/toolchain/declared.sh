@@ -12,7 +12,7 @@ declare -gA declared
 complete_declarations() {
   [[ -z $declared_is_complete ]] || return 0
   declared_is_complete=1
-  [[ -n ${GANTRY_BUNDLES:-} || -d ${XDG_DATA_HOME:-${HOME:-}/.local/share}/gantry/plugins ||
+  [[ -n ${GANTRY_BUNDLES:-}${GANTRY_DEPLOY:-} || -d ${XDG_DATA_HOME:-${HOME:-}/.local/share}/gantry/plugins ||
     $gantry_home/bundles -nt $toolchain/declared.table ]] || return 0
   declared_table=$(run_java CompilerFlagsCommand </dev/null) || exit 1
 }
