@@ -2,6 +2,7 @@ package dev.gantry.plugins;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.core.events.NativeTools;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -68,7 +69,10 @@ public final class Components {
         }
       }
     }
-    return Optional.empty();
+    ServiceReference<NativeTools> tools = context.getServiceReference(NativeTools.class);
+    return tools == null
+        ? Optional.empty()
+        : context.getService(tools).failureOf(bundle.getBundleId());
   }
 
   public void requireNoFailure(Bundle bundle) {

@@ -32,6 +32,7 @@ final class AttachedTool {
   final Misuses misuses = new Misuses();
   final long marginBytes;
   final boolean watchesJava;
+  final boolean watchesAllWork;
 
   /** How many ends of target regions the tool was told. */
   final AtomicInteger regions = new AtomicInteger();
@@ -46,7 +47,8 @@ final class AttachedTool {
   AttachedTool(Tool tool) {
     this.tool = tool;
     marginBytes = tool.marginBytes();
-    watchesJava = tool.watchesJava();
+    watchesAllWork = tool.watchesAllWork();
+    watchesJava = tool.watchesJava() || watchesAllWork;
   }
 
   long newId() {

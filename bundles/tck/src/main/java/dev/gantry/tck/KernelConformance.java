@@ -24,6 +24,7 @@ import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -63,6 +64,14 @@ public abstract class KernelConformance extends DriverConformance {
    * image.
    */
   protected abstract Path compile(Path source) throws IOException;
+
+  /**
+   * Returns the triple of the compiled image, if its format is one that the bundle declares in
+   * {@code Gantry-Image-Formats}.
+   */
+  protected Optional<String> tripleOfOwnFormat() {
+    return Optional.empty();
+  }
 
   /**
    * Tells whether a kernel may write to a bad address: the process lives on, and the device works
@@ -166,7 +175,9 @@ public abstract class KernelConformance extends DriverConformance {
     }
     byte[] bytes = Files.readAllBytes(compile(source));
     DeviceImage image =
-        Images.read(hostMemory(bytes.length).copyFrom(MemorySegment.ofArray(bytes)));
+        Images.read(
+            hostMemory(bytes.length).copyFrom(MemorySegment.ofArray(bytes)),
+            _ -> tripleOfOwnFormat());
     assertTrue(driver().accepts(info(), image));
     return image;
   }

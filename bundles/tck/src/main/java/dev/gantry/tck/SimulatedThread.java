@@ -144,7 +144,7 @@ final class SimulatedThread {
    * @param isOpenMp whether the copies tell their host addresses, and memory is also associated
    */
   void routines(SimulatedDevice peer, boolean isOpenMp) {
-    boolean showsAllocations = isOpenMp;
+    boolean showsAllocations = isOpenMp || tool.watchesAllWork;
     MemorySegment host = variable();
     long hostAddress = isOpenMp ? host.address() : 0;
     Block block = device.allocate(SIZE_BYTES, 0);

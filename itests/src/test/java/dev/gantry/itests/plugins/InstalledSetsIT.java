@@ -185,6 +185,16 @@ class InstalledSetsIT extends PluginTestBase {
             .type(
                 "@Component public class Main implements Cloneable { public Main() { throw new IllegalStateException(\"no licence\"); } }")
             .in(folder));
+    refused(
+        "toolless-1.0.0.jar: the C tool of toolless cannot be loaded: .*libabsent.so.*",
+        PluginJar.library("toolless", "1.0.0")
+            .with("Gantry-Native-Tool", "libabsent.so")
+            .in(folder));
+    refused(
+        "shapeless-1.0.0.jar: .*Gantry-Image-Formats.*",
+        PluginJar.library("shapeless", "1.0.0")
+            .with("Gantry-Image-Formats", "acme;magic=xyz")
+            .in(folder));
     assertEquals("lib 1.0.0 active\nuser 1.0.0 active", vendorsIn(plugin("list")));
   }
 

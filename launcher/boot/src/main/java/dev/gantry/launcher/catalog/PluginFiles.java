@@ -1,6 +1,7 @@
 package dev.gantry.launcher.catalog;
 
 import dev.gantry.OffloadException;
+import dev.gantry.core.config.Declarations;
 import dev.gantry.launcher.framework.BundleStorage;
 import dev.gantry.plugins.BundleJar;
 import java.io.File;
@@ -118,6 +119,7 @@ public final class PluginFiles {
       StartCondition.of(jar);
       if (thorough) {
         BundleJar.requireIntact(file);
+        Declarations.check(jar);
       }
       return jar;
     } catch (OffloadException failure) {

@@ -3,6 +3,7 @@ package dev.gantry.launcher.catalog;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.Demand;
+import dev.gantry.core.config.Targets;
 import dev.gantry.spi.Settings;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -104,12 +105,7 @@ public final class StartCondition {
   }
 
   private boolean mayRun(String triple) {
-    for (String target : targets) {
-      if (triple.startsWith(target)) {
-        return true;
-      }
-    }
-    return triple.isEmpty() || targets.isEmpty();
+    return triple.isEmpty() || new Targets(targets).allows(triple);
   }
 
   /** With {@code NAME~text}, the value has to contain that text. */

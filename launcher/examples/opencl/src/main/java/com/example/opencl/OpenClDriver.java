@@ -16,11 +16,18 @@ import java.util.stream.IntStream;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
+import org.osgi.service.metatype.annotations.ObjectClassDefinition;
 
 /** Offers the OpenCL devices that take SPIR-V and can use any address of the process. */
-@Component(property = {Driver.NAME + "=opencl", Driver.TARGETS + "=" + OpenClDriver.TARGET})
+@Component(property = Driver.NAME + "=opencl")
 public final class OpenClDriver implements Driver {
   static final String TARGET = "spirv64";
+
+  /** Adds GANTRY_OPENCL_OPTIONS to Gantry's own settings. */
+  @ObjectClassDefinition(id = "dev.gantry")
+  @interface Declared {
+    String gantry_opencl_options() default "";
+  }
 
   private final Settings settings;
   private final Log log;
