@@ -158,7 +158,7 @@ public final class KnownJar implements Declaration {
   /** The number makes the location differ from that of every other version. */
   Bundle install(BundleContext context, long number) throws BundleException {
     return content == null
-        ? context.installBundle(ClassPathConnector.locationOf(new File(source)))
+        ? context.installBundle(ClassPathConnector.locationOf(source, headers))
         : context.installBundle("plugin:" + name + "/" + number, new ByteArrayInputStream(content));
   }
 

@@ -3,6 +3,8 @@ package dev.gantry.launcher.framework;
 import java.io.File;
 import java.io.IOException;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.jar.Attributes;
 import java.util.Optional;
 import org.osgi.framework.BundleActivator;
 import org.osgi.framework.BundleException;
@@ -16,8 +18,14 @@ import org.osgi.framework.connect.ModuleConnector;
 public final class ClassPathConnector implements ModuleConnector {
   private static final String SCHEME = "classpath:";
 
-  public static String locationOf(File jar) {
-    return SCHEME + jar;
+  /** By location, for the one class path that a JVM has. */
+  private static final Map<String, Attributes> HEADERS = new ConcurrentHashMap<>();
+
+  /** Returns the location at which to install a jar that has these headers. */
+  public static String locationOf(String jar, Attributes headers) {
+    String location = SCHEME.concat(jar);
+    HEADERS.put(location, headers);
+    return location;
   }
 
   @Override
@@ -30,11 +38,12 @@ public final class ClassPathConnector implements ModuleConnector {
     if (location.startsWith(JdkBundle.SCHEME)) {
       return Optional.of(new JdkBundle(location.substring(JdkBundle.SCHEME.length())));
     }
-    if (!location.startsWith(SCHEME)) {
+    Attributes headers = HEADERS.get(location);
+    if (headers == null) {
       return Optional.empty();
     }
     try {
-      return Optional.of(new ClassPathBundle(new File(location.substring(SCHEME.length()))));
+      return Optional.of(new ClassPathBundle(new File(location.substring(SCHEME.length())), headers));
     } catch (IOException failure) {
       throw new BundleException(failure.getMessage(), BundleException.READ_ERROR, failure);
     }
