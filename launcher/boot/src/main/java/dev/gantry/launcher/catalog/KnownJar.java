@@ -48,6 +48,9 @@ public final class KnownJar implements Declaration {
   /** Null for a jar of the class path. */
   private final byte @Nullable [] content;
 
+  /** A jar of the class path that starts at once stays open, so that it is read only once. */
+  private @Nullable JarFile open;
+
   private @Nullable Resource resource;
 
   private KnownJar(String source, Attributes headers, byte @Nullable [] content) {
@@ -58,8 +61,15 @@ public final class KnownJar implements Declaration {
   }
 
   public static KnownJar onClassPath(File file) {
-    try (JarFile jar = new JarFile(file, false)) {
-      return new KnownJar(file.toString(), headersOf(jar.getManifest()), null);
+    try {
+      JarFile jar = new JarFile(file, false);
+      KnownJar known = new KnownJar(file.toString(), headersOf(jar.getManifest()), null);
+      if (known.header(StartCondition.NAME) == null) {
+        known.open = jar;
+      } else {
+        jar.close();
+      }
+      return known;
     } catch (IOException failure) {
       throw new OffloadException(
           ErrorCode.UNINITIALIZED, "cannot start " + file + ": " + failure.getMessage(), failure);
@@ -157,9 +167,16 @@ public final class KnownJar implements Declaration {
 
   /** The number makes the location differ from that of every other version. */
   Bundle install(BundleContext context, long number) throws BundleException {
-    return content == null
-        ? context.installBundle(ClassPathConnector.locationOf(source, headers))
-        : context.installBundle("plugin:" + name + "/" + number, new ByteArrayInputStream(content));
+    if (content != null) {
+      return context.installBundle(
+          "plugin:" + name + "/" + number, new ByteArrayInputStream(content));
+    }
+    try {
+      open = open != null ? open : new JarFile(new File(source), false);
+      return context.installBundle(ClassPathConnector.locationOf(open));
+    } catch (IOException failure) {
+      throw new BundleException(failure.getMessage(), BundleException.READ_ERROR, failure);
+    }
   }
 
   private static Attributes headersOf(@Nullable Manifest manifest) {

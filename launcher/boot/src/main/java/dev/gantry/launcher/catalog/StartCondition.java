@@ -23,13 +23,11 @@ public final class StartCondition {
   /** The demand of a program that uses the Java API. */
   public static final String API = "api";
 
-  /** A plugin makes these two demands for each package that it imports and header that it has. */
-  static final String IMPORT = "import:";
-
-  static final String HEADER = "header:";
-
+  static final String NAME = "Gantry-Start";
   static final StartCondition NEEDED = new StartCondition(List.of("needed"), List.of());
 
+  private static final String IMPORT = "import:";
+  private static final String HEADER = "header:";
   private static final String DRIVER = "driver";
   private static final String SETTING = "setting:";
   private static final Set<String> WORDS =
@@ -46,7 +44,7 @@ public final class StartCondition {
   /** Reads a jar's headers, or throws. */
   static StartCondition of(KnownJar jar) {
     List<String> clauses = new ArrayList<>();
-    for (String clause : wordsOf(jar, "Gantry-Start")) {
+    for (String clause : wordsOf(jar, NAME)) {
       int end = clause.indexOf(':') + 1;
       String kind = (end == 0 ? clause : clause.substring(0, end)).toLowerCase(Locale.ROOT);
       String argument = end == 0 ? "" : clause.substring(end).strip();

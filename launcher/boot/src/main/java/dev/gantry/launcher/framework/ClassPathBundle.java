@@ -9,7 +9,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.jar.Attributes;
 import java.util.jar.JarFile;
 import java.util.jar.Manifest;
 import java.util.zip.ZipEntry;
@@ -24,11 +23,9 @@ import org.osgi.framework.connect.ConnectModule;
  */
 final class ClassPathBundle implements ConnectModule, ConnectContent {
   private final JarFile jar;
-  private final Attributes headers;
 
-  ClassPathBundle(File file, Attributes headers) throws IOException {
-    jar = new JarFile(file, false);
-    this.headers = headers;
+  ClassPathBundle(JarFile jar) {
+    this.jar = jar;
   }
 
   @Override
@@ -36,14 +33,22 @@ final class ClassPathBundle implements ConnectModule, ConnectContent {
     return this;
   }
 
-  /** The framework would otherwise read the manifest again, and twice. */
+  /** The framework would otherwise read the manifest twice. */
   @Override
   public Optional<Map<String, String>> getHeaders() {
-    Map<String, String> texts = new HashMap<>();
-    for (Map.Entry<Object, Object> header : headers.entrySet()) {
-      texts.put(header.getKey().toString(), header.getValue().toString());
+    try {
+      Manifest manifest = jar.getManifest();
+      if (manifest == null) {
+        return Optional.empty();
+      }
+      Map<String, String> headers = new HashMap<>();
+      for (Map.Entry<Object, Object> header : manifest.getMainAttributes().entrySet()) {
+        headers.put(header.getKey().toString(), header.getValue().toString());
+      }
+      return Optional.of(headers);
+    } catch (IOException damaged) {
+      return Optional.empty(); // The framework meets the same fault, and reports it.
     }
-    return Optional.of(texts);
   }
 
   @Override

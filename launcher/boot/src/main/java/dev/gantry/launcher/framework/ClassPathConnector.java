@@ -1,13 +1,11 @@
 package dev.gantry.launcher.framework;
 
 import java.io.File;
-import java.io.IOException;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.jar.Attributes;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.jar.JarFile;
 import org.osgi.framework.BundleActivator;
-import org.osgi.framework.BundleException;
 import org.osgi.framework.connect.ConnectModule;
 import org.osgi.framework.connect.ModuleConnector;
 
@@ -19,12 +17,12 @@ public final class ClassPathConnector implements ModuleConnector {
   private static final String SCHEME = "classpath:";
 
   /** By location, for the one class path that a JVM has. */
-  private static final Map<String, Attributes> HEADERS = new ConcurrentHashMap<>();
+  private static final Map<String, JarFile> JARS = new ConcurrentHashMap<>();
 
-  /** Returns the location at which to install a jar that has these headers. */
-  public static String locationOf(String jar, Attributes headers) {
-    String location = SCHEME.concat(jar);
-    HEADERS.put(location, headers);
+  /** Returns the location at which to install a jar, which has to stay open. */
+  public static String locationOf(JarFile jar) {
+    String location = SCHEME.concat(jar.getName());
+    JARS.put(location, jar);
     return location;
   }
 
@@ -34,19 +32,12 @@ public final class ClassPathConnector implements ModuleConnector {
   }
 
   @Override
-  public Optional<ConnectModule> connect(String location) throws BundleException {
+  public Optional<ConnectModule> connect(String location) {
     if (location.startsWith(JdkBundle.SCHEME)) {
       return Optional.of(new JdkBundle(location.substring(JdkBundle.SCHEME.length())));
     }
-    Attributes headers = HEADERS.get(location);
-    if (headers == null) {
-      return Optional.empty();
-    }
-    try {
-      return Optional.of(new ClassPathBundle(new File(location.substring(SCHEME.length())), headers));
-    } catch (IOException failure) {
-      throw new BundleException(failure.getMessage(), BundleException.READ_ERROR, failure);
-    }
+    JarFile jar = JARS.get(location);
+    return jar == null ? Optional.empty() : Optional.of(new ClassPathBundle(jar));
   }
 
   @Override
