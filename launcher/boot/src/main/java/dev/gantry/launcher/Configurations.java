@@ -6,6 +6,7 @@ import dev.gantry.core.config.RuntimeSettings;
 import dev.gantry.core.observe.Log;
 import dev.gantry.launcher.catalog.Loader;
 import dev.gantry.launcher.catalog.PluginFiles;
+import dev.gantry.launcher.framework.BundleJars;
 import dev.gantry.plugins.BundleJar;
 import dev.gantry.spi.Settings;
 import java.io.File;
@@ -21,6 +22,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import org.apache.felix.cm.PersistenceManager;
 import org.apache.felix.utils.properties.InterpolationHelper;
 import org.apache.felix.utils.properties.TypedProperties;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +37,6 @@ import org.osgi.service.cm.ConfigurationAdmin;
  * service is not started.
  */
 final class Configurations {
-  private static final String ADMIN = "org.apache.felix.configadmin";
-
   /** By the file's name without its ending. */
   private volatile Map<String, Map<String, Object>> current = Map.of();
 
@@ -72,7 +72,7 @@ final class Configurations {
     Map<String, Map<String, Object>> earlier = current;
     current = next;
     if (!next.isEmpty() || !earlier.isEmpty()) {
-      loader.startSpare(ADMIN);
+      loader.startSpare(BundleJars.of(PersistenceManager.class));
       Admin.tell(context, earlier.keySet(), next);
     }
   }

@@ -89,7 +89,7 @@ final class Batch {
     }
     completed.add(entry);
     // The runtime's first bundles need only each other, and every program waits for them.
-    if (!entry.jar.isRuntime() || loader.hasStarted()) {
+    if (loader.hasStarted()) {
       installNeeds(entry);
     }
     entries.remove(entry);

@@ -108,17 +108,15 @@ public final class Catalog implements Declarations {
     return entries;
   }
 
-  /** Makes sure that the class path's bundle of this name, if there is one, has an entry. */
-  void include(String name) {
+  /** Returns the entry of a jar of the class path, which it adds if need be. */
+  Entry include(File jar) {
     for (Entry entry : entries) {
-      if (entry.jar.isOnClassPath() && entry.name().equals(name)) {
-        return;
+      if (entry.jar.isOnClassPath() && entry.jar.source().equals(jar.toString())) {
+        return entry;
       }
     }
-    for (File file : BundleJars.named(name)) {
-      entries.add(Entry.spare(KnownJar.onClassPath(file)));
-      return;
-    }
+    entries.add(Entry.spare(KnownJar.onClassPath(jar)));
+    return entries.getLast();
   }
 
   /** Finding the spares takes time, so it waits until something is missing. */

@@ -9,6 +9,7 @@ import dev.gantry.plugins.BundleChanges;
 import dev.gantry.plugins.Components;
 import dev.gantry.plugins.Wait;
 import dev.gantry.spi.Settings;
+import java.io.File;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -50,17 +51,17 @@ public final class Loader {
     this.settings = settings;
   }
 
-  /** Starts the class path's bundles that every program needs. */
+  /** Starts Gantry's own bundles that every program needs. */
   public void startRuntime() {
     Set<String> always = Set.of(StartCondition.ALWAYS);
-    load(entry -> entry.jar.isRuntime() && entry.condition.isMet(always, settings));
+    load(entry -> entry.isOurs() && entry.condition.isMet(always, settings));
   }
 
-  /** Starts one of the framework's own bundles, such as Configuration Admin. */
-  public void startSpare(String name) {
+  /** Starts one of the framework's own bundles from the class path, unless it has started. */
+  public void startSpare(File jar) {
     synchronized (storage) {
-      catalog.include(name);
-      load(entry -> entry.jar.isRuntime() && entry.name().equals(name));
+      Entry wanted = catalog.include(jar);
+      load(wanted::equals);
     }
   }
 

@@ -6,6 +6,7 @@ import dev.gantry.plugins.BundleJar;
 import java.io.File;
 import java.io.IOException;
 import java.net.JarURLConnection;
+import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.util.ArrayList;
@@ -57,6 +58,12 @@ public final class BundleJars {
                   && String.valueOf(headers.getValue(Constants.IMPORT_PACKAGE))
                       .contains("dev.gantry.spi"));
         });
+  }
+
+  /** Returns the jar from which the class path has a class. */
+  public static File of(Class<?> type) {
+    return new File(
+        URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
   }
 
   public static List<File> named(String symbolicName) {
