@@ -7,9 +7,11 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
+import java.util.Set;
 import java.util.jar.Attributes;
 import java.util.jar.JarEntry;
 import java.util.jar.JarFile;
+import java.util.stream.Collectors;
 import java.util.zip.CRC32;
 import java.util.zip.CheckedInputStream;
 import org.osgi.framework.Constants;
@@ -52,6 +54,18 @@ public final class BundleJar {
       return symbolicName(headersOf(jar)).isEmpty();
     } catch (OffloadException damaged) {
       return false;
+    }
+  }
+
+  public static Set<String> packagesIn(Path jar) {
+    try (JarFile file = new JarFile(jar.toFile(), false)) {
+      return file.stream()
+          .map(JarEntry::getName)
+          .filter(name -> name.endsWith(".class") && name.contains("/"))
+          .map(name -> name.substring(0, name.lastIndexOf('/')).replace('/', '.'))
+          .collect(Collectors.toSet());
+    } catch (IOException failure) {
+      throw unreadable(failure);
     }
   }
 

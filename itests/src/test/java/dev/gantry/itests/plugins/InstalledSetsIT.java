@@ -70,6 +70,30 @@ class InstalledSetsIT extends PluginTestBase {
   }
 
   @Test
+  void aFolderMayHoldPlainJarsAndOlderLibraries() throws IOException {
+    Path set = folder.resolve("set");
+    Path lib = PluginJar.library("lib", "1.0.0").in(set);
+    userOf(lib, "user", "1.0.0").in(set);
+    Path plain = PluginJar.library("plain", "1.0.0").with("-nomanifest", "true").in(set);
+    plugin("install", PluginJar.library("lib", "1.5.0").in(folder)).succeeded();
+    assertEquals("user: lib 1.5.0\nuser: bye\n", run("--bundle", set));
+    assertEquals("installed user\n", plugin("install", set).succeeded().out());
+    assertEquals(
+        "installed lib\n",
+        plugin("install", lib, folder.resolve("lib-1.5.0.jar")).succeeded().out());
+    assertEquals("user: lib 1.5.0\nuser: bye\n", run());
+
+    PluginJar.tool("needy", "1.0.0", "plain.Info.text()").against(plain).in(set);
+    refused(
+        "needy-1.0.0.jar: it needs the package plain \\(.*plain-1.0.0.jar has it, but is not a bundle.*",
+        set);
+    Path forgotten = Files.createDirectory(folder.resolve("forgotten"));
+    Files.copy(plain, forgotten.resolve("tool.jar"));
+    Files.copy(GSON, forgotten.resolve("gson.jar"));
+    refused("forgotten: it has no plugin, and these are not bundles: .*tool.jar", forgotten);
+  }
+
+  @Test
   void aSetOfOneRunFailsWholeAndAloneAndWhatItDisplacedComesBack() {
     Path set = folder.resolve("set");
     plugin("install", PluginJar.tool("good", "1.0.0", "1").in(folder)).succeeded();

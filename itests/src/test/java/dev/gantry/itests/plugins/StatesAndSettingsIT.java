@@ -110,7 +110,7 @@ class StatesAndSettingsIT extends PluginTestBase {
 
   @Test
   void aPluginStartsWhenItSaysAndStartsNothingThatItDoesNotNeed() throws IOException {
-    Path lib = PluginJar.library("lib", "1.0.0").with("Gantry-Start", "needed").in(folder);
+    Path lib = PluginJar.library("lib", "1.0.0").in(folder);
     plugin(
             "install",
             lib,
@@ -141,6 +141,19 @@ class StatesAndSettingsIT extends PluginTestBase {
             .succeeded()
             .err()
             .contains("asked: lib 1.0.0"));
+  }
+
+  @Test
+  void aDynamicImportFindsAnIdleLibraryAndTheJdk() {
+    String names =
+        "Class.forName(\"lib.\".concat(\"Info\")) + \" \" + Class.forName(\"javax.\".concat(\"sql.RowSet\"))";
+    assertEquals(
+        "late: class lib.Info interface javax.sql.RowSet\nlate: bye\n",
+        run(
+            "--bundle",
+            PluginJar.library("lib", "1.0.0").in(folder),
+            "--bundle",
+            PluginJar.tool("late", "1.0.0", names).with("DynamicImport-Package", "*").in(folder)));
   }
 
   @Test

@@ -58,9 +58,7 @@ public final class MavenSets {
     try {
       KnownJar jar = KnownJar.plugin(file, file.toString());
       Version present = installed.getOrDefault(jar.symbolicName(), Version.emptyVersion);
-      return !runtime.isRuntime(jar.symbolicName())
-          && (present.getMajor() != jar.version().getMajor()
-              || present.compareTo(jar.version()) <= 0);
+      return !runtime.isRuntime(jar.symbolicName()) && !jar.givesWayTo(present);
     } catch (OffloadException noSoundJar) {
       return true; // It is a .kar, or installing it says what is wrong.
     }

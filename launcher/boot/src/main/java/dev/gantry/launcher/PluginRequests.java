@@ -58,7 +58,7 @@ record PluginRequests(Platform platform) {
     if (verb.equals("update")) {
       jars.forEach(jar -> updated.add(jar.symbolicName()));
       updated.retainAll(platform.catalog.plugins().stream().map(KnownJar::symbolicName).toList());
-      if (updated.isEmpty()) {
+      if (updated.isEmpty() && !jars.isEmpty()) {
         throw new OffloadException(
             ErrorCode.NOT_FOUND,
             "cannot update " + jars.getFirst().symbolicName() + ": it is not installed");

@@ -105,7 +105,8 @@ final class Batch {
     for (BundleRequirement requirement : requirements) {
       boolean mandatory = Requirements.isMandatory(requirement);
       boolean isPackage = Requirements.isPackage(requirement);
-      if (!(mandatory || (isPackage && entry.isPlugin()))) {
+      if (!(mandatory
+          || (entry.isPlugin() && requirement.getNamespace().startsWith("osgi.wiring.")))) {
         continue;
       }
       for (Entry other : List.copyOf(entries)) {
@@ -122,10 +123,16 @@ final class Batch {
         add(Needs.providerOf(requirement, entry, loader.catalog));
       }
     }
-    loader.exportFromJdk(
-        entry.isPlugin() && entry.jar.header(Constants.DYNAMICIMPORT_PACKAGE) != null
-            ? JdkBundle.all()
-            : fromJdk);
+    if (entry.isPlugin() && entry.jar.header(Constants.DYNAMICIMPORT_PACKAGE) != null) {
+      // It may ask for any package at any time.
+      fromJdk = JdkBundle.all();
+      for (Entry other : loader.catalog.entries()) {
+        if (other.isIdle() && other.isVendors() && other.jar.isLibrary()) {
+          add(other);
+        }
+      }
+    }
+    loader.exportFromJdk(fromJdk);
   }
 
   /** Installs the bundles that start for any plugin with such imports or headers. */

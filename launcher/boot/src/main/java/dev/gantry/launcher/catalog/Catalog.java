@@ -7,6 +7,9 @@ import dev.gantry.plugins.BundleChanges;
 import java.io.File;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
@@ -20,6 +23,9 @@ public final class Catalog implements Declarations {
 
   /** Plugins that could not start, and have given way to those that they had displaced. */
   final List<Entry> ousted = new ArrayList<>();
+
+  /** The packages of each jar that was left out of a set, as it is no bundle. */
+  final Map<String, Set<String>> plainJars = new ConcurrentHashMap<>();
 
   private boolean hasSpares;
 

@@ -147,6 +147,19 @@ public final class KnownJar implements Declaration {
     return isOnClassPath() && BundleChanges.isRuntime(name, header(Constants.BUNDLE_CATEGORY));
   }
 
+  boolean isLibrary() {
+    return header("Service-Component") == null
+        && header("Gantry-Native-Tool") == null
+        && header(Constants.BUNDLE_ACTIVATOR) == null;
+  }
+
+  /** Tells whether it is a library for which an installed one of this version can stand. */
+  public boolean givesWayTo(Version installed) {
+    return isLibrary()
+        && installed.getMajor() == version().getMajor()
+        && installed.compareTo(version()) > 0;
+  }
+
   boolean isFragment() {
     return header(Constants.FRAGMENT_HOST) != null;
   }

@@ -53,8 +53,7 @@ public final class Loader {
 
   /** Starts Gantry's own bundles that every program needs. */
   public void startRuntime() {
-    Set<String> always = Set.of(StartCondition.ALWAYS);
-    load(entry -> entry.isOurs() && entry.condition.isMet(always, settings));
+    load(entry -> entry.isOurs() && entry.condition.isAlways());
   }
 
   /** Starts one of the framework's own bundles from the class path, unless it has started. */
@@ -142,10 +141,7 @@ public final class Loader {
   void start(Entry entry) {
     KnownJar jar = entry.jar;
     Bundle bundle = Objects.requireNonNull(entry.bundle);
-    if (jar.isFragment()
-        || (jar.isRuntime()
-            && jar.header("Service-Component") == null
-            && jar.header(Constants.BUNDLE_ACTIVATOR) == null)) {
+    if (jar.isFragment() || (jar.isRuntime() && jar.isLibrary())) {
       return;
     }
     if (!jar.isOnClassPath() && jar.header(Constants.BUNDLE_NATIVECODE) != null) {

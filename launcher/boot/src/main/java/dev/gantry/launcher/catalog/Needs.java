@@ -97,6 +97,12 @@ public final class Needs {
         }
       }
     }
+    catalog.plainJars.forEach(
+        (source, packages) -> {
+          if (packages.contains(Requirements.nameOf(requirement))) {
+            others.add(source + " has it, but is not a bundle");
+          }
+        });
     return Requirements.describe(requirement, others.toString());
   }
 

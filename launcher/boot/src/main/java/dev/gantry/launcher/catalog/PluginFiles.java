@@ -12,7 +12,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
 
@@ -45,7 +48,9 @@ public final class PluginFiles {
   }
 
   /**
-   * A folder or .kar may also hold what the runtime has anyway, which is left out.
+   * Of a folder or .kar it leaves out what the runtime has anyway, a library of which a later
+   * version is there, and a jar that is no bundle. Builds copy such jars for their annotations
+   * alone.
    *
    * @throws Refusal for the file that is to blame
    */
@@ -56,21 +61,29 @@ public final class PluginFiles {
       return List.of(jar);
     }
     List<KnownJar> jars = new ArrayList<>();
+    Map<String, Set<String>> plain = new TreeMap<>();
     for (File member : file.isDirectory() ? in(file, ".jar", ".kar") : List.of(file)) {
       if (endsWith(member, ".kar")) {
-        readKar(member, jars);
+        readKar(member, jars, plain);
       } else {
-        jars.add(readJar(member.toPath(), member.toString()));
+        readMember(member.toPath(), member.toString(), jars, plain);
       }
     }
     jars.removeIf(jar -> catalog.isRuntime(jar.symbolicName()));
+    if (!plain.isEmpty() && jars.stream().allMatch(KnownJar::isLibrary)) {
+      throw new Refusal(
+          file.toString(),
+          "it has no plugin, and these are not bundles: " + String.join(", ", plain.keySet()));
+    }
     if (jars.isEmpty()) {
       throw new Refusal(file.toString(), "there is no plugin in it");
     }
+    catalog.plainJars.putAll(plain);
+    jars.removeIf(jar -> isSuperseded(jar, file));
     return distinct(jars);
   }
 
-  /** Drops copies of a jar, and refuses two different ones of one name. */
+  /** Drops copies of a jar and older libraries, and refuses any other two of one name. */
   public static List<KnownJar> distinct(List<KnownJar> jars) {
     List<KnownJar> distinct = new ArrayList<>();
     for (KnownJar jar : jars) {
@@ -80,7 +93,9 @@ public final class PluginFiles {
       }
       if (twin == null) {
         distinct.add(jar);
-      } else if (!twin.hasContentOf(jar)) {
+      } else if (twin.givesWayTo(jar.version())) {
+        distinct.set(distinct.indexOf(twin), jar);
+      } else if (!twin.hasContentOf(jar) && !jar.givesWayTo(twin.version())) {
         throw new Refusal(
             jar,
             "it is %s %s, and the set also has %s of that in %s"
@@ -90,8 +105,23 @@ public final class PluginFiles {
     return distinct;
   }
 
-  /** Karaf would wrap a jar that is no bundle. Here it is left out, and missed only if needed. */
-  private void readKar(File kar, List<KnownJar> jars) {
+  private boolean isSuperseded(KnownJar jar, File set) {
+    Entry present = catalog.plugin(jar.symbolicName());
+    return present != null
+        && !present.jar.source().contains(set.toString())
+        && jar.givesWayTo(present.jar.version());
+  }
+
+  private void readMember(
+      Path file, String source, List<KnownJar> jars, Map<String, Set<String>> plain) {
+    if (BundleJar.isPlainJar(file)) {
+      plain.put(source, BundleJar.packagesIn(file));
+    } else {
+      jars.add(readJar(file, source));
+    }
+  }
+
+  private void readKar(File kar, List<KnownJar> jars, Map<String, Set<String>> plain) {
     try {
       BundleJar.requirePrivate(kar.toPath());
     } catch (OffloadException failure) {
@@ -103,9 +133,7 @@ public final class PluginFiles {
         if (entry.getName().startsWith("repository/") && entry.getName().endsWith(".jar")) {
           Path copy = Files.createTempFile(folder.path(), "member", ".jar");
           Files.write(copy, zip.getInputStream(entry).readAllBytes());
-          if (!BundleJar.isPlainJar(copy)) {
-            jars.add(readJar(copy, new File(entry.getName()).getName() + " of " + kar));
-          }
+          readMember(copy, new File(entry.getName()).getName() + " of " + kar, jars, plain);
         }
       }
     } catch (IOException failure) {

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
+import org.osgi.framework.Constants;
 
 /**
  * When a bundle has to start, as its header {@code Gantry-Start} says. Any one of its clauses is
@@ -24,14 +25,15 @@ public final class StartCondition {
   public static final String API = "api";
 
   static final String NAME = "Gantry-Start";
-  static final StartCondition NEEDED = new StartCondition(List.of("needed"), List.of());
+  private static final String ON_NEED = "needed";
+  static final StartCondition NEEDED = new StartCondition(List.of(ON_NEED), List.of());
 
   private static final String IMPORT = "import:";
   private static final String HEADER = "header:";
   private static final String DRIVER = "driver";
   private static final String SETTING = "setting:";
   private static final Set<String> WORDS =
-      Set.of(ALWAYS, "needed", DRIVER, Demand.RPC, Demand.TOOLS, API);
+      Set.of(ALWAYS, ON_NEED, DRIVER, Demand.RPC, Demand.TOOLS, API);
 
   private final List<String> clauses;
   private final List<String> targets;
@@ -60,7 +62,21 @@ public final class StartCondition {
       clauses.add(kind.concat(argument));
     }
     return new StartCondition(
-        clauses.isEmpty() ? List.of(ALWAYS) : clauses, wordsOf(jar, "Gantry-Targets"));
+        clauses.isEmpty() ? List.of(usualClause(jar)) : clauses, wordsOf(jar, "Gantry-Targets"));
+  }
+
+  /** A plugin that only exports packages can wait for somebody to import one. */
+  private static String usualClause(KnownJar jar) {
+    boolean isPassive =
+        !jar.isOnClassPath()
+            && jar.isLibrary()
+            && !jar.isFragment()
+            && jar.header(Constants.PROVIDE_CAPABILITY) == null;
+    return isPassive ? ON_NEED : ALWAYS;
+  }
+
+  boolean isAlways() {
+    return clauses.contains(ALWAYS);
   }
 
   boolean isMet(Collection<String> demands, Settings settings) {
