@@ -246,9 +246,11 @@ run_java() {
   load_prerequisites
   is_jdk_25 "$jdk" || fail "there is no JDK 25 at $jdk; set GANTRY_JAVA_HOME to one, or run 'gantry doctor'"
   class_path=$(printf '%s:' "$gantry_home"/framework/*.jar "$gantry_home"/bundles/*.jar)
+  local cache=${GANTRY_AOT_CACHE:-$gantry_home/lib/startup/gantry.aot}
+  [[ ! -d ${cache%/*}/inputs ]] || is_made_for "$jdk" "${cache%/*}" || cache=none
   unset LIBOMPTARGET_PROFILE GANTRY_CHECK JAVA_TOOL_OPTIONS _JAVA_OPTIONS JDK_JAVA_OPTIONS
   LC_ALL=C.UTF-8 exec "$jdk/bin/java" "-XX:VMOptionsFile=$gantry_home/etc/jvm.options" -Xmx256m \
-    "-XX:AOTCache=${GANTRY_AOT_CACHE:-$gantry_home/lib/startup/gantry.aot}" "-Dgantry.home=$gantry_home" -cp "${class_path%:}" \
+    "-XX:AOTCache=$cache" "-Dgantry.home=$gantry_home" -cp "${class_path%:}" \
     "dev.gantry.launcher.$1" "${@:2}"
 }
 

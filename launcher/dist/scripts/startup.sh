@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2154
 # Chooses the JDK and the start-up cache. Where both are in place it starts no process.
 
-# is_made_for JDK FOLDER: the JVM takes a cache only if its jars have the times that they had.
+# is_made_for JDK FOLDER: a cache may be used only if its jars have the times that they had.
 is_made_for() {
   local inputs=("$gantry_home"/framework/*.jar "$gantry_home"/bundles/*.jar "$1/lib/modules") noted=("$2"/inputs/*) input
   ((${#inputs[@]} == ${#noted[@]})) || return 1

@@ -2,6 +2,7 @@
 #include "internal.h"
 #include <dirent.h>
 #include <dlfcn.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,6 +76,27 @@ static void append_jars(char **class_path, const char *folder_name) {
   free(folder);
 }
 
+// A JVM may take a cache whatever has become of its jars (JDK-8377932), and then run their old
+// classes. The folder "inputs" beside a cache of ours has an empty file with the time of each.
+static bool is_stale(const char *cache, const char *class_path) {
+  const char *slash = strrchr(cache, '/');
+  char *folder = text("%.*sinputs", slash ? (int)(slash + 1 - cache) : 0, cache);
+  int inputs = open(folder, O_PATH | O_DIRECTORY | O_CLOEXEC);
+  free(folder);
+  if (inputs < 0)
+    return false;
+  bool stale = false;
+  char *jars = text("%s", strchr(class_path, '=') + 1), *rest = jars;
+  for (char *jar; !stale && (jar = strsep(&rest, ":"));) {
+    struct stat now, noted;
+    stale = stat(jar, &now) != 0 || fstatat(inputs, strrchr(jar, '/') + 1, &noted, 0) != 0 ||
+            now.st_mtime != noted.st_mtime;
+  }
+  free(jars);
+  close(inputs);
+  return stale;
+}
+
 static void add(struct installation *installation, char *option) {
   if (installation->option_count == COUNT_OF(installation->options) - OPTIONS_FOR_HOOKS)
     fatal("GANTRY_JVM_OPTIONS has too many options");
@@ -116,7 +138,7 @@ void installation_read(struct installation *installation) {
   add(installation, text("-XX:VMOptionsFile=%s/etc/jvm.options", home));
   add(installation, text("-Xmx%lum", heap_megabytes()));
   char *cache = setting("GANTRY_AOT_CACHE") ?: text("%s/lib/startup/gantry.aot", home);
-  if (strcasecmp(cache, "none") != 0 && access(cache, R_OK) == 0) {
+  if (strcasecmp(cache, "none") != 0 && access(cache, R_OK) == 0 && !is_stale(cache, class_path)) {
     require_private(cache);
     add(installation, text("-XX:AOTCache=%s", cache));
   }

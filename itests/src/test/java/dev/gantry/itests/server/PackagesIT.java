@@ -66,6 +66,20 @@ class PackagesIT {
   }
 
   @Test
+  void aCopyWorksWithItsCacheAndSettingsOnceTheOriginalIsGone() throws IOException {
+    Outcome.of(folder, "cp", "-a", Checkout.INSTALLATION, "copy").succeeded();
+    Files.writeString(folder.resolve("copy/etc/dev.gantry.cfg"), "gantry.host.devices = 1");
+    String hidden =
+        "mount -t tmpfs none \"$0\" && copy/bin/gantry run \"$1\" 20 5 && copy/bin/gantry devices";
+    String said =
+        Outcome.of(folder, "unshare", "-rm", "sh", "-c", hidden, Checkout.INSTALLATION, HEAT)
+            .ended(0, "")
+            .passed()
+            .out();
+    assertTrue(said.contains("host-0") && !said.contains("host-1"), said);
+  }
+
+  @Test
   void cmakeAndPkgConfigBuildProgramsThatFindGantry() throws IOException {
     Path home = unpack();
     Files.writeString(

@@ -6,7 +6,6 @@ import dev.gantry.plugins.BundleJar;
 import java.io.File;
 import java.io.IOException;
 import java.net.JarURLConnection;
-import java.net.URI;
 import java.net.URISyntaxException;
 import java.net.URL;
 import java.util.ArrayList;
@@ -60,10 +59,17 @@ public final class BundleJars {
         });
   }
 
-  /** Returns the jar from which the class path has a class. */
+  /**
+   * Returns the jar in which the class path has a class. Its code source would not do: that comes
+   * from the start-up cache, which may have been made in another folder.
+   */
   public static File of(Class<?> type) {
-    return new File(
-        URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
+    try {
+      URL url = Objects.requireNonNull(type.getResource(type.getSimpleName().concat(".class")));
+      return new File(((JarURLConnection) url.openConnection()).getJarFileURL().toURI());
+    } catch (IOException | URISyntaxException failure) {
+      throw cannotRead(failure);
+    }
   }
 
   public static List<File> named(String symbolicName) {
@@ -81,9 +87,13 @@ public final class BundleJars {
         }
       }
     } catch (IOException | URISyntaxException failure) {
-      throw new OffloadException(
-          ErrorCode.HOST_IO, "cannot read the class path: " + failure.getMessage(), failure);
+      throw cannotRead(failure);
     }
     return jars;
+  }
+
+  private static OffloadException cannotRead(Exception failure) {
+    return new OffloadException(
+        ErrorCode.HOST_IO, "cannot read the class path: " + failure.getMessage(), failure);
   }
 }
