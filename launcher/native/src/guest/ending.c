@@ -29,6 +29,9 @@ __attribute__((destructor)) static void before_destructors(void) {
   if (atomic_exchange(&destructors_have_begun, true) || guest_is_forked())
     return;
   freeze_default_devices();
+  // A JVM that is starting opens libraries. One that the loader has just marked as ended would have
+  // its constructors run again.
+  boot_wait_briefly();
   held_libraries_take_destructors();
   on_exit(end_runtime, NULL);
 }
