@@ -6,7 +6,10 @@ import dev.gantry.core.events.NativeTools;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
+import java.util.TreeSet;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
@@ -67,6 +70,11 @@ public final class Components {
           return Optional.of(
               description.name + " failed to start: " + causeIn(configuration.failure));
         }
+        Optional<String> twins = keysThatDifferInCase(configuration);
+        if (twins.isPresent() && description.serviceInterfaces.length > 0) {
+          return Optional.of(
+              description.name + " has two settings that differ only in case: " + twins.get());
+        }
       }
     }
     ServiceReference<NativeTools> tools = context.getServiceReference(NativeTools.class);
@@ -114,6 +122,18 @@ public final class Components {
     }
     return new Wait(
         "service", type, unsatisfied.target == null ? "" : "with " + unsatisfied.target);
+  }
+
+  /** The framework then refuses the component's service, and its state does not show that. */
+  private static Optional<String> keysThatDifferInCase(ComponentConfigurationDTO configuration) {
+    Map<String, String> keys = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+    for (String key : new TreeSet<>(configuration.properties.keySet())) {
+      String twin = keys.put(key, key);
+      if (twin != null) {
+        return Optional.of(twin + " and " + key);
+      }
+    }
+    return Optional.empty();
   }
 
   private static void addOnce(List<Wait> waits, Wait wait) {

@@ -10,6 +10,7 @@ import dev.gantry.api.Buffer;
 import dev.gantry.api.Device;
 import dev.gantry.api.Gantry;
 import dev.gantry.api.Mapping;
+import dev.gantry.spi.log.Log;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.Map;
@@ -94,6 +95,25 @@ public class ConfigurationIT extends ContainerTestBase {
     device(0).allocate(65_537);
     assertTrue(health().isOk());
     await(() -> shell("gantry:tools").lines().count() == 1);
+  }
+
+  @Test
+  public void aPluginsLogNamesItAndGoesToTheLogService() throws Exception {
+    List<String> lines = new CopyOnWriteArrayList<>();
+    service(context.getBundle(), LogReaderService.class)
+        .addLogListener(
+            entry -> {
+              if (entry.getLoggerName().equals("dev.gantry")) {
+                lines.add(entry.getLogLevel() + " " + entry.getMessage());
+              }
+            });
+    Log log = service(client("com.example.chatty"), Log.class);
+    assertFalse(log.isDebugEnabled());
+    configure(Map.of("libomptarget.debug", "Plugin"));
+    assertTrue(log.isDebugEnabled());
+    log.warning("{} stays text");
+    await(() -> !lines.isEmpty());
+    assertEquals(List.of("WARN gantry: warning: com.example.chatty: {} stays text"), lines);
   }
 
   @Test

@@ -28,9 +28,9 @@ import org.osgi.service.metatype.annotations.Designate;
 import org.slf4j.Logger;
 
 /** A vendor's bundle, made by javac and bnd with bnd's defaults. Its one package has its name. */
-final class PluginJar {
-  static final Path GSON = jarOf(Gson.class);
-  static final Path SLF4J = jarOf(Logger.class);
+public final class PluginJar {
+  public static final Path GSON = jarOf(Gson.class);
+  public static final Path SLF4J = jarOf(Logger.class);
 
   private static final String IMPORTS =
       """
@@ -46,7 +46,7 @@ final class PluginJar {
   private final List<Path> libraries = new ArrayList<>();
   private final Map<String, String> instructions = new LinkedHashMap<>();
 
-  PluginJar(String name, String version) {
+  public PluginJar(String name, String version) {
     this.name = name;
     this.version = version;
     Stream.of(Driver.class, Bundle.class, Component.class, Designate.class)
@@ -81,12 +81,12 @@ final class PluginJar {
     return Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
   }
 
-  PluginJar type(String source) {
+  public PluginJar type(String source) {
     types.add(source);
     return this;
   }
 
-  PluginJar against(Path... jars) {
+  public PluginJar against(Path... jars) {
     libraries.addAll(List.of(jars));
     return this;
   }
@@ -98,7 +98,7 @@ final class PluginJar {
   }
 
   /** Returns the file NAME-VERSION.jar. */
-  Path in(Path folder) {
+  public Path in(Path folder) {
     try (Builder bnd = new Builder()) {
       Path classes = compile();
       bnd.addClasspath(classes.toFile());

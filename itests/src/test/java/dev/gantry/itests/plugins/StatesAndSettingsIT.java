@@ -64,6 +64,7 @@ class StatesAndSettingsIT extends PluginTestBase {
         List.of(
             "text = grüß dich\ncount = 2\n",
             "\uFEFFtext=grüß dich \r\n# a comment\r\n\r\ncount : 2\t",
+            "text\u00A0=\u00A0grüß dich\ncount = 2",
             "first = gr\\u00fc\\u00df\ntext = ${first} \\\n  dich\ncount = 2")) {
       Files.writeString(file, text);
       assertEquals("greeter: grüß dich 2\n", run(), text);
@@ -79,6 +80,9 @@ class StatesAndSettingsIT extends PluginTestBase {
         run()
             .matches("error: cannot start .*greeter.jar: greeter.Main failed to start: .*many.*\n"),
         this::run);
+    Files.writeString(file, "TEXT = loud");
+    assertTrue(
+        run().matches("error: cannot start .* differ only in case: TEXT and text.*\n"), this::run);
     Files.delete(file);
     Files.writeString(settings().resolve("com.acme.greeter-one.cfg"), "text = one");
     Files.writeString(

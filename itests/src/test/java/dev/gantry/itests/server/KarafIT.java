@@ -6,6 +6,7 @@ import dev.gantry.itests.Checkout;
 import dev.gantry.itests.ExampleBundle;
 import dev.gantry.itests.Outcome;
 import dev.gantry.itests.manual.Manual;
+import dev.gantry.itests.plugins.PluginJar;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import org.junit.jupiter.api.Test;
@@ -34,6 +35,7 @@ class KarafIT {
         karaf.type(line.replace("/path/to", Checkout.PACKAGES.toString()));
       }
       karaf.await("gantry:devices", "^3 +host-3 .* active");
+      deployASet(karaf);
       karaf.type("bundle:install -s file:" + ExampleBundle.APPLICATION.jar());
       karaf.await("example:begin " + image, "working on host-0");
       for (int update = 0; update < 3; update++) {
@@ -66,5 +68,32 @@ class KarafIT {
       karaf.type("bundle:start compute-application");
       karaf.await("example:norm " + library, "is 13.0$");
     }
+  }
+
+  /** The jars and the .cfg file are those that a user without a container would have. */
+  private void deployASet(Karaf karaf) throws Exception {
+    Path tool =
+        new PluginJar("greeter", "1.0.0")
+            .type(
+                """
+                @Component(configurationPid = "com.acme.greeter", configurationPolicy = ConfigurationPolicy.REQUIRE)
+                public class Main implements Tool {
+                  @Activate public Main(@Reference Log log, java.util.Map<String, Object> settings) {
+                    log.warning(new com.google.gson.Gson().toJson(settings.get("text")));
+                    org.slf4j.LoggerFactory.getLogger("own").atWarn().log("by SLF4J {}", 2);
+                  }
+                }
+                """)
+            .against(PluginJar.GSON, PluginJar.SLF4J)
+            .in(folder);
+    Path deploy = karaf.home.resolve("deploy");
+    Files.move(tool, deploy.resolve("greeter.jar"));
+    Files.copy(PluginJar.GSON, deploy.resolve("gson.jar"));
+    Files.writeString(karaf.home.resolve("etc/com.acme.greeter.cfg"), "text = hello");
+    karaf.await("log:display", "WARN.*gantry: warning: greeter: \"hello\"$");
+    karaf.await("log:display", "WARN.*by SLF4J 2$");
+    karaf.await("gantry:tools", "greeter");
+    Files.delete(deploy.resolve("greeter.jar"));
+    karaf.await("bundle:list -s | grep -c greeter", "^ *0$");
   }
 }

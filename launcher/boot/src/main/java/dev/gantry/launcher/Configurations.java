@@ -134,7 +134,8 @@ final class Configurations {
                   new InterpolationHelper.BundleContextSubstitutionCallback(context)
                       .getValue(name));
       properties.load(
-          new StringReader(Files.readString(file.toPath()).replaceFirst("^\uFEFF", "")));
+          new StringReader(
+              Files.readString(file.toPath()).replaceFirst("^\uFEFF", "").replace('\u00A0', ' ')));
       Map<String, Object> values = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
       properties.forEach(
           (key, value) -> values.put(key, value instanceof String text ? text.strip() : value));
