@@ -12,6 +12,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
+import org.osgi.framework.BundleReference;
 import org.osgi.framework.ServiceReference;
 import org.osgi.service.component.runtime.ServiceComponentRuntime;
 import org.osgi.service.component.runtime.dto.ComponentConfigurationDTO;
@@ -66,14 +67,9 @@ public final class Components {
     for (ComponentDescriptionDTO description : descriptions) {
       for (ComponentConfigurationDTO configuration :
           runtime.getComponentConfigurationDTOs(description)) {
-        if (configuration.state == ComponentConfigurationDTO.FAILED_ACTIVATION) {
-          return Optional.of(
-              description.name + " failed to start: " + causeIn(configuration.failure));
-        }
-        Optional<String> twins = keysThatDifferInCase(configuration);
-        if (twins.isPresent() && description.serviceInterfaces.length > 0) {
-          return Optional.of(
-              description.name + " has two settings that differ only in case: " + twins.get());
+        Optional<String> failure = failure(bundle, description, configuration);
+        if (failure.isPresent()) {
+          return failure;
         }
       }
     }
@@ -122,6 +118,39 @@ public final class Components {
     }
     return new Wait(
         "service", type, unsatisfied.target == null ? "" : "with " + unsatisfied.target);
+  }
+
+  private static Optional<String> failure(
+      Bundle bundle, ComponentDescriptionDTO description, ComponentConfigurationDTO configuration) {
+    if (configuration.state == ComponentConfigurationDTO.FAILED_ACTIVATION) {
+      return Optional.of(description.name + " failed to start: " + causeIn(configuration.failure));
+    }
+    if (configuration.state < ComponentConfigurationDTO.SATISFIED) {
+      return Optional.empty();
+    }
+    Optional<String> twins = keysThatDifferInCase(configuration);
+    return twins.isPresent() && description.serviceInterfaces.length > 0
+        ? Optional.of(
+            description.name + " has two settings that differ only in case: " + twins.get())
+        : flawInClasses(bundle, description);
+  }
+
+  /** A component's state shows neither of these faults. */
+  private static Optional<String> flawInClasses(
+      Bundle bundle, ComponentDescriptionDTO description) {
+    try {
+      ClassLoader own = bundle.loadClass(description.implementationClass).getClassLoader();
+      for (String service : description.serviceInterfaces) {
+        if (service.startsWith("dev.gantry.spi.")
+            && own instanceof BundleReference
+            && own.equals(bundle.loadClass(service).getClassLoader())) {
+          return Optional.of("it has its own copy of " + service + ", and has to import Gantry's");
+        }
+      }
+      return Optional.empty();
+    } catch (ClassNotFoundException | LinkageError failure) {
+      return Optional.of(description.name + " cannot be loaded: " + failure);
+    }
   }
 
   /** The framework then refuses the component's service, and its state does not show that. */

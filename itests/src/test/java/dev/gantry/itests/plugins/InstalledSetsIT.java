@@ -219,6 +219,17 @@ class InstalledSetsIT extends PluginTestBase {
         PluginJar.library("shapeless", "1.0.0")
             .with("Gantry-Image-Formats", "acme;magic=xyz")
             .in(folder));
+    refused(
+        "blind-1.0.0.jar: blind.Main cannot be loaded: .*dev/gantry/spi/tool/Tool",
+        PluginJar.tool("blind", "1.0.0", "1")
+            .with("Import-Package", "!dev.gantry.spi.tool,*")
+            .in(folder));
+    refused(
+        "fat-1.0.0.jar: it has its own copy of dev.gantry.spi.tool.Tool, .*",
+        PluginJar.tool("fat", "1.0.0", "1")
+            .with("Private-Package", "fat,dev.gantry.spi.tool")
+            .with("Import-Package", "!org.jspecify.*,*")
+            .in(folder));
     assertEquals("lib 1.0.0 active\nuser 1.0.0 active", vendorsIn(plugin("list")));
   }
 

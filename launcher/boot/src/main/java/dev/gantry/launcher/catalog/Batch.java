@@ -75,10 +75,12 @@ final class Batch {
     try {
       entry.bundle = entry.jar.install(context, ++installed);
       entries.add(entry);
-    } catch (BundleException | IllegalArgumentException failure) {
+    } catch (BundleException failure) {
       throw new Refusal(
           entry.jar,
-          failure instanceof BundleException refused ? reasonOf(refused) : failure.toString());
+          failure.getCause() instanceof IllegalArgumentException mistake
+              ? "its manifest is wrong: " + mistake.getMessage()
+              : reasonOf(failure));
     }
   }
 
