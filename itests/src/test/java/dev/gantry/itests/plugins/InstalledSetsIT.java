@@ -226,7 +226,8 @@ class InstalledSetsIT extends PluginTestBase {
             .in(folder));
     refused(
         "fat-1.0.0.jar: it has its own copy of dev.gantry.spi.tool.Tool, .*",
-        PluginJar.tool("fat", "1.0.0", "1")
+        new PluginJar("fat", "1.0.0")
+            .type("@Component public class Main implements Tool {}")
             .with("Private-Package", "fat,dev.gantry.spi.tool")
             .with("Import-Package", "!org.jspecify.*,*")
             .in(folder));

@@ -151,22 +151,22 @@ final class Timeline implements Tool {
   /** A site mostly stays on one track, so it remembers the last. */
   private int track(Site site, int queue, int device) {
     long key = (long) queue << Integer.SIZE | Integer.toUnsignedLong(device);
-    if (site.lastTrack == 0 || site.lastTrackKey != key) {
-      site.lastTrackKey = key;
-      site.lastTrack =
-          tracks.computeIfAbsent(
-              key,
-              _ ->
-                  addTrack(
-                      device == THREAD
-                          ? "thread " + queue
-                          : "device " + device + ", queue " + queue));
+    if (site.lastTrack != 0 && site.lastTrackKey == key) {
+      return site.lastTrack;
     }
-    return site.lastTrack;
+    int count = tracks.size();
+    int track = tracks.computeIfAbsent(key, _ -> count + 1);
+    site.lastTrackKey = key;
+    site.lastTrack = track;
+    // This comes last, as waiting for room lets other threads take the lock.
+    if (track > count) {
+      nameTrack(
+          track, device == THREAD ? "thread " + queue : "device " + device + ", queue " + queue);
+    }
+    return track;
   }
 
-  private int addTrack(String name) {
-    int track = tracks.size() + 1;
+  private void nameTrack(int track, String name) {
     byte[] record =
         Chunk.text(
             ",\n{\"ph\":\"M\",\"pid\":"
@@ -177,6 +177,5 @@ final class Timeline implements Tool {
                 + name
                 + "\"}}");
     file.roomFor(record.length).add(record);
-    return track;
   }
 }
