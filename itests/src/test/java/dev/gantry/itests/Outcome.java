@@ -17,6 +17,10 @@ public record Outcome(int status, String out, String err) {
   public static final List<String> GPU_FILTERS =
       List.of("CUDA_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES");
 
+  /** Runs the command that follows in a network of its own, which has only loopback. */
+  public static final List<String> ON_LOOPBACK =
+      List.of("unshare", "-rn", "sh", "-c", "ip link set lo up && exec \"$@\"", "sh");
+
   private static final String CUDA_CACHE =
       System.getProperty("java.io.tmpdir") + "/gantry-tests-cuda-cache";
 

@@ -86,7 +86,8 @@ public final class BundleJar {
     }
   }
 
-  private static boolean isName(String name) {
+  /** Tells whether a text can be a symbolic name. */
+  public static boolean isName(String name) {
     return name.matches("[\\w-]+(\\.[\\w-]+)*");
   }
 

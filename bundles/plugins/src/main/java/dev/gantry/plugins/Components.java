@@ -5,9 +5,11 @@ import dev.gantry.OffloadException;
 import dev.gantry.core.events.NativeTools;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import org.osgi.framework.Bundle;
@@ -31,30 +33,31 @@ public final class Components {
   /** Returns the services and configurations that a bundle's components wait for. */
   public List<Wait> waits(Bundle bundle) {
     ServiceComponentRuntime runtime = runtime();
-    List<Wait> waits = new ArrayList<>();
+    Set<Wait> waits = new LinkedHashSet<>();
+    List<Wait> ownServices = new ArrayList<>();
     for (ComponentDescriptionDTO description : runtime.getComponentDescriptionDTOs(bundle)) {
       Collection<ComponentConfigurationDTO> configurations =
           runtime.getComponentConfigurationDTOs(description);
       if (runtime.isComponentEnabled(description)
           && lacksConfiguration(description, configurations)) {
         for (String pid : description.configurationPid) {
-          addOnce(waits, new Wait("configuration", pid, ""));
+          waits.add(new Wait("configuration", pid, ""));
         }
       }
       for (ComponentConfigurationDTO configuration : configurations) {
         for (UnsatisfiedReferenceDTO reference : configuration.unsatisfiedReferences) {
-          addOnce(waits, serviceOf(description, reference));
+          waits.add(serviceOf(description, reference));
         }
+      }
+      for (String service : description.serviceInterfaces) {
+        ownServices.add(new Wait("service", service, ""));
       }
     }
     // A component that waits for its neighbour would only hide what that one waits for.
-    List<Wait> outside = new ArrayList<>(waits);
-    for (ComponentDescriptionDTO description : runtime.getComponentDescriptionDTOs(bundle)) {
-      for (String service : description.serviceInterfaces) {
-        outside.remove(new Wait("service", service, ""));
-      }
+    if (!ownServices.containsAll(waits)) {
+      waits.removeAll(ownServices);
     }
-    return outside.isEmpty() ? waits : outside;
+    return List.copyOf(waits);
   }
 
   /** Returns why a component or the C tool of a bundle has failed, if one has. */
@@ -163,12 +166,6 @@ public final class Components {
       }
     }
     return Optional.empty();
-  }
-
-  private static void addOnce(List<Wait> waits, Wait wait) {
-    if (!waits.contains(wait)) {
-      waits.add(wait);
-    }
   }
 
   private static String causeIn(String stackTrace) {

@@ -35,20 +35,10 @@ class OwnHandlersIT {
    */
   @Test
   void mpiOnMpich() {
-    passes(
-        MpiConformance.class,
-        List.of(
-            "unshare",
-            "-rn",
-            "sh",
-            "-c",
-            "ip link set lo up && exec \"$@\"",
-            "sh",
-            "env",
-            "UCX_ERROR_SIGNALS="));
+    passes(MpiConformance.class, List.of(Outcome.ON_LOOPBACK, "env", "UCX_ERROR_SIGNALS="));
   }
 
-  private void passes(Class<?> tests, List<String> launcher) {
+  private void passes(Class<?> tests, List<Object> launcher) {
     String summary =
         Outcome.of(
                 folder,

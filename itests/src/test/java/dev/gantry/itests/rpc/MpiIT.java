@@ -22,14 +22,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Execution(ExecutionMode.CONCURRENT)
 class MpiIT {
   /** Both listen on every interface, so they get a network of their own that has only loopback. */
-  private static final List<String> ISOLATED =
+  private static final List<Object> ISOLATED =
       List.of(
-          "unshare",
-          "-rn",
-          "sh",
-          "-c",
-          "ip link set lo up && exec \"$@\"",
-          "sh",
+          Outcome.ON_LOOPBACK,
           "env",
           "OMPI_ALLOW_RUN_AS_ROOT=1",
           "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",

@@ -3,6 +3,7 @@ package dev.gantry.launcher;
 import dev.gantry.OffloadException;
 import dev.gantry.core.config.CompilerFlags;
 import dev.gantry.core.config.Declaration;
+import dev.gantry.launcher.framework.BundleJars;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
@@ -22,7 +23,9 @@ public final class CompilerFlagsCommand {
 
   private static String table() {
     Map<String, Declaration> latest = new LinkedHashMap<>();
-    KnownBundles.ofThisUser().forEach(bundle -> latest.put(bundle.symbolicName(), bundle));
+    UserPlugins.catalogOfRun(BundleJars.ofInstallation())
+        .all()
+        .forEach(bundle -> latest.put(bundle.symbolicName(), bundle));
     StringBuilder table = new StringBuilder();
     for (Declaration bundle : latest.values()) {
       try {

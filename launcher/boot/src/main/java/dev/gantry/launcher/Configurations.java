@@ -3,6 +3,7 @@ package dev.gantry.launcher;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.config.RuntimeSettings;
+import dev.gantry.core.config.Setting;
 import dev.gantry.core.observe.Log;
 import dev.gantry.launcher.catalog.Loader;
 import dev.gantry.launcher.catalog.PluginFiles;
@@ -18,7 +19,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
@@ -62,7 +62,7 @@ final class Configurations {
       String name = file.getName().substring(0, file.getName().lastIndexOf('.'));
       Map<String, Object> values = readOrReport(file, context);
       if (values != null && name.equals(RuntimeSettings.PID)) {
-        values.keySet().removeIf(key -> System.getenv(variableOf(key)) != null);
+        values.keySet().removeIf(key -> System.getenv(Setting.nameOf(key)) != null);
       }
       values = values != null ? values : current.get(name);
       if (values != null) {
@@ -80,15 +80,11 @@ final class Configurations {
   private @Nullable String valueOf(String name) {
     for (Map.Entry<String, Object> setting :
         current.getOrDefault(RuntimeSettings.PID, Map.of()).entrySet()) {
-      if (variableOf(setting.getKey()).equals(name)) {
+      if (Setting.nameOf(setting.getKey()).equals(name)) {
         return setting.getValue().toString();
       }
     }
     return System.getenv(name);
-  }
-
-  private static String variableOf(String key) {
-    return key.toUpperCase(Locale.ROOT).replace('.', '_').replace('-', '_');
   }
 
   private static List<File> files() {

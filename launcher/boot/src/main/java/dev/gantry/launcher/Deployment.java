@@ -59,8 +59,9 @@ final class Deployment {
       }
       contents.put(file, content);
     }
+    Map<String, KnownJar> wanted = wanted();
     for (KnownJar jar : platform.catalog.plugins()) {
-      KnownJar deployed = wanted().get(jar.symbolicName());
+      KnownJar deployed = wanted.get(jar.symbolicName());
       if (deployed != null && deployed.hasContentOf(jar)) {
         applied.put(jar.symbolicName(), deployed);
       }

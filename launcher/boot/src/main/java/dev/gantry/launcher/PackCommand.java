@@ -3,6 +3,7 @@ package dev.gantry.launcher;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.ompt.ToolLibrary;
+import dev.gantry.plugins.BundleJar;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.lang.foreign.ValueLayout;
@@ -51,7 +52,7 @@ public final class PackCommand {
     String fileName = tool.file.getFileName().toString();
     String name =
         givenName.isEmpty() ? fileName.replaceAll("^lib|\\.so(\\.\\d+)*$", "") : givenName;
-    if (!name.matches("[\\w-]+(\\.[\\w-]+)*")) {
+    if (!BundleJar.isName(name)) {
       throw invalid(
           "'"
               + name

@@ -1,5 +1,6 @@
 package dev.gantry.launcher;
 
+import dev.gantry.core.observe.Log;
 import dev.gantry.launcher.catalog.PluginState;
 import dev.gantry.plugins.Wait;
 import java.io.IOException;
@@ -24,7 +25,7 @@ final class PluginReport {
   private static String text(List<PluginState> plugins) {
     return plugins.stream()
         .map(plugin -> plugin.name() + " " + plugin.version() + " " + plugin.describe())
-        .map(line -> line.replaceAll("\\p{Cc}", "?") + "\n")
+        .map(line -> Log.oneLine(line) + "\n")
         .collect(Collectors.joining());
   }
 

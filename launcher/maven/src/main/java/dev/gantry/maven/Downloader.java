@@ -8,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BiFunction;
-import org.eclipse.aether.DefaultRepositorySystemSession;
 import org.eclipse.aether.artifact.Artifact;
 import org.eclipse.aether.artifact.DefaultArtifact;
 import org.eclipse.aether.collection.CollectRequest;
@@ -18,6 +17,7 @@ import org.eclipse.aether.graph.Exclusion;
 import org.eclipse.aether.resolution.ArtifactResult;
 import org.eclipse.aether.resolution.DependencyRequest;
 import org.eclipse.aether.resolution.DependencyResolutionException;
+import org.eclipse.aether.resolution.DependencyResult;
 
 /**
  * Fetches artifacts with what they need at run time, as Maven would with the settings of a given
@@ -41,12 +41,11 @@ public final class Downloader implements BiFunction<List<String>, Path, Map<Path
             .withMavenUserHomeOverride(mavenHome)
             .build();
     try (Context maven = Runtimes.INSTANCE.getRuntime().create(settings)) {
-      DefaultRepositorySystemSession session =
-          new DefaultRepositorySystemSession(maven.repositorySystemSession());
       CollectRequest request = new CollectRequest(named, List.of(), maven.remoteRepositories());
       request.setRootArtifact(new DefaultArtifact("dev.gantry:set:0"));
       DependencyRequest all = new DependencyRequest(request, null);
-      var result = maven.repositorySystem().resolveDependencies(session, all);
+      DependencyResult result =
+          maven.repositorySystem().resolveDependencies(maven.repositorySystemSession(), all);
       Map<Path, Boolean> files = new LinkedHashMap<>();
       for (ArtifactResult each : result.getArtifactResults()) {
         DependencyNode node = each.getRequest().getDependencyNode();

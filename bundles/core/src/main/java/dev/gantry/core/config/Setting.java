@@ -51,7 +51,7 @@ public record Setting(
   }
 
   /** Returns how the environment spells the key of a configuration. */
-  static String nameOf(String key) {
+  public static String nameOf(String key) {
     return key.toUpperCase(Locale.ROOT).replace('.', '_').replace('-', '_');
   }
 

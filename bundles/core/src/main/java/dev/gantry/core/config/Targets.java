@@ -11,7 +11,7 @@ import java.util.List;
 public record Targets(List<String> prefixes) {
   public static final Targets UNSTATED = new Targets(List.of());
 
-  private static final String HEADER = "Gantry-Targets";
+  public static final String HEADER = "Gantry-Targets";
 
   /** Reads a list that is separated by commas. */
   public static Targets parse(String text) {

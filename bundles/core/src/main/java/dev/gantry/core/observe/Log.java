@@ -152,7 +152,8 @@ public final class Log {
     return line.append('\n').toString().getBytes(StandardCharsets.UTF_8);
   }
 
-  static String oneLine(String text) {
+  /** Replaces control characters, line breaks included. */
+  public static String oneLine(String text) {
     return text.replaceAll("\\p{Cc}", "?");
   }
 

@@ -79,8 +79,7 @@ public final class Catalog implements Declarations {
 
   void requireReplaceable(KnownJar jar) {
     if (isRuntime(jar.symbolicName())) {
-      throw new Refusal(
-          jar, String.valueOf(BundleChanges.irreplaceable(jar.symbolicName()).getMessage()));
+      throw new Refusal(jar, BundleChanges.irreplaceable(jar.symbolicName()).getMessage());
     }
   }
 
@@ -132,7 +131,9 @@ public final class Catalog implements Declarations {
       List<String> known = new ArrayList<>();
       for (Entry entry : entries) {
         for (Entry layer = entry; layer != null; layer = layer.displaced) {
-          known.add(layer.jar.isOnClassPath() ? layer.name() : "");
+          if (layer.jar.isOnClassPath()) {
+            known.add(layer.name());
+          }
         }
       }
       for (KnownJar jar : Spares.find()) {

@@ -4,6 +4,7 @@ import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.config.Declaration;
 import dev.gantry.launcher.framework.ClassPathConnector;
+import dev.gantry.ompt.ToolLibrary;
 import dev.gantry.plugins.BundleChanges;
 import dev.gantry.plugins.BundleJar;
 import java.io.ByteArrayInputStream;
@@ -149,7 +150,7 @@ public final class KnownJar implements Declaration {
 
   boolean isLibrary() {
     return header("Service-Component") == null
-        && header("Gantry-Native-Tool") == null
+        && header(ToolLibrary.HEADER) == null
         && header(Constants.BUNDLE_ACTIVATOR) == null;
   }
 

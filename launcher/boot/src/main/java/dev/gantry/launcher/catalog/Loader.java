@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
@@ -163,10 +164,10 @@ public final class Loader {
   /** Throws if a started plugin of the user's has a part that has failed. */
   void requireSound(Entry entry) {
     if (entry.isVendors()) {
-      try {
-        new Components(context).requireNoFailure(Objects.requireNonNull(entry.bundle));
-      } catch (OffloadException failure) {
-        throw new Refusal(entry.jar, String.valueOf(failure.getMessage()));
+      Optional<String> failure =
+          new Components(context).failure(Objects.requireNonNull(entry.bundle));
+      if (failure.isPresent()) {
+        throw new Refusal(entry.jar, failure.get());
       }
     }
   }

@@ -125,7 +125,7 @@ public final class PluginFiles {
     try {
       BundleJar.requirePrivate(kar.toPath());
     } catch (OffloadException failure) {
-      throw new Refusal(kar.toString(), String.valueOf(failure.getMessage()));
+      throw new Refusal(kar.toString(), failure.getMessage());
     }
     try (ZipFile zip = new ZipFile(kar);
         BundleStorage folder = BundleStorage.create()) {
@@ -151,7 +151,7 @@ public final class PluginFiles {
       }
       return jar;
     } catch (OffloadException failure) {
-      throw new Refusal(source, String.valueOf(failure.getMessage()));
+      throw new Refusal(source, failure.getMessage());
     }
   }
 

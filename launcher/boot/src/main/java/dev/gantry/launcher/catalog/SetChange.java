@@ -179,11 +179,14 @@ public final class SetChange {
     try {
       loader.registry().changes().requireSound(bundleOf(entry).getBundleId());
     } catch (OffloadException failure) {
-      throw new Refusal(entry.jar, String.valueOf(failure.getMessage()));
+      throw new Refusal(entry.jar, failure.getMessage());
     }
     List<Wait> earlier = earlierWaits.get(entry.jar);
+    if (earlier == null) {
+      return;
+    }
     List<Wait> waits = components.waits(bundleOf(entry));
-    if (earlier != null && !earlier.containsAll(waits)) {
+    if (!earlier.containsAll(waits)) {
       throw new Refusal(
           changedJarOf(old.getFirst()), entry.name() + " needs " + Refusal.listOf(waits));
     }
@@ -201,7 +204,7 @@ public final class SetChange {
               .filter(entry -> !earlierWaits.containsKey(entry.jar) && hasDriver(entry))
               .findFirst()
               .orElse(old.getFirst());
-      throw new Refusal(changedJarOf(driver), String.valueOf(failure.getMessage()));
+      throw new Refusal(changedJarOf(driver), failure.getMessage());
     }
   }
 

@@ -26,7 +26,7 @@ public final class StartCondition {
 
   static final String NAME = "Gantry-Start";
   private static final String ON_NEED = "needed";
-  static final StartCondition NEEDED = new StartCondition(List.of(ON_NEED), List.of());
+  static final StartCondition NEEDED = new StartCondition(List.of(ON_NEED), Targets.UNSTATED);
 
   private static final String IMPORT = "import:";
   private static final String HEADER = "header:";
@@ -36,9 +36,9 @@ public final class StartCondition {
       Set.of(ALWAYS, ON_NEED, DRIVER, Demand.RPC, Demand.TOOLS, API);
 
   private final List<String> clauses;
-  private final List<String> targets;
+  private final Targets targets;
 
-  private StartCondition(List<String> clauses, List<String> targets) {
+  private StartCondition(List<String> clauses, Targets targets) {
     this.clauses = clauses;
     this.targets = targets;
   }
@@ -46,7 +46,7 @@ public final class StartCondition {
   /** Reads a jar's headers, or throws. */
   static StartCondition of(KnownJar jar) {
     List<String> clauses = new ArrayList<>();
-    for (String clause : wordsOf(jar, NAME)) {
+    for (String clause : clausesOf(jar)) {
       int end = clause.indexOf(':') + 1;
       String kind = (end == 0 ? clause : clause.substring(0, end)).toLowerCase(Locale.ROOT);
       String argument = end == 0 ? "" : clause.substring(end).strip();
@@ -62,7 +62,8 @@ public final class StartCondition {
       clauses.add(kind.concat(argument));
     }
     return new StartCondition(
-        clauses.isEmpty() ? List.of(usualClause(jar)) : clauses, wordsOf(jar, "Gantry-Targets"));
+        clauses.isEmpty() ? List.of(usualClause(jar)) : clauses,
+        Targets.parse(Objects.requireNonNullElse(jar.header(Targets.HEADER), "")));
   }
 
   /** A plugin that only exports packages can wait for somebody to import one. */
@@ -119,7 +120,7 @@ public final class StartCondition {
   }
 
   private boolean mayRun(String triple) {
-    return triple.isEmpty() || new Targets(targets).allows(triple);
+    return triple.isEmpty() || targets.allows(triple);
   }
 
   /** With {@code NAME~text}, the value has to contain that text. */
@@ -129,9 +130,9 @@ public final class StartCondition {
     return tilde < 0 ? !value.isEmpty() : value.contains(test.substring(tilde + 1));
   }
 
-  private static List<String> wordsOf(KnownJar jar, String header) {
+  private static List<String> clausesOf(KnownJar jar) {
     List<String> words = new ArrayList<>();
-    for (String word : Objects.requireNonNullElse(jar.header(header), "").split(",", -1)) {
+    for (String word : Objects.requireNonNullElse(jar.header(NAME), "").split(",", -1)) {
       if (!word.isBlank()) {
         words.add(word.strip());
       }

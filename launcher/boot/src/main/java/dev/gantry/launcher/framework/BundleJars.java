@@ -2,6 +2,7 @@ package dev.gantry.launcher.framework;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.ompt.ToolLibrary;
 import dev.gantry.plugins.BundleJar;
 import java.io.File;
 import java.io.IOException;
@@ -52,7 +53,7 @@ public final class BundleJars {
 
           return FOR_COMPONENTS.contains(name)
               || (name.startsWith("dev.gantry.") && !name.equals("dev.gantry.tck"))
-              || headers.getValue("Gantry-Native-Tool") != null
+              || headers.getValue(ToolLibrary.HEADER) != null
               || (headers.getValue("Service-Component") != null
                   && String.valueOf(headers.getValue(Constants.IMPORT_PACKAGE))
                       .contains("dev.gantry.spi"));
