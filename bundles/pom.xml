@@ -28,6 +28,7 @@
     <module>bom</module>
     <module>mpi</module>
     <module>drivers/kit</module>
+    <module>lending</module>
     <module>drivers/host</module>
     <module>drivers/amdgpu</module>
     <module>drivers/cuda</module>

@@ -14,12 +14,7 @@
   <dependencies>
     <dependency>
       <groupId>dev.gantry</groupId>
-      <artifactId>gantry-image</artifactId>
-      <version>${project.version}</version>
-    </dependency>
-    <dependency>
-      <groupId>dev.gantry</groupId>
-      <artifactId>gantry-driver-kit</artifactId>
+      <artifactId>gantry-lending</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

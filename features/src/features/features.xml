@@ -19,6 +19,7 @@
     <bundle>mvn:dev.gantry/gantry-api/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-api-service/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-driver-kit/${project.version}</bundle>
+    <bundle>mvn:dev.gantry/gantry-lending/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-rpc/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-ompt/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-container/${project.version}</bundle>

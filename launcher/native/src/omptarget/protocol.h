@@ -77,7 +77,7 @@ struct foreign_handles {
   int64_t queue_token;
 };
 
-// What the serving program shares with dev.gantry.driver.remote.server.ServingProcess.
+// What the serving program shares with dev.gantry.lending.server.ServingProcess.
 struct serving_process {
   _Atomic uint64_t output_bytes;
   const char *_Atomic latest_kernel;

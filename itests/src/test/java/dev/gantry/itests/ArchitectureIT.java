@@ -41,7 +41,9 @@ class ArchitectureIT {
           Map.entry("ompt", "spi image core driver"),
           Map.entry("container", "spi api core"),
           Map.entry("console", "spi core openmp plugins"),
-          Map.entry("driver", "spi image mpi"),
+          Map.entry("lending", "spi image driver"),
+Map.entry("isolation", "spi core driver lending"),
+Map.entry("driver", "spi image mpi lending"),
           Map.entry("handler", "spi mpi"),
           Map.entry("tool", "spi"));
 

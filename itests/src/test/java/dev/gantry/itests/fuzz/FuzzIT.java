@@ -33,7 +33,7 @@ class FuzzIT {
     "itests.fuzz.EntriesFuzzer, 20000",
     "itests.fuzz.SettingsFuzzer, 5000",
     "itests.fuzz.MailboxFuzzer, 1500",
-    "driver.remote.server.MessageFuzzer, 10000"
+    "lending.server.MessageFuzzer, 10000"
   })
   void nothingButAClearRefusalComesOut(String fuzzer, int runs) throws IOException {
     Path folder = TARGET.resolve("fuzz/" + fuzzer.substring(fuzzer.lastIndexOf('.') + 1));

@@ -1,11 +1,13 @@
 package dev.gantry.driver.remote;
 
+import dev.gantry.lending.client.Cluster;
+import dev.gantry.lending.client.Loan;
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.driver.remote.wire.Job;
-import dev.gantry.driver.remote.wire.MpiLibrary;
-import dev.gantry.driver.remote.wire.Offer;
+import dev.gantry.lending.wire.Job;
+import dev.gantry.lending.wire.Offer;
 import dev.gantry.mpi.MpiAbi;
 import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
@@ -49,11 +51,11 @@ public final class RemoteDriver implements Driver {
 
   @Override
   public List<DeviceInfo> devices() {
-    List<DeviceInfo> devices = joined().loans.stream().map(Loan::info).toList();
+    List<DeviceInfo> devices = joined().loans().stream().map(Loan::info).toList();
     if (devices.isEmpty()) {
       throw new OffloadException(ErrorCode.NOT_FOUND, "no rank of this job lends a device");
     }
-    joined().loans.forEach(loan -> declareFormats(loan.offer()));
+    joined().loans().forEach(loan -> declareFormats(loan.offer()));
     return devices;
   }
 
@@ -69,12 +71,12 @@ public final class RemoteDriver implements Driver {
 
   @Override
   public boolean accepts(DeviceInfo device, DeviceImage image) {
-    return joined().accepts(joined().loanOf(device), image);
+    return joined().accepts(device, image);
   }
 
   @Override
   public Device open(DeviceInfo device) {
-    return new RemoteDevice(joined(), joined().loanOf(device));
+    return joined().open(device);
   }
 
   @Deactivate
@@ -94,7 +96,7 @@ public final class RemoteDriver implements Driver {
       cluster =
           current =
               new Cluster(
-                  Job.join(context, settings, false),
+                  MpiJob.join(context, settings, false),
                   write == null ? null : new NativeFunction(Long.parseLong(write)));
       Runtime.getRuntime().addShutdownHook(new Thread(current::leave, "gantry-goodbye"));
     }
