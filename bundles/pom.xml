@@ -29,6 +29,7 @@
     <module>mpi</module>
     <module>drivers/kit</module>
     <module>lending</module>
+    <module>isolation</module>
     <module>drivers/host</module>
     <module>drivers/amdgpu</module>
     <module>drivers/cuda</module>

@@ -292,6 +292,7 @@
             <GPU_DOUBLE_FAIL/>
             <GPU_DOUBLE_TRACE/>
             <GPU_DOUBLE_TWINS>.</GPU_DOUBLE_TWINS>
+            <LD_LIBRARY_PATH>/absent</LD_LIBRARY_PATH>
           </environmentVariables>
           <systemPropertyVariables>
             <org.ops4j.pax.logging.DefaultServiceLog.level>WARN</org.ops4j.pax.logging.DefaultServiceLog.level>
@@ -307,6 +308,26 @@
               <goal>verify</goal>
             </goals>
             <configuration>
+              <classpathDependencyExcludes>org.eclipse.platform:org.eclipse.osgi</classpathDependencyExcludes>
+            </configuration>
+          </execution>
+          <!-- The tests of the Java API again, with each user's devices in workers. -->
+          <execution>
+            <id>isolated</id>
+            <goals>
+              <goal>integration-test</goal>
+              <goal>verify</goal>
+            </goals>
+            <configuration>
+              <groups>osgi</groups>
+              <excludedGroups>once</excludedGroups>
+              <forkCount>2</forkCount>
+              <excludeJUnit5Engines>jqwik</excludeJUnit5Engines>
+              <environmentVariables>
+                <GANTRY_ISOLATION>on</GANTRY_ISOLATION>
+              </environmentVariables>
+              <reportsDirectory>${project.build.directory}/isolated-reports</reportsDirectory>
+              <summaryFile>${project.build.directory}/isolated-reports/summary.xml</summaryFile>
               <classpathDependencyExcludes>org.eclipse.platform:org.eclipse.osgi</classpathDependencyExcludes>
             </configuration>
           </execution>

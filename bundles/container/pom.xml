@@ -18,7 +18,7 @@
     </dependency>
     <dependency>
       <groupId>dev.gantry</groupId>
-      <artifactId>gantry-core</artifactId>
+      <artifactId>gantry-openmp</artifactId>
       <version>${project.version}</version>
     </dependency>
     <dependency>

@@ -100,6 +100,12 @@
     </dependency>
     <dependency>
       <groupId>dev.gantry</groupId>
+      <artifactId>gantry-isolation</artifactId>
+      <version>${project.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.gantry</groupId>
       <artifactId>gantry-rpc</artifactId>
       <version>${project.version}</version>
       <scope>runtime</scope>

@@ -4,6 +4,7 @@
     <config name="org.apache.karaf.command.acl.gantry">
       drain = admin
       resume = admin
+      kill = admin
       replace = admin
       trace = admin
     </config>
@@ -20,6 +21,7 @@
     <bundle>mvn:dev.gantry/gantry-api-service/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-driver-kit/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-lending/${project.version}</bundle>
+    <bundle>mvn:dev.gantry/gantry-isolation/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-rpc/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-ompt/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-container/${project.version}</bundle>

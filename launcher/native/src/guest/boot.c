@@ -214,3 +214,6 @@ void boot_exit_for_jvm(int status) {
 }
 
 bool guest_is_running(void) { return state == RUNNING; }
+
+bool guest_has_many_programs(void) { return false; }
+void guest_contain_failure(const char *message) { (void)message; }

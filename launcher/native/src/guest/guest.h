@@ -16,6 +16,12 @@ int64_t guest_call(int64_t operation, int64_t a, int64_t b, int64_t c, int64_t d
 // From inside a call that Java has made: runs the program's code on the program's own stack.
 void guest_call_as_program(void (*work)(void *), void *argument);
 
+// True in a container, where each bundle's libraries are a program with devices of its own.
+bool guest_has_many_programs(void);
+
+// There, makes a fatal error that program's alone, and does not return. Elsewhere it does nothing.
+void guest_contain_failure(const char *message);
+
 // True once Java runs in this process, and so false in a forked child.
 bool guest_is_running(void);
 

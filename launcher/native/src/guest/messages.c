@@ -6,8 +6,10 @@
 #include <string.h>
 #include <unistd.h>
 
+enum { LINE_BYTES = 2048 };
+
 static void print_line(const char *kind, const char *format, va_list arguments) {
-  char line[2048];
+  char line[LINE_BYTES];
   size_t length = (size_t)snprintf(line, sizeof line, "gantry: %s: ", kind);
   vsnprintf(line + length, sizeof line - length - 1, format, arguments);
   for (; line[length]; length++)
@@ -49,8 +51,14 @@ void yield_to_the_end(void) {
 }
 
 void fatal(const char *format, ...) {
+  char message[LINE_BYTES];
+  va_list arguments;
+  va_start(arguments, format);
+  vsnprintf(message, sizeof message, format, arguments);
+  va_end(arguments);
+  guest_contain_failure(message);
   claim_the_end();
-  PRINT_LINE("error");
+  print_error("%s", message);
   end_with_failure();
 }
 

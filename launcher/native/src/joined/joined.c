@@ -2,9 +2,11 @@
 // the upcall. Signals and stacks are the JVM's own business.
 #include "../guest/internal.h"
 #include "../omptarget/omptarget.h"
+#include "joined.h"
 #include <dlfcn.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 LIBOMP void kmp_set_defaults(const char *settings);
 
@@ -13,6 +15,8 @@ JavaVM *java_vm;
 static pthread_key_t detach_key;
 static atomic_bool exiting;
 static THREAD_LOCAL bool attached;
+// Whether libomp or a library has made the thread, and not Java.
+static THREAD_LOCAL bool is_native_thread;
 static THREAD_LOCAL struct guest_activity activity;
 
 // The JVM calls exit() once it has stopped Java for good, so the runtime takes no part in that.
@@ -37,6 +41,7 @@ static void attach(void) {
     if ((*java_vm)->AttachCurrentThreadAsDaemon(java_vm, &environment, NULL) != JNI_OK)
       fatal("the JVM has no room for another thread");
     pthread_setspecific(detach_key, java_vm);
+    is_native_thread = true;
   }
   attached = true;
 }
@@ -50,6 +55,7 @@ EXPORT int64_t gantry_join(upcall_fn entry, int64_t runtime) {
         (typeof(find))dlsym(RTLD_DEFAULT, "JNI_GetCreatedJavaVMs");
     if (!find || find(&java_vm, 1, NULL) != JNI_OK || pthread_key_create(&detach_key, detach) != 0)
       return false;
+    locate_runtimes();
     lifetime_watch_forks();
     atexit(note_exit);
     // libomp ends its helper threads when any thread that has used it ends, and crashes at the next
@@ -64,14 +70,46 @@ EXPORT int64_t gantry_join(upcall_fn entry, int64_t runtime) {
   return true;
 }
 
+// A call that cannot throw must not return either.
+static _Noreturn void hold_thread(void) {
+  for (;;)
+    pause();
+}
+
+// Where the call cannot be left yet, the construct does nothing, and a routine fails.
+static int64_t abandon(int64_t operation, int64_t result) {
+  if (result != RESULT_FATAL)
+    leave_guarded_call();
+  if (result != RESULT_ABANDONED)
+    hold_thread();
+  return operation == OP_TARGET ? 1 : operation >= OP_ALLOCATE ? RESULT_FAILED : 0;
+}
+
+// A construct has noted its caller already, which saves a walk of the stack.
+static int64_t with_origin(int64_t operation) {
+  uintptr_t from = operation <= OP_DATA_UPDATE ? describe_caller() & ~NOWAIT : 0;
+  return operation | (is_native_thread ? FROM_NATIVE_THREAD : 0) | (int64_t)((from ? from : find_foreign_caller()) << CALLER_SHIFT);
+}
+
 int64_t guest_call(int64_t operation, int64_t a, int64_t b, int64_t c, int64_t d, int64_t e) {
   if (UNLIKELY(!attached))
     attach();
   if (UNLIKELY(operation == OP_REGISTER))
     atexit(note_exit); // It then runs before that library's handlers, which may join threads.
-  int64_t result = upcall(operation, a, b, c, d, e);
-  return result == RESULT_STOPPED && operation == OP_UNREGISTER ? 0 : result;
+  int64_t result = upcall(with_origin(operation), a, b, c, d, e);
+  if (result >= RESULT_FAILED)
+    return result;
+  return operation == OP_UNREGISTER ? 0 : guest_is_exiting() ? result : abandon(operation, result);
 }
+
+void guest_contain_failure(const char *message) {
+  if (guest_is_running() && attached) {
+    guest_call(OP_FAIL, WORD(message), 0, 0, 0, 0);
+    hold_thread();
+  }
+}
+
+bool guest_has_many_programs(void) { return true; }
 
 void guest_call_as_program(void (*work)(void *), void *argument) { work(argument); }
 

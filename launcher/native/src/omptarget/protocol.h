@@ -40,11 +40,18 @@ enum operation {
   OP_DEVICE_DESCRIPTION = 33,
   OP_LAUNCH_GRID = 34,
   OP_OFFLOAD = 35,
+  OP_FAIL = 36,
 };
+
+// In a container, the operation's word also says where the call comes from.
+enum { FROM_NATIVE_THREAD = 0x100, CALLER_SHIFT = 16 };
 
 #define RESULT_FAILED INT64_C(-1)  // The routine failed, and Java has said why.
 #define RESULT_STOPPED INT64_C(-2) // The runtime is not running, or cannot say what failed.
 #define RESULT_FATAL INT64_MIN     // The program has to end, and Java has said why.
+
+// In a container: the program has failed, and the bundle's call of it will throw.
+#define RESULT_ABANDONED INT64_C(-3)
 
 enum memory_kind { MEMORY_DEVICE, MEMORY_PINNED, MEMORY_SHARED };
 

@@ -96,6 +96,8 @@ void call_failed(int64_t result) {
 }
 
 int device_count(void) {
+  if (guest_has_many_programs())
+    return offload_is_ready() ? (int)call_java(OP_DEVICE_COUNT, 0, 0, 0, 0, 0) : 0;
   if (UNLIKELY(known_device_count < 0) && (guest_is_forked() || !offload_is_ready()))
     return 0;
   return known_device_count;

@@ -39,7 +39,7 @@ class ArchitectureIT {
           Map.entry("api", "spi image core"),
           Map.entry("rpc", "spi core"),
           Map.entry("ompt", "spi image core driver"),
-          Map.entry("container", "spi api core"),
+          Map.entry("container", "spi api core openmp"),
           Map.entry("console", "spi core openmp plugins"),
           Map.entry("lending", "spi image driver"),
 Map.entry("isolation", "spi core driver lending"),

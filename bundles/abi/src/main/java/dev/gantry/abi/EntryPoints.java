@@ -1,5 +1,10 @@
 package dev.gantry.abi;
 
+import org.osgi.framework.Bundle;
+import dev.gantry.openmp.BundlePrograms;
+import java.util.function.LongFunction;
+import dev.gantry.core.tenant.Tenant;
+
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.abi.offload.OffloadCalls;
@@ -23,11 +28,13 @@ import org.osgi.service.component.annotations.ReferenceCardinality;
  * so that a launcher outside the framework can fetch it.
  */
 @Component(immediate = true)
-public final class EntryPoints implements LongSupplier {
+public final class EntryPoints implements LongSupplier, BundlePrograms {
   final OpenMpCalls openMp;
   private final BundleContext context;
   private final DeviceRegistry registry;
-  private volatile @Nullable OffloadCalls offload;
+  private final OpenMpRuntime runtime;
+private volatile @Nullable OffloadCalls offload;
+private volatile @Nullable BundleCalls bundles;
 
   @Reference(cardinality = ReferenceCardinality.OPTIONAL)
   volatile @Nullable NativeTools nativeTools;
@@ -36,6 +43,7 @@ public final class EntryPoints implements LongSupplier {
   public EntryPoints(
       BundleContext context, @Reference OpenMpRuntime runtime, @Reference DeviceRegistry registry) {
     this.context = context;
+this.runtime = runtime;
     openMp = new OpenMpCalls(runtime, registry, this);
     this.registry = registry;
   }
@@ -46,9 +54,23 @@ public final class EntryPoints implements LongSupplier {
     return Upcall.address();
   }
 
+  @Override
+  public Program begin(Bundle bundle, Tenant tenant, LongFunction<long[]> code) {
+    return bundles().begin(bundle, tenant, code);
+  }
+
   @Deactivate
   void stop() {
     Upcall.serve(null);
+  }
+
+  /** Serves a call of a container's C library. It never throws. */
+  long callForBundle(long word, long a, long b, long c, long d, long e) {
+    try {
+      return bundles().call(word, a, b, c, d, e);
+    } catch (Throwable whileReporting) {
+      return Operation.STOPPED;
+    }
   }
 
   /** Made on first use, so that an OpenMP program does not load its classes. */
@@ -85,6 +107,19 @@ public final class EntryPoints implements LongSupplier {
           "serving needs the remote driver's bundle, which is not running");
     }
     context.getService(server).accept(process);
+  }
+
+  private BundleCalls bundles() {
+    BundleCalls calls = bundles;
+    return calls != null ? calls : makeBundles();
+  }
+
+  private synchronized BundleCalls makeBundles() {
+    BundleCalls calls = bundles;
+    if (calls == null) {
+      bundles = calls = new BundleCalls(runtime, registry, this);
+    }
+    return calls;
   }
 
   private synchronized OffloadCalls makeOffload() {

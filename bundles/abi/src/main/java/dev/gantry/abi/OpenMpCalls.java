@@ -1,5 +1,7 @@
 package dev.gantry.abi;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
@@ -26,12 +28,14 @@ final class OpenMpCalls {
     MemoryKind.DEVICE, MemoryKind.PINNED, MemoryKind.SHARED
   };
 
-  private final OpenMpRuntime runtime;
+  private static final Map<String, Long> C_STRINGS = new ConcurrentHashMap<>();
+
+final OpenMpRuntime runtime;
   private final Constructs constructs;
   private final MemoryRoutines memory;
   private final DeviceRegistry registry;
   private final EntryPoints services;
-  private final Map<String, Long> cStrings = new ConcurrentHashMap<>();
+  
   private boolean reportedFatal;
 
   OpenMpCalls(OpenMpRuntime runtime, DeviceRegistry registry, EntryPoints services) {
@@ -61,19 +65,25 @@ final class OpenMpCalls {
       if (registry.isEndedByAnotherThread()) {
         return Upcall.FATAL; // The C library has this thread wait for the end.
       }
-      OffloadException failure = OffloadException.from(thrown);
-      if (!Operation.hasReturnCode(operation)) {
-        return reportFatal(failure);
-      }
-      failure = failure.within(Operation.routine(operation));
-      if (isFatalInRoutine(failure.code(), deviceNumber)) {
-        return reportFatal(failure);
-      }
-      runtime.log().error(failure);
-      return Operation.FAILED;
+      OffloadException fatal = reportUnlessFatal(operation, deviceNumber, thrown);
+      return fatal == null ? Operation.FAILED : reportFatal(fatal);
     } catch (Throwable whileReporting) {
       return Operation.STOPPED;
     }
+  }
+
+  /** Writes the message of a routine's failure and returns null, or returns one that ends the program. */
+  @Nullable OffloadException reportUnlessFatal(int operation, long deviceNumber, Throwable thrown) {
+    OffloadException failure = OffloadException.from(thrown);
+    if (!Operation.hasReturnCode(operation)) {
+      return failure;
+    }
+    failure = failure.within(Operation.routine(operation));
+    if (isFatalInRoutine(failure.code(), deviceNumber)) {
+      return failure;
+    }
+    runtime.log().error(failure);
+    return null;
   }
 
   private boolean isFatalInRoutine(ErrorCode code, long deviceNumber) {
@@ -219,8 +229,8 @@ final class OpenMpCalls {
   }
 
   /** Returns a string that lives as long as the process. */
-  private long cString(String text) {
-    return cStrings.computeIfAbsent(text, key -> Arena.global().allocateFrom(key).address());
+  private static long cString(String text) {
+    return C_STRINGS.computeIfAbsent(text, key -> Arena.global().allocateFrom(key).address());
   }
 
   private static long word(long record, int index) {

@@ -45,11 +45,22 @@ final class Operation {
   /** Any function of liboffload's: its number, and the address of its arguments. */
   static final int OFFLOAD = 35;
 
+  /** In a container: the C library has found a fatal error, whose message follows. */
+  static final int FAIL = 36;
+
+  // In a container, the operation's word also says where the call comes from.
+  static final int BITS = 0xFF;
+  static final int FROM_NATIVE_THREAD = 0x100;
+  static final int CALLER_SHIFT = 16;
+
   /** The routine failed, and the message has been written. */
   static final long FAILED = -1;
 
   /** The runtime's bundles are not running, or cannot even say what failed. */
   static final long STOPPED = -2;
+
+  /** In a container: the program has failed, and the bundle's call of it will throw. */
+  static final long ABANDONED = -3;
 
   private Operation() {}
 

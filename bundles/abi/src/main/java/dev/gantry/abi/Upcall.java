@@ -39,6 +39,9 @@ public final class Upcall {
     if (current == null) {
       return Operation.STOPPED;
     }
+    if (operation >>> Operation.CALLER_SHIFT != 0) {
+      return current.callForBundle(operation, a, b, c, d, e);
+    }
     try {
       return operation == Operation.OFFLOAD
           ? current.offload().call((int) a, b)

@@ -1,5 +1,9 @@
 package dev.gantry.api;
 
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandle;
+
 import dev.gantry.OffloadException;
 import java.lang.foreign.SymbolLookup;
 import java.nio.file.Path;
@@ -7,7 +11,7 @@ import org.osgi.annotation.versioning.ProviderType;
 
 /**
  * A service in an OSGi container, through which a bundle calls shared libraries that have OpenMP
- * target regions. Those run on the container's own devices.
+ * target regions. Those run on the container's own devices. The libraries of one bundle are one OpenMP program.
  */
 @ProviderType
 public interface OpenMpLibraries {
@@ -18,4 +22,14 @@ public interface OpenMpLibraries {
    * @throws OffloadException if it, or libomp, cannot be loaded
    */
   SymbolLookup load(Path library);
+
+  /**
+   * Returns a handle like that of {@link java.lang.foreign.Linker#downcallHandle}, which throws an {@link OffloadException} if a construct fails.
+   *
+   * <p>The function is then left as by {@code longjmp}, at the first point where no parallel region or task is under way.
+   * The bundle's other calls under way throw too, and its mappings and device memory go.
+   *
+   * @param address of a function of a library that {@link #load} has loaded
+   */
+  MethodHandle function(MemorySegment address, FunctionDescriptor signature);
 }

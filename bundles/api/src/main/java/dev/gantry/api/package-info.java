@@ -8,7 +8,7 @@
  * pointers is not checked.
  */
 @Export
-@Version("1.0.0")
+@Version("1.1.0")
 package dev.gantry.api;
 
 import org.osgi.annotation.bundle.Export;

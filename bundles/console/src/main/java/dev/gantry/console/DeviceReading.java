@@ -1,5 +1,10 @@
 package dev.gantry.console;
 
+import java.util.stream.Collectors;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.core.device.DeviceSlot;
@@ -37,22 +42,29 @@ record DeviceReading(
       return new DeviceReading(
           slot, slot.isLost() ? State.LOST : State.CLOSED, slot.gone().getMessage(), 0, 0, 0);
     }
-    String held = slot.holdings();
+    String held = holdingsOf(slot);
     State state =
         !slot.isDraining() ? State.ACTIVE : held.isEmpty() ? State.DRAINED : State.DRAINING;
-    if (device == null) {
-      return new DeviceReading(slot, state, "", 0, 0, 0);
-    }
-    MemoryPool.Use own = device.pool(MemoryKind.DEVICE).use();
-    MemoryPool.Use shared = device.pool(MemoryKind.SHARED).use();
-    OffloadException fault = device.fault();
+    List<OpenDevice> openings = withStandIns(slot).map(DeviceSlot::peek).filter(Objects::nonNull).toList();
+    List<MemoryPool.Use> uses =
+        openings.stream().flatMap(each -> Stream.of(each.pool(MemoryKind.DEVICE).use(), each.pool(MemoryKind.SHARED).use())).toList();
+    OffloadException fault = device == null ? null : device.fault();
     return new DeviceReading(
         slot,
         fault != null ? State.FAULTED : state,
         fault != null ? fault.getMessage() : state == State.DRAINING ? "it holds " + held : "",
-        own.usedBytes() + shared.usedBytes(),
-        own.idleBytes() + shared.idleBytes(),
-        device.queues().depth());
+        uses.stream().mapToLong(MemoryPool.Use::usedBytes).sum(),
+        uses.stream().mapToLong(MemoryPool.Use::idleBytes).sum(),
+        openings.stream().mapToLong(each -> each.queues().depth()).sum());
+  }
+
+  /** Lists what is held on a device, in this process and in each worker. */
+  static String holdingsOf(DeviceSlot slot) {
+    return withStandIns(slot).map(DeviceSlot::holdings).filter(held -> !held.isEmpty()).collect(Collectors.joining(", "));
+  }
+
+  private static Stream<DeviceSlot> withStandIns(DeviceSlot slot) {
+    return Stream.concat(Stream.of(slot), slot.standIns().stream());
   }
 
   String uid() {

@@ -1,7 +1,21 @@
 package dev.gantry.console;
 
+import java.time.Duration;
+import java.util.HashSet;
+import dev.gantry.core.tenant.Incident;
+import java.time.Instant;
+import dev.gantry.core.config.Limit;
+import dev.gantry.core.observe.LongWork;
+import dev.gantry.OffloadException;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+import dev.gantry.core.tenant.Tenants;
+import java.util.concurrent.TimeUnit;
+
 import dev.gantry.core.config.RuntimeSettings;
 import java.util.List;
+import java.util.stream.StreamSupport;
 import org.apache.felix.hc.api.HealthCheck;
 import org.apache.felix.hc.api.Result;
 import org.apache.felix.hc.api.ResultLog;
@@ -10,9 +24,15 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 
 /** Tells Felix's health checks whether work can be done, and what stands in its way. */
-@Component(property = {HealthCheck.NAME + "=Gantry", HealthCheck.TAGS + "=gantry"})
+@Component(service = {HealthCheck.class, Health.class}, property = {HealthCheck.NAME + "=Gantry", HealthCheck.TAGS + "=gantry"})
 public final class Health implements HealthCheck {
   private static final double NEARLY_FULL = 0.9;
+
+  /** How long a kernel may run, where no limit is set, before the check warns. */
+  private static final long USUAL_SECONDS = 60;
+
+  /** How long the check warns of an incident. */
+  private static final Duration RECENT = Duration.ofMinutes(5);
 
   private final Inventory inventory;
   private final RuntimeSettings settings;
@@ -50,6 +70,44 @@ public final class Health implements HealthCheck {
     settings
         .complaints()
         .forEach(complaint -> log.add(new ResultLog.Entry(Result.Status.WARN, complaint)));
+    settings.doubts().forEach(doubt -> log.add(new ResultLog.Entry(Result.Status.WARN, doubt)));
+    Tenants tenants = inventory.tenants().registry().tenants();
+    tenants.lastingWork().forEach(work -> judge(work).ifPresent(log::add));
+    Set<String> named = new HashSet<>();
+    for (Incident incident : tenants.incidents()) {
+      if (incident.time().plus(RECENT).isAfter(Instant.now()) && named.add(incident.tenant())) {
+        log.add(new ResultLog.Entry(Result.Status.WARN, incident.tenant() + ": " + incident.message()));
+      }
+    }
     return new Result(log);
+  }
+
+  /** Has a row for each finding that is not in order, or else says that all is. */
+  Table table() {
+    Result result = execute();
+    Stream<ResultLog.Entry> findings = StreamSupport.stream(result.spliterator(), false).filter(entry -> entry.getStatus() != Result.Status.OK);
+    return Table.of(
+        "Health",
+        "status,finding",
+        result.getStatus() == Result.Status.OK ? Stream.of(new ResultLog.Entry(Result.Status.OK, "all is in order")) : findings,
+        entry -> List.of(entry.getStatus(), entry.getMessage()));
+  }
+
+  /** A kernel beyond its limit is one that could not be ended, as it is not isolated. */
+  private Optional<ResultLog.Entry> judge(LongWork work) {
+    long limit;
+    try {
+      limit = settings.limits().of(Limit.KERNEL_TIMEOUT, work.owner());
+    } catch (OffloadException toldAmongTheDoubts) {
+      limit = Limit.UNSET;
+    }
+    long seconds = TimeUnit.NANOSECONDS.toSeconds(work.nanos());
+    String finding = work.owner() + ": " + work.what() + " has run for " + seconds + " s";
+    if (limit == Limit.UNSET) {
+      return Optional.of(new ResultLog.Entry(Result.Status.WARN, finding)).filter(_ -> seconds >= USUAL_SECONDS);
+    }
+    return seconds <= limit
+        ? Optional.empty()
+        : Optional.of(new ResultLog.Entry(Result.Status.CRITICAL, finding + ", beyond " + Limit.KERNEL_TIMEOUT.setting() + "; only an isolated kernel can be ended"));
   }
 }

@@ -35,7 +35,7 @@ import org.osgi.service.component.annotations.ReferenceCardinality;
 /** What the runtime has and does, as tables. The devices are metered for as long as this runs. */
 @Component(service = Inventory.class, immediate = true)
 public final class Inventory {
-  static final String OPENMP = "(OpenMP)";
+  
 
   private static final int BUSIEST = 10;
 
@@ -64,19 +64,16 @@ public final class Inventory {
     return registry.slots().stream().map(DeviceReading::of).toList();
   }
 
-  /** Returns the bundles' memory and OpenMP's, the largest first. */
-  List<Ledger.Holding> holdings() {
-    OpenMpRuntime runtime = openMp;
-    return Stream.concat(
-            registry.ledger().holdings().stream(),
-            runtime == null ? Stream.empty() : runtime.holdings(OPENMP).stream())
+  /** Returns the bundles' memory, the largest first. */
+List<Ledger.Holding> holdings() {
+return registry.ledger().holdings().stream()
         .sorted(Comparator.comparingLong(holding -> -holding.bytes()))
         .toList();
   }
 
   String mappings() {
     OpenMpRuntime runtime = openMp;
-    List<String> tables = runtime == null ? List.of() : runtime.mappingTables();
+    List<String> tables = runtime == null ? List.of() : runtime.bundlesMappingTables();
     return tables.isEmpty()
         ? "no OpenMP library has used a device"
         : tables.stream()
@@ -85,8 +82,12 @@ public final class Inventory {
             .collect(Collectors.joining("\n"));
   }
 
+  TenantReadings tenants() {
+    return new TenantReadings(registry, units);
+  }
+
   Table devices() {
-    return table(
+    return Table.of(
         "Devices",
         "number,device,name,state,memory,in use,kept,queued,launches",
         readings().stream(),
@@ -104,9 +105,9 @@ public final class Inventory {
   }
 
   Table memory() {
-    return table(
+    return Table.of(
         "Memory by owner",
-        "owner,device,buffers,bytes,quota",
+        "owner,device,buffers,bytes,quota,pinned",
         holdings().stream(),
         holding ->
             List.of(
@@ -116,11 +117,11 @@ public final class Inventory {
                 units.bytes(holding.bytes()),
                 holding.quotaBytes() == Long.MAX_VALUE
                     ? "none"
-                    : units.bytes(holding.quotaBytes())));
+                    : units.bytes(holding.quotaBytes()), units.bytes(holding.pinnedBytes())));
   }
 
   Table kernels() {
-    record Row(String name, String device, long launches, long meanNanos) {}
+    record Row(String name, String position, String device, long launches, long meanNanos) {}
     List<Row> rows = new ArrayList<>();
     for (DeviceReading device : readings()) {
       device
@@ -129,17 +130,16 @@ public final class Inventory {
           .orElse(Map.of())
           .forEach(
               (name, use) ->
-                  rows.add(new Row(name, device.uid(), use.launches(), use.meanNanos())));
+                  rows.add(new Row(name, use.position(), device.uid(), use.launches(), use.meanNanos())));
     }
-    return table(
+    return Table.of(
         "Busiest kernels",
         "kernel,device,launches,mean,estimated total",
         rows.stream()
             .sorted(Comparator.comparingLong(row -> -row.launches() * row.meanNanos()))
             .limit(BUSIEST),
         row ->
-            List.of(
-                row.name(),
+            List.of(row.position().isEmpty() ? row.name() : "region at " + row.position(),
                 row.device(),
                 row.launches(),
                 units.time(row.meanNanos()),
@@ -148,9 +148,9 @@ public final class Inventory {
 
   Table drivers() {
     List<DeviceSlot> slots = registry.slots();
-    return table(
+    return Table.of(
         "Drivers",
-        "driver,devices,why none",
+        "driver,devices,why none,version",
         registry.drivers().stream(),
         driver ->
             List.of(
@@ -158,11 +158,11 @@ public final class Inventory {
                 slots.stream().filter(slot -> slot.driverName().equals(driver.name())).count(),
                 Optional.ofNullable(driver.failure())
                     .map(OffloadException::getMessage)
-                    .orElse("")));
+                    .orElse(""), Optional.ofNullable(context.getBundle(driver.bundleId())).map(bundle -> bundle.getVersion().toString()).orElse("")));
   }
 
   Table handlers() {
-    return table(
+    return Table.of(
         "Handlers",
         "bundle,version,opcodes",
         services(Handler.class),
@@ -170,7 +170,7 @@ public final class Inventory {
   }
 
   Table tools() {
-    return table(
+    return Table.of(
         "Tools",
         "bundle,version,component",
         services(Tool.class),
@@ -178,7 +178,7 @@ public final class Inventory {
   }
 
   Table plugins() {
-    return table(
+    return Table.of(
         "Plugins",
         "bundle,version,kind",
         Stream.of(Driver.class, Handler.class, Tool.class)
@@ -226,11 +226,5 @@ public final class Inventory {
         .collect(Collectors.joining(" "));
   }
 
-  private static <T> Table table(
-      String title, String columns, Stream<T> items, Function<T, List<?>> cells) {
-    return new Table(
-        title,
-        List.of(columns.split(",", -1)),
-        items.map(item -> cells.apply(item).stream().map(String::valueOf).toList()).toList());
-  }
+  
 }

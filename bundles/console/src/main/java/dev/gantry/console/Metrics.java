@@ -1,5 +1,7 @@
 package dev.gantry.console;
 
+import dev.gantry.core.tenant.Tenant;
+
 import dev.gantry.core.device.Ledger;
 import dev.gantry.core.observe.Meter;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
@@ -26,7 +28,10 @@ final class Metrics {
       gauge("owner_memory_bytes", "Device memory by its owner");
   private final GaugeSnapshot.Builder depth =
       gauge("queue_depth", "Queued commands that have not finished");
-  private final CounterSnapshot.Builder launches = counter("launches", "Kernel launches");
+  private final GaugeSnapshot.Builder workers = gauge("workers", "Worker processes by tenant");
+private final CounterSnapshot.Builder lostWorkers = counter("lost_workers", "Workers that have crashed or were ended");
+private final CounterSnapshot.Builder kernelTime = counter("owner_kernel_seconds", "An estimate of how long each tenant's kernels have run");
+private final CounterSnapshot.Builder launches = counter("launches", "Kernel launches");
   private final CounterSnapshot.Builder copied = counter("copied_bytes", "Bytes that were copied");
   private final CounterSnapshot.Builder errors =
       counter("errors", "Failed queues and refused allocations");
@@ -49,7 +54,8 @@ final class Metrics {
                 Ledger.Holding::bytes,
                 Long::sum))
         .forEach((labels, bytes) -> set(all.owned, labels, bytes));
-    return MetricSnapshots.of(
+    all.add(inventory.tenants());
+return MetricSnapshots.of(all.workers.build(), all.lostWorkers.build(), all.kernelTime.build(),
         all.up.build(),
         all.memory.build(),
         all.owned.build(),
@@ -58,6 +64,15 @@ final class Metrics {
         all.copied.build(),
         all.errors.build(),
         all.latency.build());
+  }
+
+  private void add(TenantReadings tenants) {
+    tenants.running().stream().collect(Collectors.groupingBy(each -> each.tenant().name(), Collectors.counting()))
+        .forEach((name, count) -> set(workers, Labels.of("owner", name), count));
+    tenants.registry().tenants().all().stream().collect(Collectors.toMap(Tenant::name, Tenant::losses, Long::sum))
+        .forEach((name, losses) -> count(lostWorkers, Labels.of("owner", name), losses));
+    tenants.uses().forEach((name, use) -> kernelTime.dataPoint(
+        CounterDataPointSnapshot.builder().labels(Labels.of("owner", name)).value(use.kernelNanos() / NANOS_PER_SECOND).build()));
   }
 
   private void add(DeviceReading reading) {

@@ -29,9 +29,11 @@ public final class Page extends HttpServlet {
   private static final long serialVersionUID = 1;
 
   private final transient Inventory inventory;
+private final transient Health health;
 
   @Activate
-  public Page(@Reference Inventory inventory) {
+  public Page(@Reference Inventory inventory, @Reference Health health) {
+this.health = health;
     this.inventory = inventory;
   }
 
@@ -61,10 +63,13 @@ public final class Page extends HttpServlet {
             meters.stream()
                 .flatMapToLong(meter -> Stream.of(Meter.Way.values()).mapToLong(meter::bytes))
                 .sum());
-    json.key("tables").array();
+    json.key("health");
+health.table().write(json);
+TenantReadings tenants = inventory.tenants();
+json.key("tables").array();
     for (Table table :
         List.of(
-            inventory.devices(), inventory.memory(), inventory.kernels(), inventory.plugins())) {
+            tenants.errors(), tenants.tenants(), tenants.workers(), inventory.devices(), inventory.memory(), inventory.kernels(), inventory.plugins())) {
       table.write(json);
     }
     json.endArray().endObject().flush();

@@ -1,5 +1,9 @@
 package dev.gantry.console;
 
+import java.util.jar.Attributes;
+import java.util.Comparator;
+import org.osgi.framework.Constants;
+
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.DeviceRegistry;
@@ -17,6 +21,7 @@ import java.util.stream.Stream;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
+import org.osgi.framework.Version;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -36,7 +41,11 @@ import org.osgi.service.component.annotations.Reference;
       "osgi.command.function=mappings",
       "osgi.command.function=handlers",
       "osgi.command.function=tools",
-      "osgi.command.function=drain",
+      "osgi.command.function=tenants",
+"osgi.command.function=workers",
+"osgi.command.function=errors",
+"osgi.command.function=kill",
+"osgi.command.function=drain",
       "osgi.command.function=resume",
       "osgi.command.function=replace"
     })
@@ -84,6 +93,38 @@ public final class ShellCommands {
     System.out.println(inventory.tools());
   }
 
+  public void tenants() {
+    System.out.println(inventory.tenants().tenants());
+  }
+
+  public void workers() {
+    System.out.println(inventory.tenants().workers());
+  }
+
+  public void errors() {
+    System.out.println(inventory.tenants().errors());
+  }
+
+  /** Ends the workers of a tenant, or the one with a process id, and so their kernels. */
+  public void kill(String target) {
+    List<TenantReadings.Running> chosen =
+        inventory.tenants().running().stream()
+            .filter(each -> target.equals(each.tenant().name()) || target.equals(Long.toString(each.worker().pid())))
+            .toList();
+    if (chosen.isEmpty()) {
+      boolean inContainer = registry.tenants().all().stream().anyMatch(tenant -> tenant.name().equals(target) && !tenant.isIsolated());
+      throw new OffloadException(
+          ErrorCode.NOT_FOUND,
+          Table.printable(inContainer
+              ? target + " is not isolated, and a kernel in the container's own process cannot be ended"
+              : "no worker has the tenant or process id '" + target + "'; see gantry:workers"));
+    }
+    for (TenantReadings.Running each : chosen) {
+      each.worker().end("an operator has killed it");
+      System.out.println(Table.printable("ended the " + each.driverName() + " worker of " + each.tenant().name()));
+    }
+  }
+
   public void drain(String target) throws InterruptedException {
     drain(target, DRAIN_SECONDS);
   }
@@ -93,7 +134,7 @@ public final class ShellCommands {
     List<DeviceSlot> slots = slotsOf(target);
     slots.forEach(slot -> slot.setDraining(true));
     long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
-    while (slots.stream().anyMatch(slot -> !slot.holdings().isEmpty())
+    while (slots.stream().anyMatch(slot -> !DeviceReading.holdingsOf(slot).isEmpty())
         && System.nanoTime() - deadline < 0) {
       Thread.sleep(POLL_MILLIS);
     }
@@ -112,25 +153,37 @@ public final class ShellCommands {
   /** Updates the plugin that has a jar's symbolic name, while its devices stay in use. */
   public synchronized void replace(String path) throws BundleException {
     Path jar = Path.of(path);
-    String name = BundleJar.check(jar);
+    Attributes headers = BundleJar.checkedHeaders(jar);
+String name = BundleJar.symbolicName(headers);
     Bundle bundle =
         Stream.of(context.getBundles())
-            .filter(each -> name.equals(each.getSymbolicName()) && each.getState() == Bundle.ACTIVE)
-            .findFirst()
+            .filter(each -> name.equals(each.getSymbolicName()) && each.getState() == Bundle.ACTIVE).max(Comparator.comparing(Bundle::getVersion))
             .orElseThrow(
                 () ->
                     new OffloadException(
                         ErrorCode.NOT_FOUND, "no running bundle is called " + name));
+    int order = Version.parseVersion(headers.getValue(Constants.BUNDLE_VERSION)).compareTo(bundle.getVersion());
+    // Karaf puts a feature's bundle back to its version whenever any feature changes.
+    boolean wouldBeUndone = order != 0 && bundle.getLocation().startsWith("mvn:");
+    BundleChanges changes = new BundleChanges(context, registry.changes());
     try {
-      new BundleChanges(context, registry.changes()).update(bundle, Files.readAllBytes(jar));
+      if (wouldBeUndone && order > 0 && registry.changes().isInCharge(bundle.getBundleId())) {
+        bundle = changes.installBeside(bundle, Files.readAllBytes(jar));
+        wouldBeUndone = false;
+      } else {
+        changes.update(bundle, Files.readAllBytes(jar));
+      }
     } catch (IOException failure) {
       throw new OffloadException(ErrorCode.HOST_IO, "cannot read " + jar, failure);
     }
     System.out.println("updated " + name + " to " + bundle.getVersion());
+if (wouldBeUndone) {
+System.out.println("if a feature has it, the next change of features undoes this; change that feature too");
+}
   }
 
   private String drainedOrHeld(DeviceSlot slot) {
-    String held = slot.holdings();
+    String held = DeviceReading.holdingsOf(slot);
     String owners =
         inventory.holdings().stream()
             .filter(holding -> holding.slot().equals(slot))

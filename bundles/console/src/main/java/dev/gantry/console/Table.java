@@ -1,5 +1,7 @@
 package dev.gantry.console;
 
+import java.util.function.Function;
+
 import java.io.IOException;
 import java.util.List;
 import java.util.StringJoiner;
@@ -9,6 +11,14 @@ import org.apache.felix.utils.json.JSONWriter;
 
 /** Text in rows, for the shell and for the page. */
 record Table(String title, List<String> columns, List<List<String>> rows) {
+  /** The columns' names are separated by commas. */
+  static <T> Table of(String title, String columns, Stream<T> items, Function<T, List<?>> cells) {
+    return new Table(
+        title,
+        List.of(columns.split(",", -1)),
+        items.map(item -> cells.apply(item).stream().map(String::valueOf).toList()).toList());
+  }
+
   /** Names come from programs, so none may carry a terminal's control codes. */
   static String printable(String text) {
     return text.replaceAll("\\p{Cc}", "?");

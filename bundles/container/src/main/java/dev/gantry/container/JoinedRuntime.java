@@ -1,5 +1,8 @@
 package dev.gantry.container;
 
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.spi.ffi.NativeFunction;
@@ -32,10 +35,17 @@ public final class JoinedRuntime {
   private static final int NOW = 0x2;
   private static final int ONLY_IF_LOADED = 0x4;
   private static final int GLOBAL = 0x100;
+private static final int MAX_LIBRARIES = 1024;
+
+/** Where {@code struct link_map} has {@code l_ld}. */
+private static final int DYNAMIC_SECTION = 16;
 
   private final BundleContext context;
   private final ServiceReference<LongSupplier> entryPoints;
   private boolean joined;
+
+  /** The loader's handle of libomptarget, once that is loaded. */
+  private volatile long library;
 
   @Activate
   public JoinedRuntime(
@@ -53,7 +63,8 @@ public final class JoinedRuntime {
       return;
     }
     long loaded = open(SONAME, NOW | ONLY_IF_LOADED);
-    long function = find(loaded != 0 ? loaded : unpackAndOpen(), "gantry_join");
+    library = loaded != 0 ? loaded : unpackAndOpen();
+long function = find(library, "gantry_join");
     if (function == 0) {
       throw new OffloadException(
           ErrorCode.UNSUPPORTED,
@@ -72,6 +83,43 @@ public final class JoinedRuntime {
           ErrorCode.UNSUPPORTED,
           "libomptarget cannot find this JVM, whose library was not loaded with RTLD_GLOBAL");
     }
+  }
+
+  /** Finds a function of the C library's, once that has joined. */
+  NativeFunction function(String name) {
+    long address = find(library, name);
+    if (address == 0) {
+      throw new OffloadException(ErrorCode.UNSUPPORTED, "this process has the libomptarget of an earlier Gantry; restart it");
+    }
+    return new NativeFunction(address);
+  }
+
+  /** Returns the begin and end of the library that has an address, and of each that it needs. */
+  long[] codeAround(long address) {
+    try (Arena arena = Arena.ofConfined()) {
+      MemorySegment ranges = arena.allocate(ValueLayout.JAVA_LONG, 2L * MAX_LIBRARIES);
+      long count = function("gantry_list_code").call(address, ranges.address(), MAX_LIBRARIES);
+      return ranges.asSlice(0, 2 * count * Long.BYTES).toArray(ValueLayout.JAVA_LONG);
+    }
+  }
+
+  /** Returns an address in a library. The loader's handle is its public record of that. */
+  static long addressIn(long handle) {
+    return NativeMemory.getLong(handle + DYNAMIC_SECTION);
+  }
+
+  /** Likewise for a file, or 0 if it is not loaded. */
+  static long addressInLoaded(Path file) {
+    long handle = open(file.toString(), NOW | ONLY_IF_LOADED);
+    long address = handle == 0 ? 0 : addressIn(handle);
+    if (handle != 0) {
+      close(handle);
+    }
+    return address;
+  }
+
+  static void close(long handle) {
+    NativeFunction.libc("dlclose").call(handle);
   }
 
   /** Loads a library with all its symbols bound, or throws the loader's reason. */

@@ -14,7 +14,10 @@ public interface Demand {
   /** What attaches tools. */
   String TOOLS = "tools";
 
-  /** Returns once those bundles have started. The caller holds no lock of core's. */
+  /** What starts workers. */
+String ISOLATION = "isolation";
+
+/** Returns once those bundles have started. The caller holds no lock of core's. */
   void need(String what);
 
   /** Returns once no bundle is being installed, which would leave a folder behind. */

@@ -1,5 +1,10 @@
 package dev.gantry.core;
 
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.core.tenant.Tenants;
+import dev.gantry.core.device.Worker;
+
 import dev.gantry.core.config.RuntimeSettings;
 import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.core.device.DriverChanges;
@@ -32,19 +37,22 @@ public final class DeviceRegistry {
   private final RpcRegistry rpc;
   private final DriverRoster roster;
   private final DriverChanges changes;
-  private final Events events = new Events();
+  private final Tenants tenants;
+private final Events events = new Events();
 
   private volatile @Nullable Demand demand;
+private volatile Worker.@Nullable Starter workers;
   private volatile @Nullable Thread endingThread;
 
   @Activate
   public DeviceRegistry(@Reference RuntimeSettings configuration) {
     settings = configuration.settings();
     log = configuration.log();
-    ledger = new Ledger(settings);
+    ledger = new Ledger(configuration.limits());
     rpc = new RpcRegistry(() -> need(Demand.RPC));
     roster = new DriverRoster(settings, log, rpc, configuration.bundles());
     changes = new DriverChanges(roster);
+tenants = new Tenants(configuration, ledger, events, roster, this::workers);
   }
 
   public void setDemand(Demand launcher) {
@@ -63,7 +71,11 @@ public final class DeviceRegistry {
     return ledger;
   }
 
-  public Settings settings() {
+  public Tenants tenants() {
+return tenants;
+}
+
+public Settings settings() {
     return settings;
   }
 
@@ -86,6 +98,7 @@ public final class DeviceRegistry {
   /** Starts or stops counting the work of every device, those still to come included. */
   public void setMetered(boolean wanted) {
     roster.setMetered(wanted);
+tenants.watchAll(wanted);
   }
 
   /** Returns every slot so far, vacant ones too, in the order of their numbers. */
@@ -151,10 +164,17 @@ public final class DeviceRegistry {
   @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
   public void addDriver(Driver driver, Map<String, Object> properties) {
     roster.add(driver, properties);
+// A launcher changes its plugins itself, as whole sets.
+if (demand == null) {
+changes.preferLatest();
+}
   }
 
   public void removeDriver(Driver driver) {
-    changes.lose(driver);
+    if (demand == null) {
+changes.fallBackFrom(driver);
+}
+changes.lose(driver);
   }
 
   @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
@@ -164,5 +184,26 @@ public final class DeviceRegistry {
 
   public void unsetRpcService(ComponentServiceObjects<RpcService> service) {
     rpc.withdraw(service);
+  }
+
+  @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
+  public void setWorkers(Worker.Starter starter) {
+    workers = starter;
+  }
+
+  public void unsetWorkers(Worker.Starter starter) {
+    if (starter.equals(workers)) {
+      workers = null;
+    }
+  }
+
+  private Worker.Starter workers() {
+    need(Demand.ISOLATION);
+    Worker.Starter starter = workers;
+    if (starter == null) {
+      throw new OffloadException(
+          ErrorCode.UNINITIALIZED, "isolation is on, and the bundle gantry-isolation is not running");
+    }
+    return starter;
   }
 }

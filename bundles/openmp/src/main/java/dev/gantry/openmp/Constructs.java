@@ -1,5 +1,7 @@
 package dev.gantry.openmp;
 
+import dev.gantry.core.observe.Meter;
+
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.device.OpenDevice;
@@ -61,6 +63,10 @@ public final class Constructs {
       frame = claimFrame(target, location);
       frame.construct.journal =
           runtime.watching.construct(target, Target.Kind.REGION, location, kernel);
+      Meter meter = target.slot.meter();
+      if (meter != null && !meter.hasPosition(kernel.name())) {
+        meter.setPosition(kernel.name(), runtime.watching.position(location, kernel).toString());
+      }
       frame.call.readHeader(arguments);
       frame.construct.readEntries(arguments, components);
       target.data.enterRegion(frame.construct, device);
@@ -169,6 +175,7 @@ public final class Constructs {
     }
     frame.inUse = true;
     frame.deviceNumber = target.number;
+frame.call.setOwner(target.owner);
     frame.construct.location = location;
     return frame;
   }

@@ -1,5 +1,8 @@
 package dev.gantry.openmp;
 
+import org.jspecify.annotations.Nullable;
+import dev.gantry.core.tenant.Tenant;
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
@@ -30,10 +33,11 @@ final class DeviceNumbering {
   /** Why there are no devices; empty if there are some. */
   final String whyNone;
 
-  DeviceNumbering(DeviceRegistry registry, Binaries binaries) {
+  DeviceNumbering(DeviceRegistry registry, Binaries binaries, @Nullable Tenant tenant) {
     List<DeviceSlot> chosen = new ArrayList<>();
 
-    for (DeviceSlot slot : candidates(registry, binaries)) {
+    for (DeviceSlot shared : candidates(registry, binaries)) {
+      DeviceSlot slot = tenant == null ? shared : tenant.slotFor(shared);
       if (suits(slot, binaries)) {
         int place = chosen.size();
         while (place > 0 && groupOf(chosen.get(place - 1)) > groupOf(slot)) {
@@ -47,9 +51,9 @@ final class DeviceNumbering {
     for (int number = 0; number < devices.length; number++) {
       devices[number] =
           new TargetDevice(
-              number, devices.length, chosen.get(number), binaries, registry, attachesAlways);
+              number, devices.length, chosen.get(number), binaries, registry, tenant, attachesAlways);
     }
-    whyNone = chosen.isEmpty() ? explain(registry, binaries) : "";
+    whyNone = chosen.isEmpty() ? explain(registry, binaries, tenant != null && tenant.isIsolated()) : "";
   }
 
   /**
@@ -98,7 +102,7 @@ final class DeviceNumbering {
   }
 
   private static boolean suits(DeviceSlot slot, Binaries binaries) {
-    if (slot.isVacant() || (binaries.requiresSharedMemory() && !slot.info().sharesHostMemory())) {
+    if (slot.shared().isVacant() || (binaries.requiresSharedMemory() && !slot.info().sharesHostMemory())) {
       return false;
     }
     for (Binary binary : binaries.all()) {
@@ -109,13 +113,13 @@ final class DeviceNumbering {
     return binaries.all().length == 0;
   }
 
-  private static String explain(DeviceRegistry registry, Binaries binaries) {
+  private static String explain(DeviceRegistry registry, Binaries binaries, boolean isolated) {
     StringJoiner reasons = new StringJoiner("; ");
     for (Binary binary : binaries.all()) {
       reasons.add(binary.path() + " has code for " + binary.targets());
     }
     if (binaries.requiresSharedMemory()) {
-      reasons.add("it requires unified_shared_memory");
+      reasons.add("it requires unified_shared_memory" + (isolated ? ", which isolation rules out" : ""));
     }
     Set<String> present = new TreeSet<>();
     for (DeviceSlot slot : registry.slots()) {

@@ -1,5 +1,8 @@
 package dev.gantry.openmp;
 
+import dev.gantry.core.queue.QueueOwner;
+import dev.gantry.core.concurrent.Releases;
+
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.Priority;
@@ -53,7 +56,7 @@ public final class InteropObjects {
       if (!withQueue) {
         return new Created(chosen, 0, 0);
       }
-      WorkQueue queue = device.queues().newQueue(Priority.NORMAL);
+      WorkQueue queue = device.queues().newQueue(Priority.NORMAL, runtime.tenant == null ? QueueOwner.PROGRAM : runtime.tenant);
       AtomicLong handle = new AtomicLong();
       queue.withQueue(driverQueue -> handle.set(interop.queueHandle(chosen, driverQueue)));
       long token = tokens.incrementAndGet();
@@ -77,7 +80,11 @@ public final class InteropObjects {
     }
   }
 
-  private static Interop.ForeignRuntime choose(
+  void closeAll() {
+Releases.each(queues.values(), WorkQueue::close);
+}
+
+private static Interop.ForeignRuntime choose(
       List<Interop.ForeignRuntime> offered, int[] preferredIds) {
     for (int id : preferredIds) {
       for (Interop.ForeignRuntime candidate : offered) {

@@ -1,5 +1,6 @@
 package dev.gantry.openmp;
 
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
@@ -90,7 +91,11 @@ final class KernelCall implements KernelLaunch {
     }
   }
 
-  /** Call it after {@link #run}, whatever happened. */
+  void setOwner(String tenantName) {
+launch.setOwner(tenantName);
+}
+
+/** Call it after {@link #run}, whatever happened. */
   void releasePrivates(Construct construct, OpenDevice device) {
     privates.release(construct, device);
   }
@@ -119,6 +124,11 @@ final class KernelCall implements KernelLaunch {
   }
 
   @Override
+public String owner() {
+return launch.owner();
+}
+
+@Override
   public void submitTo(Commands commands) {
     commands.launch(kernel().current(), launch);
   }

@@ -1,5 +1,7 @@
 package dev.gantry.openmp;
 
+import dev.gantry.core.tenant.Tenant;
+
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
@@ -24,7 +26,11 @@ import org.jspecify.annotations.Nullable;
 public final class MemoryRoutines {
   private final OpenMpRuntime runtime;
 
-  MemoryRoutines(OpenMpRuntime runtime) {
+  /** Null unless it is a bundle's program. */
+private final @Nullable TenantAllocations owned;
+
+MemoryRoutines(OpenMpRuntime runtime, @Nullable Tenant tenant) {
+owned = tenant == null ? null : new TenantAllocations(tenant);
     this.runtime = runtime;
   }
 
@@ -36,9 +42,9 @@ public final class MemoryRoutines {
           runtime.watching.operation(target, DataOperation.Kind.ALLOCATE, 0, 0, sizeBytes);
       long address;
       if (watched == null) {
-        address = device.allocations().allocate(kind, sizeBytes);
+        address = allocate(target, device, kind, sizeBytes);
       } else {
-        watched.around(() -> watched.allocated(device.allocations().allocate(kind, sizeBytes), 0));
+        watched.around(() -> watched.allocated(allocate(target, device, kind, sizeBytes), 0));
         address = watched.deviceAddress();
       }
       if (runtime.log().shows(Topic.ALLOC)) {
@@ -224,6 +230,20 @@ public final class MemoryRoutines {
     }
   }
 
+  void freeAll() {
+    if (owned != null) {
+      owned.freeAll();
+    }
+  }
+
+  private long allocate(TargetDevice target, OpenDevice device, MemoryKind kind, long sizeBytes) {
+    return owned == null ? device.allocations().allocate(kind, sizeBytes) : owned.allocate(target.slot, device, kind, sizeBytes);
+  }
+
+  private boolean free(TargetDevice target, OpenDevice device, long address) {
+    return owned == null ? device.allocations().free(address) : owned.free(target.slot, address);
+  }
+
   /** Returns null for the host's memory, which a device's copy engines may not know. */
   private @Nullable TargetDevice ownerOf(
       long deviceNumber, long base, long offset, long sizeBytes) {
@@ -241,8 +261,7 @@ public final class MemoryRoutines {
       Origin watched = runtime.watching.routine(target);
       boolean freed =
           watched == null
-              ? device.allocations().free(address)
-              : freeForTools(device, address, watched);
+              ? free(target, device, address) : freeForTools(target, device, address, watched);
       if (freed && runtime.log().shows(Topic.ALLOC)) {
         runtime.log().trace(Topic.ALLOC, "device " + target.number + ": freed " + Log.hex(address));
       }
@@ -252,13 +271,14 @@ public final class MemoryRoutines {
     }
   }
 
-  private static boolean freeForTools(OpenDevice device, long address, Origin origin) {
+  private boolean freeForTools(TargetDevice target, OpenDevice device, long address, Origin origin) {
     Allocations.Allocation allocation = device.allocations().holding(address);
-    if (allocation == null || allocation.address() != address) {
-      return false;
+    if (allocation == null || allocation.address() != address || (owned != null && !owned.has(target.slot, address))) {
+// One that was lost with its device is still counted.
+return owned != null && owned.free(target.slot, address);
     }
     new DataSpan(origin, DataOperation.Kind.DELETE, 0, address, allocation.sizeBytes())
-        .around(() -> device.allocations().free(address));
+        .around(() -> free(target, device, address));
     return true;
   }
 

@@ -1,5 +1,10 @@
 package dev.gantry.openmp;
 
+import java.util.concurrent.CopyOnWriteArraySet;
+import dev.gantry.core.concurrent.Releases;
+import java.util.Set;
+import dev.gantry.core.tenant.Tenant;
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
@@ -29,19 +34,51 @@ public final class OpenMpRuntime {
 
   final Watching watching;
 
+  /** Null unless it is one bundle's program in a container. */
+  final @Nullable Tenant tenant;
+
   private final DeviceRegistry registry;
   private final Binaries binaries = new Binaries();
   private final Constructs constructs = new Constructs(this);
-  private final MemoryRoutines memory = new MemoryRoutines(this);
+  private final MemoryRoutines memory;
   private final InteropObjects interop = new InteropObjects(this);
   private final AtomicBoolean warnedOfFallback = new AtomicBoolean();
   private volatile @Nullable DeviceNumbering numbering;
   private volatile boolean mandatory;
 
+  /** The bundles' programs that were made from this one. They share the set. */
+  private final Set<OpenMpRuntime> bundlePrograms;
+
   @Activate
   public OpenMpRuntime(@Reference DeviceRegistry registry) {
+    this(registry, null, new CopyOnWriteArraySet<>());
+  }
+
+  private OpenMpRuntime(DeviceRegistry registry, @Nullable Tenant tenant, Set<OpenMpRuntime> bundlePrograms) {
     this.registry = registry;
+    this.tenant = tenant;
+memory = new MemoryRoutines(this, tenant);
+    this.bundlePrograms = bundlePrograms;
     watching = new Watching(registry.events());
+  }
+
+  /** Returns a new program with this one's settings and no binaries, which has to be {@link #end}ed. */
+  public OpenMpRuntime forTenant(Tenant owner) {
+    OpenMpRuntime program = new OpenMpRuntime(registry, owner, bundlePrograms);
+    program.mandatory = mandatory;
+    program.watching.describeCallsAs(watching);
+    bundlePrograms.add(program);
+    return program;
+  }
+
+  /** Frees all that a tenant's program has on its devices. None of its calls is under way. */
+  public void end() {
+    bundlePrograms.remove(this);
+    Releases.all(
+        interop::closeAll,
+        () -> Releases.each(List.of(devicesSoFar()), device -> device.end(binaries.all())),
+        memory::freeAll,
+        () -> Stream.of(devicesSoFar()).forEach(device -> registry.events().forget(device.seen)));
   }
 
   public Constructs constructs() {
@@ -124,7 +161,12 @@ public final class OpenMpRuntime {
     return numbering().devices.length;
   }
 
-  public DeviceInfo info(long number) {
+  /** Returns 0 if the devices have not been chosen. */
+public int deviceCountSoFar() {
+return devicesSoFar().length;
+}
+
+public DeviceInfo info(long number) {
     return device(number).slot.info();
   }
 
@@ -142,27 +184,24 @@ public final class OpenMpRuntime {
     mappingTables().forEach(log()::report);
   }
 
-  /** Returns what clauses and routines have allocated on each device, under an owner's name. */
-  public List<Ledger.Holding> holdings(String owner) {
-    List<Ledger.Holding> holdings = new ArrayList<>();
-    for (TargetDevice device : devicesSoFar()) {
-      OpenDevice open = device.slot.peek();
-      LongSummaryStatistics sizes = device.data.storage();
-      if (open != null) {
-        sizes.combine(open.allocations().outsideLedger());
-      }
-      if (sizes.getCount() > 0) {
-        holdings.add(
-            new Ledger.Holding(
-                owner, device.slot, sizes.getCount(), sizes.getSum(), Long.MAX_VALUE));
-      }
-    }
-    return holdings;
-  }
+  
 
   /** Describes the mappings of each device that OpenMP has numbered. */
   public List<String> mappingTables() {
     return Stream.of(devicesSoFar()).map(device -> device.data.describe()).toList();
+  }
+
+  /** Likewise for each bundle's program, under the bundle's name. */
+  public List<String> bundlesMappingTables() {
+    return bundlePrograms.stream()
+        .filter(program -> program.devicesSoFar().length > 0)
+        .flatMap(program -> Stream.concat(Stream.of(program.owner() + ":"), program.mappingTables().stream()))
+        .toList();
+  }
+
+  /** Returns its tenant's name, or nothing. */
+  String owner() {
+    return tenant == null ? "" : tenant.name();
   }
 
   TargetDevice device(long number) {
@@ -259,7 +298,7 @@ public final class OpenMpRuntime {
   private synchronized DeviceNumbering numberDevices() {
     DeviceNumbering current = numbering;
     if (current == null) {
-      current = new DeviceNumbering(registry, binaries);
+      current = new DeviceNumbering(registry, binaries, tenant);
       for (TargetDevice device : current.devices) {
         registry.events().initialize(device.seen);
       }

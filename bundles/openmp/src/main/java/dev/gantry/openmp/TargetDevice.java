@@ -1,5 +1,12 @@
 package dev.gantry.openmp;
 
+import dev.gantry.openmp.binary.Binary;
+import java.util.function.IntSupplier;
+import java.util.List;
+import dev.gantry.MemoryKind;
+import dev.gantry.core.concurrent.Releases;
+import dev.gantry.core.tenant.Tenant;
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.device.DeviceSlot;
@@ -15,7 +22,11 @@ import org.jspecify.annotations.Nullable;
 final class TargetDevice {
   final int number;
   final DeviceSlot slot;
-  final ToolDevice seen;
+  
+/** Its tenant's name, or nothing. */
+final String owner;
+
+final ToolDevice seen;
   final DataEnvironment data;
   final DeviceCode code;
 
@@ -25,17 +36,23 @@ final class TargetDevice {
   /** The opening of the device that its data and code are on. */
   private volatile @Nullable OpenDevice known;
 
+  private final IntSupplier mappingCount;
+
+  /** Lets go of a worker's memory, which the program's host code may have pointers into. Guarded by this. */
+  private Runnable letGo = () -> {};
+
   TargetDevice(
       int number,
       int deviceCount,
       DeviceSlot slot,
       Binaries binaries,
-      DeviceRegistry registry,
-      boolean attachesAlways) {
+      DeviceRegistry registry, @Nullable Tenant tenant, boolean attachesAlways) {
+owner = tenant == null ? "" : tenant.name();
     this.number = number;
     this.slot = slot;
     seen = new SlotDevice(number, slot);
-    data = new DataEnvironment(number, slot.info(), registry.log(), binaries, attachesAlways);
+    data = new DataEnvironment(number, slot.info(), registry.log(), binaries, attachesAlways, tenant == null ? null : sizeBytes -> tenant.chargeAtOnce(slot, sizeBytes));
+mappingCount = data::mappingCount;
     code = new DeviceCode(binaries, slot, data, registry, seen, deviceCount);
     policy =
         slot.info().kind() == DeviceInfo.Kind.CPU
@@ -67,8 +84,23 @@ final class TargetDevice {
       throw slot.gone();
     }
     code.forget();
-    device.watchMappings(data::mappingCount);
+    letGo.run();
+letGo = device.holdMemory();
+device.watchMappings(mappingCount);
     known = device;
+  }
+
+  /** Unloads the binaries, and frees what has been left mapped. */
+  synchronized void end(Binary[] binaries) {
+    OpenDevice device = known;
+    if (device != null) {
+      Releases.all(
+          () -> Releases.each(List.of(binaries), code::unload),
+          () -> data.removeAll(device),
+          () -> slot.ifStillOpen(device, device.pool(MemoryKind.DEVICE)::returnSurplus),
+          () -> device.unwatchMappings(mappingCount),
+          letGo);
+    }
   }
 
   void leave() {

@@ -30,7 +30,11 @@ final class Watching {
     this.events = events;
   }
 
-  void describeCallsWith(long function) {
+  void describeCallsAs(Watching other) {
+describeCall = other.describeCall;
+}
+
+void describeCallsWith(long function) {
     describeCall = function == 0 ? null : new NativeFunction(function);
   }
 
@@ -40,12 +44,12 @@ final class Watching {
     if (audience == null) {
       return null;
     }
+    return begin(audience, target, kind, position(location, kernel));
+  }
+
+  SourcePosition position(long location, @Nullable RegionKernel kernel) {
     SourcePosition position = names.position(location);
-    return begin(
-        audience,
-        target,
-        kind,
-        position.isKnown() || kernel == null ? position : names.positionOf(kernel.name()));
+    return position.isKnown() || kernel == null ? position : names.positionOf(kernel.name());
   }
 
   @Nullable Origin routine(TargetDevice target) {

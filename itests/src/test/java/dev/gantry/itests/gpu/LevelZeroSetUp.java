@@ -97,7 +97,13 @@ public final class LevelZeroSetUp {
   public static Path image(Path source) {
     Path image = doubles().resolve(source.getFileName() + ".spv");
     return Checkout.madeOnce(
-        image, () -> compile(image, "--offload-arch=spirv64", Checkout.PLAIN_KERNELS, source));
+        image,
+        () -> {
+          // Other JVMs look for it too, and must not find it before its twin.
+          Path own = doubles().resolve(ProcessHandle.current().pid() + "-" + image.getFileName());
+          compile(own, "--offload-arch=spirv64", Checkout.PLAIN_KERNELS, source);
+          assertTrue(own.toFile().renameTo(image.toFile()));
+        });
   }
 
   /** Builds an OpenMP program for SPIR-V. */

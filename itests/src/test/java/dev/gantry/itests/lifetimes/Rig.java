@@ -1,5 +1,7 @@
 package dev.gantry.itests.lifetimes;
 
+import org.osgi.framework.BundleContext;
+
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.gantry.Priority;
@@ -69,9 +71,10 @@ final class Rig {
   Gantry gantryOf(long bundleId) {
     Bundle user =
         Stand.in(
-            Bundle.class, Map.of("getBundleId", bundleId, "getSymbolicName", "user" + bundleId));
+            Bundle.class, Map.of("getBundleId", bundleId, "getSymbolicName", "user" + bundleId, "getState", Bundle.ACTIVE));
+BundleContext provider = Stand.in(BundleContext.class, Map.of("getBundle", user));
     return new GantryService(
-        Stand.in(ComponentContext.class, Map.of("getUsingBundle", user)), registry);
+        Stand.in(ComponentContext.class, Map.of("getUsingBundle", user, "getBundleContext", provider)), registry);
   }
 
   /** A task on a thread of its own. */

@@ -49,10 +49,10 @@ public class ConfigurationIT extends ContainerTestBase {
     fails(
         ErrorCode.OUT_OF_RESOURCES,
         () -> secondView.map(MemorySegment.ofArray(new byte[50_000]), Mapping.Type.TO));
-    limited.allocate(MemoryKind.PINNED, 2 << 20);
+    fails(ErrorCode.OUT_OF_RESOURCES, () -> limited.allocate(MemoryKind.PINNED, 50_000));
     service(client("com.example.big"), Gantry.class).devices().getFirst().allocate(4 << 20);
     assertFinds(
-        "big +host-0 +1 +4.0 MiB +4.0 MiB\n.*small +host-0 +1 +976.6 KiB +1.0 MiB",
+        "big +host-0 +1 +4.0 MiB +4.0 MiB.*\n.*small +host-0 +1 +976.6 KiB +1.0 MiB",
         shell("gantry:memory"));
     most.close();
     limited.allocate(1 << 20);

@@ -83,7 +83,7 @@ public class OperationsIT extends ContainerTestBase {
     queue.replay(graph).finish();
     assertFinds("^1 +host-1 .* 0 +42$", shell("gantry:devices"));
     assertFinds("^increment +host-1 +42 +[1-9]", shell("gantry:kernels"));
-    assertFinds("^host +4$", shell("gantry:drivers"));
+    assertFinds("^host +4 +" + Checkout.VERSION, shell("gantry:drivers"));
     assertFinds("^dev.gantry.handler.libc .* 0x63000001", shell("gantry:handlers"));
   }
 
@@ -152,9 +152,9 @@ public class OperationsIT extends ContainerTestBase {
       SymbolLookup symbols = libraries.load(library);
       MemorySegment values = Arena.ofAuto().allocateFrom(ValueLayout.JAVA_DOUBLE, 3, 4, 12);
       assertEquals(13.0, call(symbols, "norm", values));
-      assertFinds("__omp_offloading_\\w+_norm_l\\d+ +host-0", shell("gantry:kernels"));
+      assertFinds("^region at .*norm.c:\\d+:\\d+ +host-0", shell("gantry:kernels"));
       call(symbols, "keep", values);
-      assertFinds("^\\(OpenMP\\) +host-0 +1 +24 bytes", shell("gantry:memory"));
+      assertFinds("^com.example.openmp +host-0 +1 +24 bytes", shell("gantry:memory"));
       assertFinds("values\\[0:count]", shell("gantry:mappings"));
       call(symbols, "drop", values);
       user.uninstall();

@@ -65,6 +65,9 @@ final class Configurations {
         values.keySet().removeIf(key -> System.getenv(Setting.nameOf(key)) != null);
       }
       values = values != null ? values : current.get(name);
+      if (values == null && name.equals(RuntimeSettings.PID)) {
+        values = Map.of(RuntimeSettings.UNREADABLE, file + " cannot be used");
+      }
       if (values != null) {
         next.put(name, values);
       }

@@ -1,5 +1,7 @@
 package dev.gantry.api.service;
 
+import dev.gantry.core.device.Worker;
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
@@ -45,7 +47,8 @@ final class BoundLaunch implements Launch, KernelLaunch {
     block.setAxis(1, grid.groupsY(), grid.threadsY());
     block.setAxis(2, grid.groupsZ(), grid.threadsZ());
     block.setDynamicSharedBytes(grid.sharedBytes());
-    block.requireFit(program.device().info());
+    block.setOwner(program.device().tenant.name());
+block.requireFit(program.device().info());
     List<ParameterType> types = kernel.parameters().orElseGet(() -> typesOf(arguments));
     if (types.size() != arguments.length) {
       throw misfit("takes " + types.size() + " arguments, " + types + ", not " + arguments.length);
@@ -85,6 +88,11 @@ final class BoundLaunch implements Launch, KernelLaunch {
   }
 
   @Override
+public String owner() {
+return block.owner();
+}
+
+@Override
   public void submitTo(Commands commands) {
     try {
       commands.launch(kernel.current(), block);
@@ -123,7 +131,16 @@ final class BoundLaunch implements Launch, KernelLaunch {
                 + (index + 1));
       }
       used.add(buffer.lifetime);
-      return buffer.address;
+      Worker worker = program.opened.worker();
+      if (worker == null || buffer.kind() == MemoryKind.DEVICE) {
+        return buffer.address;
+      }
+      long address = worker.kernelAddressOf(buffer.address);
+      if (address == 0) {
+        throw misfit(
+            "cannot reach the pinned buffer that is argument " + (index + 1) + ": it is isolated, and its driver cannot lock host memory");
+      }
+      return address;
     }
     return KernelArgument.bitsOf(argument, type)
         .orElseThrow(

@@ -1,5 +1,7 @@
 package dev.gantry.api.service;
 
+import dev.gantry.core.concurrent.Releases;
+
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
@@ -41,15 +43,13 @@ final class BufferView implements Buffer {
       return segments;
     }
 
-    void free(long address, long sizeBytes, LastUses uses, Ledger.@Nullable Charge charge) {
+    void free(long address, long sizeBytes, LastUses uses, Ledger.Charge charge, Runnable letGo) {
       closeSegments();
-      Runnable free = () -> view.watched.free(view.slot, device, address, sizeBytes);
-      if (charge == null) {
-        device.queues().releaseAfter(uses, free);
-      } else {
-        charge.close();
-        device.queues().releaseAfter(uses, free, charge::refund);
-      }
+      charge.close();
+      device.queues().releaseAfter(
+          uses,
+          () -> view.watched.free(view.slot, device, address, sizeBytes),
+          () -> Releases.all(charge::refund, letGo));
     }
 
     private synchronized void closeSegments() {
@@ -78,18 +78,19 @@ final class BufferView implements Buffer {
     this.owns = owns;
   }
 
-  static BufferView ofAllocation(
+  /** The last argument runs once the memory is free, or its device gone and all uses over. */
+static BufferView ofAllocation(
       DeviceView view,
       OpenDevice device,
       MemoryKind kind,
       long address,
       long sizeBytes,
-      Ledger.@Nullable Charge charge) {
+      Ledger.Charge charge, Runnable letGo) {
     Storage storage = new Storage(view, device, kind);
     return new BufferView(
         storage,
-        view.lifetime.ownQueued(
-            "the buffer", uses -> storage.free(address, sizeBytes, uses, charge)),
+        view.lifetimeOn(device).ownQueued(
+            "the buffer", uses -> storage.free(address, sizeBytes, uses, charge, letGo)),
         address,
         sizeBytes,
         true);
@@ -219,7 +220,7 @@ final class BufferView implements Buffer {
 
   private void move(MemorySegment host, boolean toDevice) {
     DeviceSlot slot = device().slot;
-    if (!slot.hasHostMemory() && kind() == MemoryKind.DEVICE) {
+    if (kind() == MemoryKind.DEVICE && !storage.device.isInHostMemory(address, host.byteSize())) {
       storage
           .device
           .memory()

@@ -1,5 +1,9 @@
 package dev.gantry.api.service;
 
+import org.jspecify.annotations.Nullable;
+import dev.gantry.core.tenant.Tenant;
+import dev.gantry.core.device.Worker;
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
@@ -32,13 +36,18 @@ final class DeviceView implements Device {
   final Events events;
   final Lifetime lifetime;
   final ApiWork watched;
-  private final Owner owner;
-  private final MappedSegments mapped = new MappedSegments(this);
+  final Tenant tenant;
 
-  DeviceView(DeviceSlot slot, Events events, Owner owner, Lifetime whole) {
+  /** What the user has on one opening of the device. It is closed if that is a worker's, and ends. */
+  private record Opening(OpenDevice device, Lifetime lifetime, MappedSegments mapped) {}
+
+  /** Replaced under this. */
+  private volatile @Nullable Opening opening;
+
+  DeviceView(DeviceSlot slot, Events events, Tenant tenant, Lifetime whole) {
     this.slot = slot;
     this.events = events;
-    this.owner = owner;
+    this.tenant = tenant;
     watched = ApiWork.ofCallers(events);
     lifetime = whole.own("the device", () -> {});
   }
@@ -61,26 +70,23 @@ final class DeviceView implements Device {
   @Override
   public BufferView allocate(MemoryKind kind, long sizeBytes) {
     requireRoomForNew();
-    Ledger.Charge charge =
-        owner.charge(slot, Lifetime.cast(MemoryKind.class, kind, "the kind"), sizeBytes);
+    Ledger.Charge charge = tenant.charge(slot, Lifetime.cast(MemoryKind.class, kind, "the kind"), Math.max(0, sizeBytes));
     OpenDevice device;
     long address;
+    Runnable letGo;
     try {
       device = slot.enter();
       try {
-        address =
-            watched.allocate(
-                slot, sizeBytes, () -> device.allocations().allocate(kind, sizeBytes, true));
+        address = watched.allocate(slot, sizeBytes, () -> device.allocations().allocate(kind, sizeBytes));
+        letGo = device.holdMemory();
       } finally {
         slot.leave();
       }
     } catch (RuntimeException failure) {
-      if (charge != null) {
-        charge.refund();
-      }
+      charge.refund();
       throw failure;
     }
-    return BufferView.ofAllocation(this, device, kind, address, sizeBytes, charge);
+    return BufferView.ofAllocation(this, device, kind, address, sizeBytes, charge, letGo);
   }
 
   @Override
@@ -151,7 +157,7 @@ final class DeviceView implements Device {
   @Override
   public Mapping map(MemorySegment segment, Mapping.Type type) {
     requireRoomForNew();
-    return mapped.map(segment, type);
+    return openingOf(opened()).mapped().map(segment, type);
   }
 
   @Override
@@ -167,8 +173,43 @@ final class DeviceView implements Device {
   void requireOwn(DeviceView other, String what) {
     if (!other.slot.equals(slot)) {
       throw new OffloadException(
-          ErrorCode.INVALID_DEVICE, what + " is of " + other + ", not of " + this);
+          ErrorCode.INVALID_DEVICE, other.slot.shared().equals(slot.shared())
+              ? what + " is another user's, who is isolated from this one"
+              : what + " is of " + other + ", not of " + this);
     }
+  }
+
+  /** Opens the device on first use. */
+  OpenDevice opened() {
+    OpenDevice device = slot.enter();
+    slot.leave();
+    return device;
+  }
+
+  /** Returns the owner of what is made on an opening of the device. */
+  Lifetime lifetimeOn(OpenDevice device) {
+    return openingOf(device).lifetime();
+  }
+
+  private Opening openingOf(OpenDevice device) {
+    Opening known = opening;
+    return known != null && known.device().equals(device) ? known : begin(device);
+  }
+
+  private synchronized Opening begin(OpenDevice device) {
+    Opening known = opening;
+    if (known != null && known.device().equals(device)) {
+      return known;
+    }
+    Lifetime own = lifetime.own("the device", () -> device.cancelWhenForfeited(this));
+    Opening begun = new Opening(device, own, new MappedSegments(this, own));
+    device.whenForfeited(this, () -> own.forfeit(slot.gone()));
+    if (device.equals(slot.peek())) {
+      opening = begun;
+    } else if (slot.isIsolated()) {
+      own.forfeit(slot.gone());
+    }
+    return begun;
   }
 
   private void requireRoomForNew() {

@@ -1,5 +1,8 @@
 package dev.gantry.api.service;
 
+import java.util.concurrent.atomic.AtomicBoolean;
+import dev.gantry.core.tenant.Tenant;
+
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.api.Device;
@@ -26,21 +29,15 @@ import org.osgi.service.component.annotations.ServiceScope;
 @Component(scope = ServiceScope.PROTOTYPE)
 public final class GantryService implements Gantry {
   private final DeviceRegistry registry;
-  private final Owner owner;
+  private final Tenant tenant;
+private final AtomicBoolean released = new AtomicBoolean();
   private final Lifetime lifetime = new Lifetime("this Gantry");
   private final Map<DeviceSlot, DeviceView> views = new HashMap<>();
 
   @Activate
   public GantryService(ComponentContext context, @Reference DeviceRegistry registry) {
     this.registry = registry;
-    Bundle user = context.getUsingBundle();
-    owner =
-        new Owner(
-            registry.ledger(),
-            user.getBundleId(),
-            user.getBundleId() == 0
-                ? "application"
-                : Objects.requireNonNullElse(user.getSymbolicName(), user.getLocation()));
+    tenant = registry.tenants().admit(context.getUsingBundle(), context.getBundleContext());
     registry.events().programStart().begin();
   }
 
@@ -53,7 +50,7 @@ public final class GantryService implements Gantry {
         .<Device>map(
             slot ->
                 views.computeIfAbsent(
-                    slot, _ -> new DeviceView(slot, registry.events(), owner, lifetime)))
+                    slot, _ -> new DeviceView(tenant.slotFor(slot), registry.events(), tenant, lifetime)))
         .toList();
   }
 
@@ -79,9 +76,22 @@ public final class GantryService implements Gantry {
         "the image is for " + image.target() + ", and the devices here run " + targets);
   }
 
-  @Deactivate
   @Override
   public void close() {
-    lifetime.close();
+    try {
+      lifetime.close();
+    } finally {
+      if (!released.getAndSet(true)) {
+        tenant.release();
+      }
+    }
+  }
+
+  /** The framework is waiting, so this does not wait for long. */
+  @Deactivate
+  void stop() {
+    if (!released.getAndSet(true)) {
+      tenant.stop(lifetime::close);
+    }
   }
 }

@@ -27,7 +27,10 @@ final class Lifetime {
   /** The number of users, with {@link #CLOSED} set once no more may come. */
   private final AtomicInteger state = new AtomicInteger();
 
-  /** Guarded by itself. */
+  /** Set if it was closed because the device had gone. */
+private volatile @Nullable OffloadException loss;
+
+/** Guarded by itself. */
   private final SequencedSet<Lifetime> parts = new LinkedHashSet<>();
 
   /** The lifetime of a whole, which has parts and nothing of its own to release. */
@@ -61,7 +64,7 @@ final class Lifetime {
       }
     }
     releasePart.accept(uses);
-    throw closed(what);
+    throw whyClosed();
   }
 
   boolean isOpen() {
@@ -70,7 +73,7 @@ final class Lifetime {
 
   void requireOpen() {
     if (!isOpen()) {
-      throw closed(what);
+      throw whyClosed();
     }
   }
 
@@ -79,7 +82,7 @@ final class Lifetime {
     do {
       seen = state.get();
       if (seen < 0) {
-        throw closed(what);
+        throw whyClosed();
       }
     } while (!state.compareAndSet(seen, seen + 1));
   }
@@ -132,6 +135,26 @@ final class Lifetime {
     if (failure != null) {
       throw failure;
     }
+  }
+
+  /** Closes it because its device has gone, which is then what its parts throw. */
+  void forfeit(OffloadException cause) {
+    loss = cause;
+    try {
+      close();
+    } catch (OffloadException nothingIsLeftToRelease) {
+      // A mapping cannot be copied back.
+    }
+  }
+
+  private OffloadException whyClosed() {
+    for (Lifetime each = this; each != null; each = each.owner) {
+      OffloadException cause = each.loss;
+      if (cause != null) {
+        return new OffloadException(cause.code(), cause.getMessage());
+      }
+    }
+    return closed(what);
   }
 
   static OffloadException closed(String what) {

@@ -27,13 +27,15 @@ final class MappedSegments {
   }
 
   private final DeviceView view;
+private final Lifetime owner;
 
   /**
    * Native segments by address, and heap segments by their array and then offset. Guarded by this.
    */
   private final IdentityHashMap<Object, TreeMap<Long, Shared>> tables = new IdentityHashMap<>();
 
-  MappedSegments(DeviceView view) {
+  MappedSegments(DeviceView view, Lifetime owner) {
+this.owner = owner;
     this.view = view;
   }
 
@@ -58,7 +60,7 @@ final class MappedSegments {
     tables.put(space, table);
     shared.users++;
     Lifetime lifetime =
-        view.lifetime.own("the mapping", () -> unmap(space, shared, segment, buffer, type));
+        owner.own("the mapping", () -> unmap(space, shared, segment, buffer, type));
     return new MappingView(lifetime, segment, buffer);
   }
 

@@ -47,7 +47,7 @@ final class ProgramView implements Program {
     this.opened = opened;
     this.program = program;
     lifetime =
-        view.lifetime.ownQueued(
+        view.lifetimeOn(opened).ownQueued(
             "the program",
             uses -> opened.queues().releaseAfter(uses, () -> opened.unload(program), tellOfUnload));
   }

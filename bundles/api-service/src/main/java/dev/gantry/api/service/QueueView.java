@@ -1,5 +1,7 @@
 package dev.gantry.api.service;
 
+import dev.gantry.core.device.OpenDevice;
+
 import dev.gantry.Priority;
 import dev.gantry.api.Buffer;
 import dev.gantry.api.Device;
@@ -39,10 +41,11 @@ final class QueueView implements Queue {
 
   QueueView(DeviceView view, Priority priority) {
     this.view = view;
-    WorkQueue opened = view.slot.queues().newQueue(priority);
+    OpenDevice device = view.opened();
+WorkQueue opened = device.queues().newQueue(priority, view.tenant);
     queue = opened;
     watched = ApiWork.ofQueue(view.events);
-    lifetime = view.lifetime.own("the queue", opened::close);
+    lifetime = view.lifetimeOn(device).own("the queue", opened::close);
   }
 
   @Override

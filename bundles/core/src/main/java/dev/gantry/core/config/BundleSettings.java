@@ -48,7 +48,7 @@ final class BundleSettings implements ServiceFactory<Settings> {
       }
       List<Setting> own = declared;
       if (own == null) {
-        declared = own = runtime.bundles().settingsOf(new BundleDeclaration(bundle));
+        declared = own = runtime.bundles().settingsOf(bundle);
       }
       for (Setting setting : own) {
         if (setting.isCalled(name)) {

@@ -1,5 +1,9 @@
 package dev.gantry.core.config;
 
+import java.util.EnumMap;
+import java.util.Set;
+import java.util.stream.Stream;
+
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import java.util.ArrayList;
@@ -19,26 +23,34 @@ import org.jspecify.annotations.Nullable;
  * @param accepted the values in force, by name
  * @param undeclared the values that no bundle has declared, by name; such a bundle may yet come
  * @param complaints what was rejected, and why
+ * @param unreadable why a limit that somebody has tried to set has no value
  */
 record Configuration(
-    Map<String, String> accepted, Map<String, String> undeclared, List<String> complaints) {
-  static final Configuration EMPTY = new Configuration(Map.of(), Map.of(), List.of());
+    Map<String, String> accepted, Map<String, String> undeclared, List<String> complaints, Map<Limit, String> unreadable) {
+  static final Configuration EMPTY = new Configuration(Map.of(), Map.of(), List.of(), Map.of());
 
-  /** Keys that the framework and FileInstall add. */
+  /** A byte-order mark, as itself or as its UTF-8 bytes, which FileInstall leaves in the first key. */
+  private static final String MARK = "^(\uFEFF|\u00EF\u00BB\u00BF)";
+
+  /** A no-break space, likewise. */
+  private static final String HARD_SPACE = "\u00C2?\u00A0";
+
+/** Keys that the framework and FileInstall add, and a comment that follows a byte-order mark. */
   private static final List<String> FOREIGN =
-      List.of("component.", "service.", "osgi.", "felix.", "org.apache.", ":");
+      List.of("component.", "service.", "osgi.", "felix.", "org.apache.", ":", "#", "!");
 
   /** Returns the user's own keys among a component's properties, with their values as text. */
   static Map<String, String> textsOf(Map<String, Object> properties) {
     Map<String, String> texts = new TreeMap<>();
     for (Map.Entry<String, Object> entry : properties.entrySet()) {
-      if (!isForeign(entry.getKey())) {
+      String key = clean(entry.getKey().replaceFirst(MARK, ""));
+      if (!key.isEmpty() && !isForeign(key)) {
         Object value = entry.getValue();
         texts.put(
-            entry.getKey(),
-            value instanceof Object[] items
+            key,
+            clean(value instanceof Object[] items
                 ? join(Arrays.asList(items))
-                : value instanceof Collection<?> items ? join(items) : value.toString());
+                : value instanceof Collection<?> items ? join(items) : value.toString()));
       }
     }
     return texts;
@@ -57,13 +69,22 @@ record Configuration(
 
   /** Returns the next configuration, in which a rejected setting keeps the value that it had. */
   Configuration followedBy(Map<String, String> texts, List<Setting> declared) {
-    Configuration next = new Configuration(new HashMap<>(), new TreeMap<>(), new ArrayList<>());
+    Configuration next = new Configuration(new HashMap<>(), new TreeMap<>(), new ArrayList<>(), new EnumMap<>(Limit.class));
+    String damage = damageIn(texts);
+    if (damage != null) {
+      next.complaints.add(RuntimeSettings.PID + " is rejected: " + damage);
+      next.accepted.putAll(accepted);
+      Stream.of(Limit.values()).forEach(limit -> keep(limit, damage, next));
+      return next;
+    }
+    Map<Limit, String> missed = new EnumMap<>(Limit.class);
     for (Map.Entry<String, String> entry : texts.entrySet()) {
       String name = Setting.nameOf(entry.getKey());
       try {
         Optional<Setting> setting = find(name, declared);
         if (setting.isPresent()) {
-          next.accepted.put(name, setting.get().checked(name, entry.getValue()));
+          requireWhole(name, entry.getValue(), texts.keySet(), declared);
+next.accepted.put(name, setting.get().checked(name, entry.getValue()));
         } else {
           next.undeclared.put(name, entry.getValue());
         }
@@ -79,22 +100,61 @@ record Configuration(
         if (before != null) {
           next.accepted.put(name, before);
         }
+        if (declared.stream().noneMatch(each -> each.isCalled(name)) || Limit.called(name).isPresent()) {
+          Limit.meantBy(name).ifPresent(limit -> missed.put(limit, entry.getKey() + " is rejected: " + rejected.getMessage()));
+        }
       }
     }
+    missed.forEach((limit, cause) -> keep(limit, cause, next));
     return next;
+  }
+
+  /** Gives the next configuration the value that a limit has had, or else the cause of its lack. */
+  private void keep(Limit limit, String cause, Configuration next) {
+    String name = limit.setting();
+    String value = next.accepted.getOrDefault(name, valueOf(name));
+    if (value == null || value.isBlank()) {
+      next.unreadable.put(limit, cause);
+    } else {
+      next.accepted.put(name, value);
+    }
+  }
+
+  /** Returns why the file as a whole makes no sense, or null. */
+  private static @Nullable String damageIn(Map<String, String> texts) {
+    return texts.keySet().stream().anyMatch(key -> key.indexOf(0) >= 0)
+        ? "its file is UTF-16 text; save it as UTF-8"
+        : texts.get(RuntimeSettings.UNREADABLE);
+  }
+
+  /** The rest of a list whose line was broken without a backslash turns up as another key. */
+  private static void requireWhole(String name, String value, Set<String> keys, List<Setting> declared) {
+    if (Limit.called(name).isPresent() && (value.isBlank() || value.endsWith(","))) {
+      for (String key : keys) {
+        if (declared.stream().noneMatch(each -> each.isCalled(Setting.nameOf(key)))) {
+          throw new OffloadException(
+              ErrorCode.INVALID_VALUE,
+              "it breaks off, and " + key + " is no setting; end a line with a backslash to go on in the next");
+        }
+      }
+    }
+  }
+
+  private static String clean(String text) {
+    return text.replaceAll(HARD_SPACE, " ").strip();
   }
 
   /** Throws for a slip in a declared name. Any other name may be that of an absent bundle. */
   private static Optional<Setting> find(String name, List<Setting> declared) {
     Optional<Setting> found = declared.stream().filter(each -> each.isCalled(name)).findFirst();
-    if (found.isEmpty() && declared.stream().anyMatch(each -> isSlip(name, each.name()))) {
+    if (found.isEmpty() && !declared.isEmpty() && (Limit.meantBy(name).isPresent() || declared.stream().anyMatch(each -> isSlip(name, each.name())))) {
       throw new OffloadException(ErrorCode.NOT_FOUND, "there is no such setting");
     }
     return found;
   }
 
   /** Tells whether two names differ in at most two neighbouring letters. */
-  private static boolean isSlip(String typed, String name) {
+  static boolean isSlip(String typed, String name) {
     int shorter = Math.min(typed.length(), name.length());
     int same = 0;
     while (same < shorter && typed.charAt(same) == name.charAt(same)) {

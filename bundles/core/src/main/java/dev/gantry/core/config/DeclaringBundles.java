@@ -1,5 +1,7 @@
 package dev.gantry.core.config;
 
+import java.util.Objects;
+
 import dev.gantry.OffloadException;
 import dev.gantry.core.observe.Log;
 import java.lang.foreign.MemorySegment;
@@ -148,5 +150,19 @@ public final class DeclaringBundles {
     public List<byte[]> filesIn(String folder) {
       return List.of();
     }
+  }
+
+  public List<Setting> settingsOf(Bundle bundle) {
+    return settingsOf(new BundleDeclaration(bundle));
+  }
+
+  /** Tells whether a bundle is a later version of another. */
+  public boolean isLaterVersion(long bundleId, long otherBundleId) {
+    Bundle bundle = context == null ? null : context.getBundle(bundleId);
+    Bundle other = context == null ? null : context.getBundle(otherBundleId);
+    return bundle != null
+        && other != null
+        && Objects.equals(bundle.getSymbolicName(), other.getSymbolicName())
+        && bundle.getVersion().compareTo(other.getVersion()) > 0;
   }
 }

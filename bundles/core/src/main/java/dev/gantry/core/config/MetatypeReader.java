@@ -135,7 +135,7 @@ final class MetatypeReader extends DefaultHandler {
       case "Password" -> new Type(Kind.PASSWORD);
       case "size" -> new Type(Kind.SIZE);
       case "file" -> new Type(Kind.FILE);
-      case "quotas" -> new Type(Kind.QUOTAS);
+      case "limit" -> new Type(Kind.LIMIT);
       case "topics" -> new Type(Kind.TOPICS);
       default -> throw new IllegalArgumentException(id + " has the unknown type '" + type + "'");
     };

@@ -1,5 +1,11 @@
 package dev.gantry.core.config;
 
+import org.osgi.framework.Bundle;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+
 import dev.gantry.core.observe.Log;
 import dev.gantry.core.observe.PluginLogs;
 import dev.gantry.spi.Settings;
@@ -36,8 +42,16 @@ import org.osgi.service.component.annotations.Modified;
 public final class RuntimeSettings {
   public static final String PID = "dev.gantry";
 
+  /** The key under which a launcher gives the reason why it could not read the file. */
+  public static final String UNREADABLE = "dev.gantry.unreadable";
+
+
+  /** The name of a program that has started Gantry itself. */
+  public static final String APPLICATION = "application";
+
   private final Settings settings = new Settings(this::valueOf);
-  private final @Nullable BundleContext context;
+  private final Limits limits = new Limits(this);
+private final @Nullable BundleContext context;
   private final Log log;
   private final DeclaringBundles bundles;
   private final AtomicLong judgementsBegun = new AtomicLong();
@@ -45,7 +59,7 @@ public final class RuntimeSettings {
   private @Nullable Arrivals arrivals;
   private @Nullable ServiceRegistration<Settings> offer;
   private @Nullable ServiceRegistration<?> logs;
-  private long revision;
+  private final AtomicLong revision = new AtomicLong();
 
   // Written under this.
   private volatile Configuration current = Configuration.EMPTY;
@@ -73,6 +87,42 @@ public final class RuntimeSettings {
     return settings;
   }
 
+  /** Returns how often the configuration has changed. */
+  public long revision() {
+    return revision.get();
+  }
+
+  /** Returns core's bundle, if there is a framework. */
+  public Optional<Bundle> bundle() {
+    return Optional.ofNullable(context).map(BundleContext::getBundle);
+  }
+
+  public Limits limits() {
+    return limits;
+  }
+
+  /** Returns the names that the configuration gives values to. */
+  public Set<String> configuredNames() {
+    Configuration now = current;
+    Set<String> names = new TreeSet<>(now.accepted().keySet());
+    names.addAll(now.undeclared().keySet());
+    return names;
+  }
+
+  /** Returns what {@link Limits#doubts} does for the installed bundles. */
+  public List<String> doubts() {
+    Set<String> names = new HashSet<>(Set.of(APPLICATION));
+    for (Bundle bundle : context == null ? new Bundle[0] : context.getBundles()) {
+      names.add(nameOf(bundle));
+    }
+    return limits.doubts(names);
+  }
+
+  /** Returns the name by which limits and messages know a bundle. */
+  public static String nameOf(Bundle bundle) {
+    return bundle.getBundleId() == 0 ? APPLICATION : Objects.requireNonNullElse(bundle.getSymbolicName(), bundle.getLocation());
+  }
+
   public Log log() {
     return log;
   }
@@ -92,7 +142,7 @@ public final class RuntimeSettings {
   void change(Map<String, Object> properties) {
     take(properties);
     Objects.requireNonNull(offer)
-        .setProperties(FrameworkUtil.asDictionary(Map.of("revision", ++revision)));
+        .setProperties(FrameworkUtil.asDictionary(Map.of("revision", revision.incrementAndGet())));
   }
 
   @Deactivate
@@ -107,6 +157,10 @@ public final class RuntimeSettings {
 
   @Nullable String valueOf(String name) {
     return current.valueOf(name);
+  }
+
+  @Nullable String whyUnreadable(Limit limit) {
+    return current.unreadable().get(limit);
   }
 
   private void take(Map<String, Object> properties) {
@@ -165,7 +219,7 @@ public final class RuntimeSettings {
       if ((event.getType() & changes) != 0
           && mayChangeWithBundles()
           && (event.getType() != BundleEvent.INSTALLED
-              || !bundles.settingsOf(new BundleDeclaration(event.getBundle())).isEmpty())) {
+              || !bundles.settingsOf(event.getBundle()).isEmpty())) {
         Configuration before = judge();
         report(before, before.complaints());
       }

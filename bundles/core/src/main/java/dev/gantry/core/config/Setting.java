@@ -39,8 +39,8 @@ public record Setting(
     PASSWORD,
     /** The path of a file to be written. */
     FILE,
-    /** See {@link Quotas}. */
-    QUOTAS,
+    /** See {@link Limit}. */
+LIMIT,
     /** See {@link DebugFilter}. */
     TOPICS
   }
@@ -102,7 +102,7 @@ public record Setting(
       case TEXT, PASSWORD ->
           require(isWithin(text.length()), one, given, "a text with a length" + bounds());
       case FILE -> require(canWrite(text), one, given, "a file that can be written");
-      case QUOTAS -> Quotas.read(one);
+      case LIMIT -> Limit.called(name).ifPresent(limit -> limit.read(value));
       case TOPICS ->
           require(DebugFilter.read(one).unknown().isEmpty(), one, given, DebugFilter.form());
     }

@@ -1,5 +1,9 @@
 package dev.gantry.core.device;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Objects;
+import java.util.Set;
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
@@ -35,6 +39,14 @@ public final class DeviceSlot {
   private final Log log;
   private final RpcRegistry rpc;
 
+  /** The slot that all tenants have in common: this one, or the one that this stands in for. */
+  private final DeviceSlot shared;
+
+  /** Null unless it is one tenant's own, whose device is in a worker. */
+  private final @Nullable Workplace workplace;
+
+  private final Set<DeviceSlot> standIns = ConcurrentHashMap.newKeySet();
+
   /** Lets one thread open the device while the others wait for it. */
   private final Object opening = new Object();
 
@@ -44,6 +56,7 @@ public final class DeviceSlot {
 
   private volatile @Nullable Meter meter;
   private volatile boolean draining;
+private volatile long driverBundleId;
 
   DeviceSlot(
       int number,
@@ -62,6 +75,42 @@ public final class DeviceSlot {
     this.idleLimitBytes = idleLimitBytes;
     this.log = log;
     this.rpc = rpc;
+    driverBundleId = first.bundleId;
+    shared = this;
+    workplace = null;
+  }
+
+  /** Makes a tenant's stand-in for a slot. Its kernels reach only the memory that it allocates. */
+  DeviceSlot(DeviceSlot shared, Workplace workplace, Driver worker) {
+    number = shared.number;
+    driverName = shared.driverName;
+    backend = shared.backend;
+    formats = shared.formats;
+    idleLimitBytes = shared.idleLimitBytes;
+    log = shared.log;
+    rpc = shared.rpc;
+    info = Workplace.seenFromOutside(shared.info);
+    driver = worker;
+    this.shared = shared;
+    this.workplace = workplace;
+  }
+
+  public DeviceSlot shared() {
+    return shared;
+  }
+
+  /** Returns the isolated tenants' stand-ins for it. */
+  public Set<DeviceSlot> standIns() {
+    return standIns;
+  }
+
+  public boolean isIsolated() {
+    return workplace != null;
+  }
+
+  /** Tells whether another slot's device is in the same process as this one's. */
+  public boolean sharesProcessWith(DeviceSlot other) {
+    return Objects.equals(workplace, other.workplace);
   }
 
   public int number() {
@@ -78,12 +127,12 @@ public final class DeviceSlot {
 
   /** Returns null unless the device is being watched. */
   public @Nullable Meter meter() {
-    return meter;
+    return shared.meter;
   }
 
   /** Tells whether an operator wants nothing new made on it. What it has goes on working. */
   public boolean isDraining() {
-    return draining;
+    return shared.draining;
   }
 
   public void setDraining(boolean wanted) {
@@ -124,6 +173,9 @@ public final class DeviceSlot {
   }
 
   public void requireAccepts(DeviceImage image) {
+if (shared.isVacant()) {
+throw shared.gone();
+}
     if (!accepts(image)) {
       throw new OffloadException(
           ErrorCode.INVALID_BINARY,
@@ -150,6 +202,7 @@ public final class DeviceSlot {
 
   /** Enters the gate, opening the device on first use. Call {@link #leave} on the same thread. */
   public OpenDevice enter() {
+settle();
     if (!gate.enter(SlotState.Errand.NEW_CALL)) {
       throw gone();
     }
@@ -188,6 +241,7 @@ public final class DeviceSlot {
 
   /** Frees what has been closed and whose last queued use is over. It does not wait for work. */
   public void reclaim() {
+settle();
     OpenDevice device = open;
     if (device != null) {
       device.queues().reclaim();
@@ -208,6 +262,9 @@ public final class DeviceSlot {
 
   /** Returns the failure for a use of what was on this device before its driver went. */
   public OffloadException gone() {
+    if (workplace != null) {
+      return workplace.lastLoss().within(info.uid() + " is lost");
+    }
     return new OffloadException(
         ErrorCode.INVALID_DEVICE,
         info.uid()
@@ -240,7 +297,7 @@ public final class DeviceSlot {
 
   /** Counts a failure, and returns it. */
   OffloadException counting(OffloadException failure) {
-    Meter current = meter;
+    Meter current = meter();
     if (current != null) {
       current.failed(failure.code());
     }
@@ -342,10 +399,47 @@ public final class DeviceSlot {
     gate.endChange();
   }
 
+  /** Releases a stand-in whose worker has ended, and returns what was open there, if anything. */
+  @Nullable OpenDevice endWithWorker(Deadline deadline) {
+    OpenDevice device;
+    boolean atRest = awaitRest(deadline);
+    if (atRest) {
+      reporting(this::retire);
+    }
+    synchronized (this) {
+      device = open;
+      open = null;
+    }
+    if (device != null) {
+      // Queues of other devices may still use its memory, so releases wait for those.
+      reporting(atRest ? () -> Releases.all(device::close, device.queues()::reclaim) : device.queues()::deviceGone);
+      if (!atRest) {
+        Objects.requireNonNull(device.worker()).discardMemory();
+      }
+    }
+    gate.endChange();
+    return device;
+  }
+
+  long driverBundleId() {
+    return driverBundleId;
+  }
+
+  void setDriverBundleId(long bundleId) {
+    driverBundleId = bundleId;
+  }
+
   /** Gives a vacant slot to a driver of the same name. The device starts empty. */
   void refill(Driver successor) {
     setDriver(successor);
     gate.moveTo(SlotState.ACTIVE);
+  }
+
+  /** Lets a new call have a fresh worker, if the last one has just ended. */
+  private void settle() {
+    if (workplace != null) {
+      workplace.settle();
+    }
   }
 
   private synchronized void setDriver(@Nullable Driver next) {
@@ -389,7 +483,9 @@ public final class DeviceSlot {
       if (current == null) {
         throw gone();
       }
-      device = new OpenDevice(this, current.open(info), idleLimitBytes, rpc);
+      Device opened = current.open(shared.info);
+      Worker worker = current instanceof Workplace.Shift shift ? shift.worker() : null;
+      device = new OpenDevice(this, opened, worker, idleLimitBytes, rpc);
       if (!publish(device, current)) {
         device.close();
         throw gone();

@@ -1,5 +1,7 @@
 package dev.gantry.core.device;
 
+import java.util.function.Function;
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
@@ -40,14 +42,16 @@ public final class DriverChanges {
   /** Does either for each driver of a set of bundles, and for all or none of them. */
   public void replace(List<Long> oldBundleIds, List<Long> newBundleIds) {
     membersOf(newBundleIds).forEach(DriverMember::devices);
-    whileAtRest(
-        oldBundleIds,
-        members -> {
+    change(member -> oldBundleIds.contains(member.bundleId), member -> successorOf(member, newBundleIds));
+  }
+
+  private void change(Predicate<DriverMember> leaving, Function<DriverMember, @Nullable DriverMember> successors) {
+    whileAtRest(leaving, members -> {
           List<Runnable> steps = new ArrayList<>();
           List<Runnable> undo = new ArrayList<>();
           try {
             for (DriverMember member : members) {
-              prepare(member, successorOf(member, newBundleIds), steps, undo);
+              prepare(member, successors.apply(member), steps, undo);
             }
           } catch (RuntimeException | LinkageError failure) {
             undo.forEach(Runnable::run);
@@ -55,6 +59,29 @@ public final class DriverChanges {
           }
           steps.forEach(Runnable::run);
         });
+  }
+
+  /**
+   * Gives each driver's devices to its latest version. The one that has had them stays in reserve,
+   * so a container that has installed it finds nothing to put right.
+   */
+  public void preferLatest() {
+    for (DriverMember member : roster.members(roster::isInCharge)) {
+      DriverMember standby = roster.standbyFor(member);
+      if (standby != null && roster.isLater(standby, member) && !standby.hasTried.getAndSet(true) && handOver(member, standby)) {
+        roster.add(member.driver, member.properties);
+      }
+    }
+  }
+
+  /** Gives the devices of a driver that is stopping to another version of it, if one is in reserve. */
+  public void fallBackFrom(Driver driver) {
+    for (DriverMember member : roster.members(each -> each.driver.equals(driver) && roster.isInCharge(each))) {
+      DriverMember standby = roster.standbyFor(member);
+      if (standby != null) {
+        handOver(member, standby);
+      }
+    }
   }
 
   /** Takes the devices from a driver that is stopping without having asked. It cannot refuse. */
@@ -75,6 +102,12 @@ public final class DriverChanges {
     roster.refillVacantSlots();
   }
 
+  /** Tells whether a bundle has drivers, and whether none of them waits behind another version. */
+  public boolean isInCharge(long bundleId) {
+    List<DriverMember> members = membersOf(List.of(bundleId));
+    return !members.isEmpty() && members.stream().allMatch(roster::isInCharge);
+  }
+
   /** Throws if a bundle's driver fails to list its devices for another reason than having none. */
   public void requireSound(long bundleId) {
     for (DriverMember member : membersOf(List.of(bundleId))) {
@@ -83,6 +116,19 @@ public final class DriverChanges {
       if (failure != null && failure.code() == ErrorCode.UNKNOWN) {
         throw failure.within("the " + member.name + " driver cannot list its devices");
       }
+    }
+  }
+
+  private boolean handOver(DriverMember from, DriverMember to) {
+    try {
+      if (from.listed) {
+        to.devices();
+      }
+      change(from::equals, _ -> to);
+      return true;
+    } catch (OffloadException refused) {
+      roster.log().error(refused.within("bundle " + to.bundleId + " cannot take over the devices of the " + from.name + " driver"));
+      return false;
     }
   }
 
@@ -140,10 +186,10 @@ public final class DriverChanges {
     }
   }
 
-  private void whileAtRest(List<Long> bundleIds, Consumer<List<DriverMember>> change) {
+  private void whileAtRest(Predicate<DriverMember> leaving, Consumer<List<DriverMember>> change) {
     roster.changeLock.lock();
     try {
-      List<DriverMember> members = membersOf(bundleIds);
+      List<DriverMember> members = roster.members(leaving);
       List<DeviceSlot> slots = members.stream().flatMap(member -> member.slots.stream()).toList();
       try {
         Quiescence.reach(slots, REST_LIMIT);

@@ -26,7 +26,7 @@ public final class DriverRoster {
   private static final int DEFAULT_POOL_SHARE = 16;
 
   /** A driver, with the reason if it offers no devices. */
-  public record DriverStatus(String name, @Nullable OffloadException failure) {}
+  public record DriverStatus(String name, long bundleId, @Nullable OffloadException failure) {}
 
   /** Held while a slot is made or changes its state, so one such change happens at a time. */
   final ReentrantLock changeLock = new ReentrantLock();
@@ -83,12 +83,17 @@ public final class DriverRoster {
     return List.copyOf(slots);
   }
 
+  /** Returns the slots without asking any driver. */
+  public List<DeviceSlot> slotsSoFar() {
+    return List.copyOf(slots);
+  }
+
   /** Returns the drivers that have been asked for their devices. */
   public List<DriverStatus> drivers() {
     List<DriverStatus> drivers = new ArrayList<>();
     for (DriverMember member : members) {
       if (member.listed) {
-        drivers.add(new DriverStatus(member.name, member.failure));
+        drivers.add(new DriverStatus(member.name, member.bundleId, member.failure));
       }
     }
     return drivers;
@@ -142,10 +147,42 @@ public final class DriverRoster {
   /** Records that a new version has taken over a driver's slots. It may have more devices too. */
   void succeed(DriverMember member, DriverMember successor) {
     successor.slots.addAll(member.slots);
+member.slots.forEach(slot -> slot.setDriverBundleId(successor.bundleId));
     if (member.listed) {
       giveSlots(successor, successor.devices());
     }
-    forget(member);
+    takePlace(member, successor);
+  }
+
+  /** Returns the latest of the other versions of a driver that wait, or null. */
+  @Nullable DriverMember standbyFor(DriverMember member) {
+    DriverMember latest = null;
+    for (DriverMember other : members) {
+      if (other.name.equals(member.name) && !other.equals(member) && !other.isDismissed()
+          && (isLater(other, member) || isLater(member, other))
+          && (latest == null || isLater(other, latest))) {
+        latest = other;
+      }
+    }
+    return latest;
+  }
+
+  /** Tells whether a driver is the first of its name, which has the devices. */
+  boolean isInCharge(DriverMember member) {
+    for (DriverMember other : members) {
+      if (other.name.equals(member.name)) {
+        return other.equals(member);
+      }
+    }
+    return false;
+  }
+
+  boolean isLater(DriverMember member, DriverMember other) {
+    return bundles.isLaterVersion(member.bundleId, other.bundleId);
+  }
+
+  Log log() {
+    return log;
   }
 
   /** A program that has the numbers of these slots will not ask for the list again. */
@@ -168,14 +205,19 @@ public final class DriverRoster {
     members.add(place, added);
   }
 
-  /** Of several drivers with one name, the first has the devices. */
   private boolean isDueForListing(DriverMember member) {
-    for (DriverMember other : members) {
-      if (other.name.equals(member.name)) {
-        return other.equals(member) && !member.listed;
-      }
+    return !member.listed && isInCharge(member);
+  }
+
+  /** Other versions may be waiting, and must not come first. */
+  private synchronized void takePlace(DriverMember member, DriverMember successor) {
+    if (isInCharge(member)) {
+      int place = members.indexOf(member);
+      members.set(place, successor);
+      members.remove(members.lastIndexOf(successor));
+    } else {
+      members.remove(member);
     }
-    return false;
   }
 
   private void list(DriverMember member) {
@@ -198,7 +240,8 @@ public final class DriverRoster {
         long limit = poolLimit >= 0 ? poolLimit : info.memoryBytes() / DEFAULT_POOL_SHARE;
         member.slots.add(addSlot(member, info, limit));
       } else if (slot.isVacant()) {
-        slot.refill(member.driver);
+        slot.setDriverBundleId(member.bundleId);
+slot.refill(member.driver);
         member.slots.add(slot);
       }
     }

@@ -1,38 +1,39 @@
 package dev.gantry.core.device;
 
-import dev.gantry.ErrorCode;
-import dev.gantry.OffloadException;
+import java.util.ArrayList;
 import dev.gantry.core.concurrent.Backoff;
 import dev.gantry.core.concurrent.Deadline;
-import dev.gantry.core.config.Quotas;
-import dev.gantry.spi.Settings;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
+import dev.gantry.ErrorCode;
+import dev.gantry.core.config.Limit;
+import dev.gantry.core.config.Limits;
 import java.util.List;
-import java.util.Map;
+import dev.gantry.MemoryKind;
 import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import dev.gantry.OffloadException;
 
 /** How much of each device's memory each bundle has, and may have. */
 public final class Ledger {
   /**
    * One bundle's memory on one device.
    *
-   * @param quotaBytes {@link Long#MAX_VALUE} if there is no limit
+   * @param bytes of all kinds, pinned too
+   * @param quotaBytes {@link Limit#NONE} if there is no limit, and 0 if it cannot be read
    */
-  public record Holding(String owner, DeviceSlot slot, long buffers, long bytes, long quotaBytes) {}
+  public record Holding(String owner, DeviceSlot slot, long buffers, long bytes, long pinnedBytes, long quotaBytes) {}
 
   /** What one buffer counts against a quota. It counts until its memory is free. */
   public final class Charge {
-    private final Key key;
     private final Account account;
     private final long sizeBytes;
+    private final long pinnedBytes;
     private boolean closed;
 
-    private Charge(Key key, Account account, long sizeBytes) {
-      this.key = key;
+    private Charge(Account account, long sizeBytes, long pinnedBytes) {
       this.account = account;
       this.sizeBytes = sizeBytes;
+      this.pinnedBytes = pinnedBytes;
     }
 
     /** Notes that the buffer is closed, and will be freed when the work that uses it is over. */
@@ -47,110 +48,123 @@ public final class Ledger {
       synchronized (Ledger.this) {
         account.closedBytes -= closed ? sizeBytes : 0;
         account.bytes -= sizeBytes;
+        account.pinnedBytes -= pinnedBytes;
         if (--account.buffers == 0) {
-          accounts.remove(key);
+          accounts.remove(account);
         }
       }
     }
   }
 
-  private record Key(long bundleId, DeviceSlot slot) {}
-
+  /** Several isolated views of one bundle each have a slot, and so an account, for one device. */
   private static final class Account {
+    final long bundleId;
     final String owner;
+    final DeviceSlot slot;
     long buffers;
     long bytes;
+    long pinnedBytes;
 
     /** The part of the bytes that is in closed buffers. */
     long closedBytes;
 
-    Account(String owner) {
+    Account(long bundleId, String owner, DeviceSlot slot) {
+      this.bundleId = bundleId;
       this.owner = owner;
+      this.slot = slot;
     }
   }
 
-  /**
-   * A program that has closed a buffer expects to have the room again, so it may wait this long.
-   */
+  /** A program that has closed a buffer expects to have the room again, so it may wait this long. */
   private static final Duration CLOSED_WAIT = Duration.ofSeconds(2);
 
-  private final Settings settings;
+  private final Limits limits;
 
-  // Guarded by this.
-  private final Map<Key, Account> accounts = new HashMap<>();
-  private @Nullable Quotas quotas;
+  /** Guarded by this. */
+  private final List<Account> accounts = new ArrayList<>();
 
-  public Ledger(Settings settings) {
-    this.settings = settings;
+  public Ledger(Limits limits) {
+    this.limits = limits;
   }
 
   /**
    * Counts a buffer, or throws if it would exceed the quota. If only the bundle's closed buffers
    * are in the way, it first waits a little for the work that still uses them.
    */
-  public Charge charge(long bundleId, String owner, DeviceSlot slot, long sizeBytes) {
+  public Charge charge(long bundleId, String owner, DeviceSlot slot, MemoryKind kind, long sizeBytes) {
     Deadline deadline = Deadline.after(CLOSED_WAIT);
     for (int attempt = 0; ; attempt = Backoff.pause(attempt)) {
       boolean mayWait = !deadline.hasPassed();
       slot.reclaim();
-      Charge charge = tryCharge(new Key(bundleId, slot), owner, sizeBytes, mayWait);
+      Charge charge = tryCharge(bundleId, owner, slot, kind, sizeBytes, mayWait);
       if (charge != null) {
         return charge;
       }
     }
   }
 
+  /** Likewise for a caller that holds a lock: it neither waits nor calls a driver. */
+  public Charge chargeAtOnce(long bundleId, String owner, DeviceSlot slot, long sizeBytes) {
+    return Objects.requireNonNull(tryCharge(bundleId, owner, slot, MemoryKind.DEVICE, sizeBytes, false));
+  }
+
   public List<Holding> holdings() {
     slotsInUse().forEach(DeviceSlot::reclaim);
     synchronized (this) {
-      List<Holding> all = new ArrayList<>();
-      accounts.forEach(
-          (key, each) ->
-              all.add(
-                  new Holding(
-                      each.owner, key.slot(), each.buffers, each.bytes, quotas().of(each.owner))));
-      return all;
+      return accounts.stream()
+          .map(each -> new Holding(each.owner, each.slot.shared(), each.buffers, each.bytes, each.pinnedBytes, shownQuota(each.owner)))
+          .toList();
     }
   }
 
+  /** Stops counting all that was on a slot whose worker has ended. */
+  synchronized void writeOff(DeviceSlot slot) {
+    accounts.removeIf(account -> account.slot.equals(slot));
+  }
+
   private synchronized List<DeviceSlot> slotsInUse() {
-    return accounts.keySet().stream().map(Key::slot).distinct().toList();
+    return accounts.stream().map(account -> account.slot).distinct().toList();
   }
 
   /** Returns null if waiting may help. */
   private synchronized @Nullable Charge tryCharge(
-      Key key, String owner, long sizeBytes, boolean mayWait) {
-    Account account = accounts.getOrDefault(key, new Account(owner));
-    long quotaBytes = quotas().of(owner);
-    if (quotaBytes == Quotas.NO_LIMIT || sizeBytes <= quotaBytes - account.bytes) {
-      account.buffers++;
-      account.bytes += sizeBytes;
-      accounts.put(key, account);
-      return new Charge(key, account, sizeBytes);
+      long bundleId, String owner, DeviceSlot slot, MemoryKind kind, long sizeBytes, boolean mayWait) {
+    Account own = null;
+    long bytes = 0;
+    long closedBytes = 0;
+    for (Account account : accounts) {
+      if (account.bundleId == bundleId && account.slot.shared().equals(slot.shared())) {
+        own = account.slot.equals(slot) ? account : own;
+        bytes += account.bytes;
+        closedBytes += account.closedBytes;
+      }
     }
-    if (mayWait && sizeBytes <= quotaBytes - account.bytes + account.closedBytes) {
+    long quotaBytes = limits.quotaBytes(owner);
+    if (quotaBytes == Limit.NONE || sizeBytes <= quotaBytes - bytes) {
+      if (own == null) {
+        accounts.add(own = new Account(bundleId, owner, slot));
+      }
+      Charge charge = new Charge(own, sizeBytes, kind == MemoryKind.PINNED ? sizeBytes : 0);
+      own.buffers++;
+      own.bytes += sizeBytes;
+      own.pinnedBytes += charge.pinnedBytes;
+      return charge;
+    }
+    if (mayWait && sizeBytes <= quotaBytes - bytes + closedBytes) {
       return null;
     }
     String refusal =
         "%s cannot have %d more bytes on %s: it has %d, and its quota is %d (%s)"
-            .formatted(
-                owner,
-                sizeBytes,
-                key.slot().info().uid(),
-                account.bytes,
-                quotaBytes,
-                Quotas.SETTING);
-    String closed =
-        account.closedBytes == 0
-            ? ""
-            : "; " + account.closedBytes + " are in closed buffers that queued work still uses";
-    throw key.slot().counting(new OffloadException(ErrorCode.OUT_OF_RESOURCES, refusal + closed));
+            .formatted(owner, sizeBytes, slot.info().uid(), bytes, quotaBytes, Limit.QUOTA.setting());
+    String closed = closedBytes == 0 ? "" : "; " + closedBytes + " are in closed buffers that queued work still uses";
+    throw slot.counting(new OffloadException(ErrorCode.OUT_OF_RESOURCES, refusal + closed));
   }
 
-  private Quotas quotas() {
-    if (quotas == null || !quotas.text().equals(settings.text(Quotas.SETTING).orElse(""))) {
-      quotas = Quotas.read(settings);
+  private long shownQuota(String owner) {
+    try {
+      return limits.quotaBytes(owner);
+    } catch (OffloadException unreadable) {
+      return 0;
     }
-    return quotas;
   }
 }

@@ -1,5 +1,8 @@
 package dev.gantry.core.device;
 
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Map;
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
@@ -47,7 +50,12 @@ public final class OpenDevice implements RpcDevice {
   private final Programs programs;
   private final List<IntSupplier> mappingCounts = new CopyOnWriteArrayList<>();
 
-  OpenDevice(DeviceSlot slot, Device device, long idleLimitBytes, RpcRegistry rpc) {
+  private final @Nullable Worker worker;
+
+  private final Map<Object, Runnable> forfeitures = new ConcurrentHashMap<>();
+
+  OpenDevice(DeviceSlot slot, Device device, @Nullable Worker worker, long idleLimitBytes, RpcRegistry rpc) {
+    this.worker = worker;
     this.slot = slot;
     link = new DriverLink(slot, this, new DriverDevice(device));
     memory = new DeviceMemory(link, slot.info(), idleLimitBytes);
@@ -68,6 +76,32 @@ public final class OpenDevice implements RpcDevice {
   @Override
   public MemoryPool pool(MemoryKind kind) {
     return memory.pool(kind);
+  }
+
+  /** Returns null unless it is in a tenant's own process. */
+  public @Nullable Worker worker() {
+    return worker;
+  }
+
+  /** Does {@link Worker#holdMemory} if it has a worker. */
+  public Runnable holdMemory() {
+    return worker == null ? () -> {} : worker.holdMemory();
+  }
+
+  /** Tells whether this process can read and write a range of the device's memory directly. */
+  public boolean isInHostMemory(long address, long sizeBytes) {
+    return worker == null ? slot.hasHostMemory() : worker.shares(address, sizeBytes);
+  }
+
+  /** Has an action run after its worker's end, to close what was made on it. No lock is held then. */
+  public void whenForfeited(Object key, Runnable action) {
+    if (worker != null) {
+      forfeitures.put(key, action);
+    }
+  }
+
+  public void cancelWhenForfeited(Object key) {
+forfeitures.remove(key);
   }
 
   public DeviceMemory memory() {
@@ -118,6 +152,10 @@ public final class OpenDevice implements RpcDevice {
     mappingCounts.add(count);
   }
 
+  public void unwatchMappings(IntSupplier count) {
+    mappingCounts.remove(count);
+  }
+
   /** Runs a command and waits. */
   public void run(Command command) {
     runTimed(command, null);
@@ -125,12 +163,23 @@ public final class OpenDevice implements RpcDevice {
 
   /** Likewise, and times it if given a watch. */
   public void runTimed(Command command, @Nullable Stopwatch watch) {
-    runServing(KernelLaunch.callerIn(command), command, watch, null);
+    runWatched(command instanceof KernelLaunch launch ? launch : null, command, watch, null);
   }
 
   /** Runs a command that submits a launch among other work, and waits once. */
   public void runWithLaunch(Command command, KernelLaunch launch, Checkpoint checkpoint) {
-    runServing(KernelLaunch.callerIn(launch), command, null, checkpoint);
+    runWatched(launch, command, null, checkpoint);
+  }
+
+  private void runWatched(
+      @Nullable KernelLaunch launch, Command command, @Nullable Stopwatch watch, @Nullable Checkpoint checkpoint) {
+    LoadedKernel caller = launch == null ? null : KernelLaunch.callerIn(launch);
+    Meter meter = slot.meter();
+    if (meter == null || launch == null || worker != null || isImmediate()) {
+      runServing(caller, command, watch, checkpoint);
+    } else {
+      meter.waitingFor(launch.kernel().name(), launch.owner(), () -> runServing(caller, command, watch, checkpoint));
+    }
   }
 
   private void runServing(
@@ -223,6 +272,10 @@ public final class OpenDevice implements RpcDevice {
       link.switchTo(next);
       from.abandon();
     };
+  }
+
+  void forfeit() {
+    Releases.each(forfeitures.values(), Runnable::run);
   }
 
   /** Releases everything. The device is at rest. */

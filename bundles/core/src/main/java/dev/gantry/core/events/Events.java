@@ -61,6 +61,27 @@ public final class Events {
     return known != null ? known : initializeForApis(slot);
   }
 
+  /** Tells the tools that an isolated tenant's device has gone for good. It never waits. */
+  public void forget(DeviceSlot standIn) {
+    soon(
+        () -> {
+          ToolDevice device = apiDevices.remove(standIn);
+          if (device != null) {
+            wanting(Interest.COMMANDS).forEach(listener -> listener.tell(Tool::deviceFinalize, device));
+          }
+        });
+  }
+
+  /** Undoes {@link #initialize}, for a bundle's OpenMP program that has ended. It never waits. */
+  public void forget(ToolDevice device) {
+    soon(
+        () -> {
+          if (devices.remove(device)) {
+            List.copyOf(listeners).forEach(listener -> listener.tell(Tool::deviceFinalize, device));
+          }
+        });
+  }
+
   public void attach(Listener listener) {
     lock.lock();
     try {

@@ -1,5 +1,8 @@
 package dev.gantry.core.graph;
 
+import dev.gantry.OffloadException;
+import dev.gantry.core.queue.QueueOwner;
+
 import dev.gantry.Priority;
 import dev.gantry.core.queue.DeviceQueues;
 import dev.gantry.core.queue.LastUses;
@@ -37,13 +40,18 @@ public final class CommandGraph {
    * @param used that of each buffer and program of the nodes; every replay is noted in them
    */
   public CommandGraph(
-      DeviceQueues queues, int computeUnits, List<GraphPlan.Node> nodes, List<LastUses> used) {
+      DeviceQueues queues, QueueOwner tenant, int computeUnits, List<GraphPlan.Node> nodes, List<LastUses> used) {
     this.queues = queues;
     this.used = List.copyOf(used);
     spread = new GraphPlan(nodes, Math.clamp(computeUnits, 1, MAX_TRACKS));
     single = new GraphPlan(nodes, 1);
-    while (tracks.size() < spread.trackCount() - 1) {
-      tracks.add(queues.newQueue(Priority.NORMAL));
+    try {
+      while (tracks.size() < spread.trackCount() - 1) {
+        tracks.add(queues.newQueue(Priority.NORMAL, tenant));
+      }
+    } catch (OffloadException refused) {
+      tracks.forEach(WorkQueue::close);
+      throw refused;
     }
   }
 
@@ -102,7 +110,7 @@ public final class CommandGraph {
       for (GraphPlan.Batch awaited : batch.awaited) {
         track.join(track(awaited.track, queue), awaited.position);
       }
-      track.submitBatch(batch, batch.commands.size(), batch.callers);
+      track.submitBatch(batch, batch.commands, batch.callers);
       batch.position = batch.isAwaited ? track.position() : 0;
     }
   }

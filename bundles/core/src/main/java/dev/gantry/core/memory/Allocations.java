@@ -16,9 +16,9 @@ public final class Allocations {
   /**
    * A live allocation.
    *
-   * @param inLedger whether a bundle is charged for it
+   * 
    */
-  public record Allocation(long address, long sizeBytes, MemoryKind kind, boolean inLedger) {}
+  public record Allocation(long address, long sizeBytes, MemoryKind kind) {}
 
   private final DeviceMemory owner;
 
@@ -32,10 +32,7 @@ public final class Allocations {
   }
 
   public long allocate(MemoryKind kind, long sizeBytes) {
-    return allocate(kind, sizeBytes, false);
-  }
-
-  public long allocate(MemoryKind kind, long sizeBytes, boolean inLedger) {
+    
     if (sizeBytes <= 0 || sizeBytes > SizeClasses.MAX_BYTES) {
       throw new OffloadException(
           ErrorCode.INVALID_SIZE,
@@ -49,7 +46,7 @@ public final class Allocations {
     }
     lock.lock();
     try {
-      live.add(address, new Allocation(address, sizeBytes, kind, inLedger));
+      live.add(address, new Allocation(address, sizeBytes, kind));
     } finally {
       lock.unlock();
     }
@@ -97,18 +94,7 @@ public final class Allocations {
     }
   }
 
-  /** Sums up the sizes of the device's memory that no bundle is charged for. */
-  public LongSummaryStatistics outsideLedger() {
-    lock.lock();
-    try {
-      return live.values().stream()
-          .filter(each -> !each.inLedger() && each.kind() != MemoryKind.PINNED)
-          .mapToLong(Allocation::sizeBytes)
-          .summaryStatistics();
-    } finally {
-      lock.unlock();
-    }
-  }
+  
 
   /** May be out of date by the time it returns, as it takes no lock. */
   public int count() {

@@ -1,5 +1,7 @@
 package dev.gantry.core.observe;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.gantry.ErrorCode;
 import java.util.EnumMap;
 import java.util.List;
@@ -40,14 +42,45 @@ public final class Meter {
     ON_DEVICE
   }
 
+  /** A launch that knows whose it is. */
+  public interface Owned {
+    /** Returns a tenant's name, or nothing. */
+    String owner();
+  }
+
+  /** One tenant's totals. */
+  public static final class OwnerUse {
+    private final LongAdder launches = new LongAdder();
+    private final LongAdder nanos = new LongAdder();
+
+    public long launches() {
+      return launches.sum();
+    }
+
+    /** Estimates how long its kernels have run, from those that were timed. */
+    public long kernelNanos() {
+      return nanos.sum();
+    }
+
+    void launch() {
+      launches.increment();
+    }
+  }
+
   /** One kernel's totals. */
   public static final class KernelUse {
     private final AtomicLong launches = new AtomicLong();
-    private long samples;
+    private volatile @Nullable String position;
+private long samples;
     private long sampledNanos;
 
     public long launches() {
       return launches.get();
+    }
+
+    /** Returns where a region's kernel is written, or nothing. */
+    public String position() {
+      return Objects.requireNonNullElse(position, "");
     }
 
     public synchronized long meanNanos() {
@@ -62,15 +95,20 @@ public final class Meter {
           || ThreadLocalRandom.current().nextInt(LAUNCHES_PER_SAMPLE) == 0;
     }
 
-    private synchronized void add(long nanos) {
+    /** Returns the time of all the launches that the sample stands for. */
+private synchronized long add(long nanos) {
       // The first few stand for themselves, and each later sample for those that were passed over.
       long weight = samples < LAUNCHES_PER_SAMPLE ? 1 : LAUNCHES_PER_SAMPLE;
       samples += weight;
       sampledNanos += weight * nanos;
+return weight * nanos;
     }
   }
 
-  private final Map<String, KernelUse> kernels = new ConcurrentHashMap<>();
+  final RunningKernels running = new RunningKernels();
+
+private final Map<String, OwnerUse> owners = new ConcurrentHashMap<>();
+private final Map<String, KernelUse> kernels = new ConcurrentHashMap<>();
   private final Map<Way, LongAdder> bytes = new EnumMap<>(Way.class);
   private final Map<ErrorCode, Long> errors = new ConcurrentHashMap<>();
   private final AtomicLongArray latencies = new AtomicLongArray(BUCKET_NANOS.size() + 1);
@@ -84,6 +122,25 @@ public final class Meter {
 
   public Map<String, KernelUse> kernels() {
     return Map.copyOf(kernels);
+  }
+
+  public Map<String, OwnerUse> owners() {
+    return Map.copyOf(owners);
+  }
+
+  /** Runs an action that waits for a kernel on a queue of its own, so that it is seen if it lasts. */
+  public void waitingFor(String kernelName, String owner, Runnable wait) {
+    RunningKernels.Place place = running.enter(kernelName, owner);
+    try {
+      wait.run();
+    } finally {
+      RunningKernels.leave(place);
+    }
+  }
+
+  /** Returns the kernels that their callers have waited for since the previous call. */
+  public List<LongWork> lastingLaunches() {
+    return running.look();
   }
 
   public long launches() {
@@ -107,6 +164,14 @@ public final class Meter {
     return latencyNanos.sum();
   }
 
+  public boolean hasPosition(String kernelName) {
+    return useOf(kernelName).position != null;
+  }
+
+  public void setPosition(String kernelName, String position) {
+    useOf(kernelName).position = kernels.containsKey(kernelName) ? position : "";
+  }
+
   public void copied(Way way, long sizeBytes) {
     Objects.requireNonNull(bytes.get(way)).add(sizeBytes);
   }
@@ -123,13 +188,18 @@ public final class Meter {
             kernels.size() < MAX_KERNELS ? kernelName : "(others)", _ -> new KernelUse());
   }
 
-  void timed(KernelUse kernel, long nanos) {
+  OwnerUse useBy(String owner) {
+    OwnerUse known = owners.get(owner);
+    return known != null ? known : owners.computeIfAbsent(owner, _ -> new OwnerUse());
+  }
+
+  void timed(KernelUse kernel, OwnerUse owner, long nanos) {
     int bucket = 0;
     while (bucket < BUCKET_NANOS.size() && nanos > BUCKET_NANOS.get(bucket)) {
       bucket++;
     }
     latencies.incrementAndGet(bucket);
     latencyNanos.add(nanos);
-    kernel.add(nanos);
+    owner.nanos.add(kernel.add(nanos));
   }
 }

@@ -69,21 +69,30 @@ public record MeteredCommands(Meter meter, @Nullable Timing timing, @Nullable Co
   @Override
   public void launch(Kernel kernel, Launch launch) {
     Meter.KernelUse use = meter.useOf(kernel.name());
+    String owner = launch instanceof Meter.Owned owned ? owned.owner() : "";
+    Meter.OwnerUse owners = meter.useBy(owner);
+    owners.launch();
     boolean timed = use.launch();
-    if (target == null) {
-      return;
-    }
-    if (!timed) {
-      target.launch(kernel, launch);
-    } else if (target instanceof Queue queue) {
-      AtomicLong startNanos = new AtomicLong();
-      stamp(queue, timing, startNanos::set);
-      queue.launch(kernel, launch);
-      stamp(queue, timing, nanos -> meter.timed(use, Math.max(0, nanos - startNanos.get())));
-    } else {
-      long startNanos = System.nanoTime();
-      target.launch(kernel, launch);
-      meter.timed(use, System.nanoTime() - startNanos);
+    if (target instanceof Queue queue) {
+      if (timed) {
+        AtomicLong startNanos = new AtomicLong();
+        stamp(queue, timing, startNanos::set);
+        queue.launch(kernel, launch);
+        stamp(queue, timing, nanos -> meter.timed(use, owners, Math.max(0, nanos - startNanos.get())));
+      } else {
+        queue.launch(kernel, launch);
+      }
+    } else if (target != null) {
+      long startNanos = timed ? System.nanoTime() : 0;
+      RunningKernels.Place place = meter.running.enter(kernel.name(), owner);
+      try {
+        target.launch(kernel, launch);
+      } finally {
+        RunningKernels.leave(place);
+      }
+      if (timed) {
+        meter.timed(use, owners, System.nanoTime() - startNanos);
+      }
     }
   }
 }

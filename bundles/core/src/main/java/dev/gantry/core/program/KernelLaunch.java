@@ -1,5 +1,7 @@
 package dev.gantry.core.program;
 
+import dev.gantry.core.observe.Meter;
+
 import dev.gantry.spi.Commands;
 import dev.gantry.spi.Launch;
 import org.jspecify.annotations.Nullable;
@@ -7,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 /** A command that runs a kernel. */
 public interface KernelLaunch extends Command {
   LoadedKernel kernel();
+
+  /** Returns the name of the tenant whose launch it is, or nothing. */
+  String owner();
 
   /** Returns a command's kernel if its image calls the host, and otherwise null. */
   static @Nullable LoadedKernel callerIn(Command command) {
@@ -21,6 +26,11 @@ public interface KernelLaunch extends Command {
       @Override
       public LoadedKernel kernel() {
         return kernel;
+      }
+
+      @Override
+      public String owner() {
+        return launch instanceof Meter.Owned owned ? owned.owner() : "";
       }
 
       @Override

@@ -1,5 +1,7 @@
 package dev.gantry.core.program;
 
+import dev.gantry.core.observe.Meter;
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
@@ -8,7 +10,7 @@ import dev.gantry.spi.Launch;
 import java.util.Arrays;
 
 /** A reusable {@link Launch}. One thread uses it at a time. */
-public final class LaunchBlock implements Launch {
+public final class LaunchBlock implements Launch, Meter.Owned {
   private static final long MAX_GROUPS = 1L << 48;
 
   private final int[] groups = {1, 1, 1};
@@ -16,6 +18,16 @@ public final class LaunchBlock implements Launch {
   private long argumentsAddress;
   private int argumentsBytes;
   private int dynamicSharedBytes;
+  private String owner = "";
+
+  public void setOwner(String tenantName) {
+    owner = tenantName;
+  }
+
+  @Override
+  public String owner() {
+    return owner;
+  }
 
   public void setArguments(long address, int sizeBytes) {
     argumentsAddress = address;

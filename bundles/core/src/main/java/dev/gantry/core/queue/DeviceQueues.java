@@ -1,5 +1,9 @@
 package dev.gantry.core.queue;
 
+import java.util.List;
+import dev.gantry.core.observe.LongWork;
+import java.util.Objects;
+
 import dev.gantry.OffloadException;
 import dev.gantry.Priority;
 import dev.gantry.core.concurrent.Deadline;
@@ -34,14 +38,26 @@ public final class DeviceQueues {
   }
 
   public WorkQueue newQueue(Priority priority) {
+    return newQueue(priority, QueueOwner.PROGRAM);
+  }
+
+  public WorkQueue newQueue(Priority priority, QueueOwner tenant) {
     device.enter();
+    WorkQueue queue;
     try {
-      WorkQueue queue = new WorkQueue(this, priority);
+      queue = new WorkQueue(this, priority, tenant);
       open.add(queue);
-      return queue;
     } finally {
       device.leave();
     }
+    try {
+      // It counts itself first, so that of two threads at the limit not both get by.
+      tenant.requireRoomFor(() -> open.stream().filter(each -> each.tenant.equals(tenant)).count());
+    } catch (OffloadException refused) {
+      queue.close();
+      throw refused;
+    }
+    return queue;
   }
 
   /**
@@ -107,6 +123,11 @@ public final class DeviceQueues {
   /** Returns how many commands are unfinished, while the device has a meter. */
   public long depth() {
     return open.stream().mapToLong(WorkQueue::depth).sum();
+  }
+
+  /** Returns the kernels that have held up a queue since the previous call, while it has a meter. */
+  public List<LongWork> lastingWork() {
+    return open.stream().map(WorkQueue::lastingWork).filter(Objects::nonNull).toList();
   }
 
   /** Returns whether every queue got to the end of its work so far, or failed, by the deadline. */

@@ -1,5 +1,7 @@
 package dev.gantry.core.queue;
 
+import dev.gantry.core.observe.LongWork;
+
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.Priority;
@@ -31,13 +33,17 @@ public final class WorkQueue {
 
   private static final int MAX_WINDOWS = 8;
 
-  /** Stands for a position that can no longer be taken. It is over if the device ended at rest. */
+  /** How long a wait goes without asking whether its owner is overdue. */
+private static final long SLICE_NANOS = 250_000_000;
+
+/** Stands for a position that can no longer be taken. It is over if the device ended at rest. */
   private static final long OF_GONE_DEVICE = Retirements.NONE - 1;
 
   /** The queue whose host function this thread is running. */
   private static final ThreadLocal<@Nullable WorkQueue> RUNNING = new ThreadLocal<>();
 
   final DeviceQueues owner;
+final QueueOwner tenant;
 
   private final QueueDevice device;
   private final Priority priority;
@@ -51,7 +57,7 @@ public final class WorkQueue {
 
   private final Milestones milestones = new Milestones();
   private final ArrayDeque<Long> windows = new ArrayDeque<>();
-  private final QueueDepth depth = new QueueDepth(this::mark, this::isOver);
+  private final QueueDepth depth = new QueueDepth(this::markEvenIfFailed, this::isOver);
 
   /** The releases of other queues that this one waits for. They join the next position. */
   private final List<Runnable> untilNextPosition = new ArrayList<>();
@@ -61,7 +67,8 @@ public final class WorkQueue {
   private boolean closed;
 
   /** The caller is inside the gate. */
-  WorkQueue(DeviceQueues owner, Priority priority) {
+  WorkQueue(DeviceQueues owner, Priority priority, QueueOwner tenant) {
+this.tenant = tenant;
     this.owner = owner;
     this.priority = priority;
     device = owner.device;
@@ -89,14 +96,14 @@ public final class WorkQueue {
    *
    * @param callers the batch's kernels that may call the host, one for each image
    */
-  public void submitBatch(Command batch, int commandCount, List<LoadedKernel> callers) {
+  public void submitBatch(Command batch, List<Command> commands, List<LoadedKernel> callers) {
     Consumer<Queue> submission =
         target -> {
           owner.batches.submit(batch, target);
           Meter meter = device.meter();
           if (meter != null) {
             batch.submitTo(new MeteredCommands(meter, null, null));
-            depth.add(commandCount);
+            depth.add(commands.size(), commands.stream().flatMap(each -> kernelsOf(each).stream()).toList());
           }
         };
     if (callers.isEmpty()) {
@@ -110,8 +117,8 @@ public final class WorkQueue {
   public void callHost(Runnable function) {
     withQueue(
         target -> {
-          separateEarlierWork();
-          target.callHost(() -> runHostFunction(function));
+          
+          submitLengthy(() -> target.callHost(() -> runHostFunction(function)));
         });
   }
 
@@ -127,9 +134,9 @@ public final class WorkQueue {
     } else if (!other.equals(this)) {
       withQueue(
           target -> {
-            separateEarlierWork();
-            holdBack(target, other, position);
-          });
+            
+            submitLengthy(() -> holdBack(target, other, position));
+});
     }
   }
 
@@ -164,7 +171,7 @@ public final class WorkQueue {
     boolean ownFunction = equals(RUNNING.get());
     boolean reached;
     try {
-      reached = progress.await(position, ownFunction ? 0 : timeoutNanos);
+      reached = awaitPatiently(position, ownFunction ? 0 : timeoutNanos);
     } finally {
       retire();
     }
@@ -189,8 +196,7 @@ public final class WorkQueue {
   }
 
   /**
-   * Refuses more work, waits for the work so far, and lets go of the driver's queue. Every thread
-   * that closes it waits. A failure of that work is thrown by the waits, and not here.
+   * Refuses more work, waits for the work so far, and lets go of the driver's queue. Every thread that closes it waits, unless its owner is overdue. A failure of that work is thrown by the waits, and not here.
    */
   public void close() {
     if (equals(RUNNING.get())) {
@@ -199,7 +205,13 @@ public final class WorkQueue {
     }
     device.ifStillOpen(
         () -> {
-          progress.awaitOver(refuseMoreWork(), Long.MAX_VALUE);
+          long end = refuseMoreWork();
+          while (!progress.awaitOver(end, tenant.canBeStopped() ? SLICE_NANOS : Long.MAX_VALUE)) {
+            if (tenant.isOverdue()) {
+              whenOver(end, () -> device.ifStillOpen(this::letGo));
+              return;
+            }
+          }
           letGo();
           retire();
         });
@@ -276,6 +288,22 @@ public final class WorkQueue {
     }
   }
 
+  /** A submitter that is stuck in the driver keeps the lock, and must not hold up the watch. */
+  @Nullable LongWork lastingWork() {
+    if (!device.tryEnter()) {
+      return null;
+    }
+    if (!lock.tryLock()) {
+      device.leave();
+      return null;
+    }
+    try {
+      return depth.look(tenant.name());
+    } finally {
+      unlockAndLeave();
+    }
+  }
+
   /** Forgets the driver's idle queue, which the pool then closes. The device is at rest. */
   void detach() {
     progress.switchTo(null);
@@ -317,14 +345,38 @@ public final class WorkQueue {
   private void issue(Command command, Queue target) {
     command.submitTo(owner.metered(target));
     if (device.meter() != null) {
-      depth.add(1);
+      depth.add(1, kernelsOf(command));
     }
   }
 
-  /** What follows may take any time, so the release of what came before must not wait for it. */
-  private void separateEarlierWork() {
+  private static List<String> kernelsOf(Command command) {
+    return command instanceof KernelLaunch launch ? List.of(launch.kernel().name()) : List.of();
+  }
+
+  /** Waits in slices where the owner can be stopped, and throws once that is overdue. */
+  private boolean awaitPatiently(long position, long timeoutNanos) {
+    long leftNanos = timeoutNanos;
+    for (; leftNanos > SLICE_NANOS && tenant.canBeStopped(); leftNanos -= SLICE_NANOS) {
+      if (progress.await(position, SLICE_NANOS)) {
+        return true;
+      }
+      if (tenant.isOverdue()) {
+        throw new OffloadException(
+            ErrorCode.INVALID_QUEUE, tenant.name() + " is being stopped, and its queued work has not ended");
+      }
+    }
+    return progress.await(position, leftNanos);
+  }
+
+  /** It may take any time, so the release of what came before must not wait for it. */
+  private void submitLengthy(Runnable submission) {
     if (!milestones.covers(submissions.get())) {
       mark();
+    }
+    if (device.meter() == null) {
+      submission.run();
+    } else {
+      depth.around(submission);
     }
   }
 

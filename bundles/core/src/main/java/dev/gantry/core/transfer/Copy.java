@@ -18,15 +18,15 @@ public record Copy(
     long sizeBytes) {
   /** Returns the one command with which a device does it, or null if that device cannot. */
   public @Nullable Command commandOn(DeviceSlot slot) {
-    boolean toOwn = isOwn(toSlot, slot);
-    boolean fromOwn = isOwn(fromSlot, slot);
+    boolean toOwn = isOwn(toSlot, toAddress, slot);
+boolean fromOwn = isOwn(fromSlot, fromAddress, slot);
     if (toOwn && fromOwn) {
       return commands -> commands.copyOnDevice(toAddress, fromAddress, sizeBytes);
     }
-    if (toOwn && isHostMemory(fromSlot)) {
+    if (toOwn && isHostMemory(fromSlot, fromAddress)) {
       return commands -> commands.copyToDevice(toAddress, fromAddress, sizeBytes);
     }
-    if (fromOwn && isHostMemory(toSlot)) {
+    if (fromOwn && isHostMemory(toSlot, toAddress)) {
       return commands -> commands.copyToHost(toAddress, fromAddress, sizeBytes);
     }
     if (toSlot != null
@@ -60,7 +60,9 @@ public record Copy(
     }
     OpenDevice device = first.enter();
     try {
-      Command command = commandOn(first);
+      // Only its gate keeps the memory of another worker in place.
+      boolean apart = fromSlot != null && fromSlot.isIsolated() && !fromSlot.sharesProcessWith(first);
+      Command command = apart ? null : commandOn(first);
       if (command != null) {
         device.run(command);
       } else {
@@ -89,7 +91,7 @@ public record Copy(
 
   /** Tells whether a device's own copies can reach another's memory. */
   private static boolean reaches(DeviceSlot slot, DeviceSlot peer) {
-    if (!slot.driverName().equals(peer.driverName())) {
+    if (!slot.driverName().equals(peer.driverName()) || !slot.sharesProcessWith(peer)) {
       return false;
     }
     OpenDevice device = slot.enter();
@@ -100,11 +102,16 @@ public record Copy(
     }
   }
 
-  private static boolean isOwn(@Nullable DeviceSlot side, DeviceSlot slot) {
-    return slot.equals(side) || (slot.hasHostMemory() && isHostMemory(side));
+  private boolean isOwn(@Nullable DeviceSlot side, long address, DeviceSlot slot) {
+    return slot.equals(side) || (isHostMemory(slot, address) && isHostMemory(side, address));
   }
 
-  private static boolean isHostMemory(@Nullable DeviceSlot side) {
-    return side == null || side.hasHostMemory();
+  /** Of a worker's processor, this process can use only the memory that the two share. */
+  private boolean isHostMemory(@Nullable DeviceSlot side, long address) {
+    if (side == null || !side.shared().hasHostMemory()) {
+      return side == null;
+    }
+    OpenDevice device = side.peek();
+    return !side.isIsolated() || (device != null && device.isInHostMemory(address, sizeBytes));
   }
 }

@@ -12,7 +12,7 @@ import java.util.concurrent.locks.LockSupport;
 /**
  * The thread that polls for work which nobody waits for, and that finds a silent server. It wakes
  * once a second while nothing is under way. It counts pings and not time, so a job survives being
- * suspended.
+ * suspended. A worker is not pinged, as its end is noticed without.
  */
 final class Attendant {
   private static final long TICK_NANOS = 1_000_000;
@@ -66,7 +66,7 @@ final class Attendant {
     try {
       for (; ; ) {
         wire.await(_ -> isNotNeeded(), 0);
-        LockSupport.parkNanos(this, asleep ? PING_NANOS : TICK_NANOS);
+        LockSupport.parkNanos(this, !asleep ? TICK_NANOS : wire.isLocal() ? Long.MAX_VALUE : PING_NANOS);
       }
     } catch (OffloadException jobIsOver) {
       // Whoever waits next is told.
@@ -80,7 +80,7 @@ final class Attendant {
     boolean othersPoll = wire.polls() - pollsSeen > 1;
     pollsSeen = wire.polls();
     boolean busy = cluster.isBusy() || !wire.hasSentAll();
-    if (System.nanoTime() - lastPingNanos >= PING_NANOS && !cluster.isLeaving()) {
+    if (System.nanoTime() - lastPingNanos >= PING_NANOS && !cluster.isLeaving() && !wire.isLocal()) {
       lastPingNanos = System.nanoTime();
       if (busy) {
         pingAll();

@@ -82,6 +82,21 @@ final class Channel implements AutoCloseable {
     current.expect(hostAddress, sizeBytes);
   }
 
+  void noteKernel(String name) {
+    current.kernel = name;
+  }
+
+  /** Tells whether the commands that have not been sent have a launch. */
+  boolean hasKernel() {
+    return current.kernel != null;
+  }
+
+  /** Returns the work that the server is at, unless that waits for another's. Hold the wire's lock. */
+  @Nullable Work running() {
+    Work oldest = unanswered.peek();
+    return oldest != null && oldest.meetsConditions() ? oldest : null;
+  }
+
   void expectStamp(LongConsumer receiver) {
     current.expect(0, Work.STAMP);
     current.stamps.add(receiver);
@@ -134,7 +149,12 @@ final class Channel implements AutoCloseable {
   }
 
   boolean isDone(long ticket) {
+    // A failure that came before the look means that the ticket will never be over.
+    OffloadException broken = wire.failure();
     if (!wire.awaitWithin(0, () -> isOver(ticket))) {
+      if (broken != null) {
+        throw cluster.delayed(broken);
+      }
       return false;
     }
     requireSound(ticket);
@@ -160,8 +180,13 @@ final class Channel implements AutoCloseable {
     if (succeeded) {
       work.receive(reply, answer);
     } else if (failure == null) {
-      failure = Failures.read(reply, rank);
+      failure = wire.isLocal() ? Failures.read(reply) : Failures.read(reply, rank);
       if (reply.getFlag()) {
+        if (wire.isLocal()) {
+          // Such a device stays spoilt for as long as its process lasts.
+          failure = work.kernel == null ? failure : failure.within("the kernel " + work.kernel + " has failed");
+          wire.fail(failure);
+        }
         addressee.loss = failure;
       }
       failedTicket = sent - unanswered.size();
@@ -236,7 +261,7 @@ final class Channel implements AutoCloseable {
 
   private boolean send() {
     sent++;
-    boolean open = !cluster.isLeaving();
+    boolean open = !cluster.isLeaving() && !(wire.isLocal() && wire.failure() != null);
     if (open) {
       addressee.beginWork(wire, number).putLong(sent).putBytes(commands.address(), commands.size());
       wire.send(rank);

@@ -1,5 +1,7 @@
 package dev.gantry.lending.client;
 
+import java.util.Objects;
+
 import java.util.Collections;
 import dev.gantry.spi.Device;
 
@@ -160,6 +162,11 @@ Loan loan = loanOf(device);
     return mirrors;
   }
 
+  /** Returns what the server is at on each channel. Hold the wire's lock. */
+  List<Work> running() {
+    return channels.stream().filter(Objects::nonNull).map(Channel::running).filter(Objects::nonNull).toList();
+  }
+
   /** Tells whether any work is unfinished. */
   boolean isBusy() {
     boolean any = false;
@@ -215,6 +222,9 @@ Loan loan = loanOf(device);
 
   @Override
   public void receive(int kind, int rank, int subject, Message body) {
+    if (wire.isLocal() && kind != Protocol.DONE && kind != Protocol.FAILED && kind != Protocol.PORT) {
+      throw body.corrupt("its kind is " + kind);
+    }
     attendant.heardFrom(rank);
     switch (kind) {
       case Protocol.DONE, Protocol.FAILED -> {

@@ -1,5 +1,7 @@
 package dev.gantry.lending.client;
 
+import dev.gantry.lending.wire.AddressRange;
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
@@ -22,12 +24,12 @@ import java.util.function.Function;
 import java.util.function.LongConsumer;
 
 /** A device that another rank has opened for this one. */
-final class RemoteDevice implements Device, PeerCopy, Timing, RemoteAccess {
+sealed class RemoteDevice implements Device, PeerCopy, Timing, RemoteAccess permits LocalDevice {
   private static final int MAX_POSTED_BYTES = 64 * 1024;
 
   final Cluster cluster;
   final Loan loan;
-  private final Addressee addressee;
+  final Addressee addressee;
 
   RemoteDevice(Cluster cluster, Loan loan) {
     this.cluster = cluster;
@@ -39,13 +41,13 @@ final class RemoteDevice implements Device, PeerCopy, Timing, RemoteAccess {
   @Override
   public long allocate(MemoryKind kind, long sizeBytes, long alignment) {
     return switch (kind) {
-      case PINNED -> PinnedMemory.map(sizeBytes, alignment);
+      case PINNED -> AddressRange.PINNED.map(sizeBytes, alignment);
       case SHARED ->
           throw new OffloadException(
               ErrorCode.UNSUPPORTED,
               loan.info().uid() + " is another rank's, and shares no memory with this one");
       case DEVICE ->
-          PinnedMemory.requireOutside(
+          requireNotPinned(
               ask(
                   Protocol.ALLOCATE,
                   request -> request.putLong(sizeBytes).putLong(alignment),
@@ -56,7 +58,7 @@ final class RemoteDevice implements Device, PeerCopy, Timing, RemoteAccess {
   @Override
   public void free(MemoryKind kind, long address, long sizeBytes) {
     if (kind == MemoryKind.PINNED) {
-      PinnedMemory.unmap(address, sizeBytes);
+      AddressRange.unmap(address, sizeBytes);
     } else {
       release(Protocol.FREE, request -> request.putLong(address).putLong(sizeBytes));
     }
@@ -150,5 +152,13 @@ final class RemoteDevice implements Device, PeerCopy, Timing, RemoteAccess {
         throw failure;
       }
     }
+  }
+
+  private static long requireNotPinned(long serversAddress) {
+    if (AddressRange.PINNED.holds(serversAddress)) {
+      throw new OffloadException(
+          ErrorCode.UNSUPPORTED, "the server's memory lies in the range that is kept for pinned memory");
+    }
+    return serversAddress;
   }
 }

@@ -1,5 +1,7 @@
 package dev.gantry.lending.client;
 
+import dev.gantry.lending.wire.AddressRange;
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
@@ -12,11 +14,11 @@ import dev.gantry.spi.Launch;
 import dev.gantry.spi.ffi.NativeMemory;
 
 /** Writes a queue's commands to its {@link Channel}. */
-final class RemoteStream implements CommandStream {
+sealed class RemoteStream implements CommandStream permits LocalStream {
   private static final int MAX_ARGUMENT_BYTES = 64 * 1024;
 
   private final RemoteDevice device;
-  private final Channel channel;
+  final Channel channel;
 
   // The host memory that copies may still write, and the ticket of the last of them.
   private long writtenBegin = Long.MAX_VALUE;
@@ -33,7 +35,7 @@ final class RemoteStream implements CommandStream {
 
   @Override
   public void copyToDevice(long deviceAddress, long hostAddress, long sizeBytes) {
-    if (PinnedMemory.holds(deviceAddress)) {
+    if (isOwnMemory(deviceAddress)) {
       channel.finish();
       NativeMemory.copy(deviceAddress, hostAddress, sizeBytes);
       return;
@@ -53,7 +55,7 @@ final class RemoteStream implements CommandStream {
 
   @Override
   public void copyToHost(long hostAddress, long deviceAddress, long sizeBytes) {
-    if (PinnedMemory.holds(deviceAddress)) {
+    if (isOwnMemory(deviceAddress)) {
       channel.finish();
       NativeMemory.copy(hostAddress, deviceAddress, sizeBytes);
       return;
@@ -74,9 +76,9 @@ final class RemoteStream implements CommandStream {
 
   @Override
   public void copyOnDevice(long toAddress, long fromAddress, long sizeBytes) {
-    if (PinnedMemory.holds(fromAddress)) {
+    if (isOwnMemory(fromAddress)) {
       copyToDevice(toAddress, fromAddress, sizeBytes);
-    } else if (PinnedMemory.holds(toAddress)) {
+    } else if (isOwnMemory(toAddress)) {
       copyToHost(toAddress, fromAddress, sizeBytes);
     } else {
       channel.command(Protocol.COPY).putLong(toAddress).putLong(fromAddress).putLong(sizeBytes);
@@ -91,7 +93,7 @@ final class RemoteStream implements CommandStream {
     if (sizeBytes == 0) {
       return;
     }
-    if (!PinnedMemory.holds(toAddress) && !PinnedMemory.holds(fromAddress)) {
+    if (!isOwnMemory(toAddress) && !isOwnMemory(fromAddress)) {
       channel
           .command(pulls ? Protocol.PULL : Protocol.PUSH)
           .putLong(pulls ? toAddress : fromAddress)
@@ -99,7 +101,7 @@ final class RemoteStream implements CommandStream {
           .putInt(peer.rank())
           .putInt(peer.number())
           .putLong(pulls ? fromAddress : toAddress);
-    } else if (PinnedMemory.holds(pulls ? fromAddress : toAddress)) {
+    } else if (isOwnMemory(pulls ? fromAddress : toAddress)) {
       copyOnDevice(toAddress, fromAddress, sizeBytes);
     } else {
       channel.finish();
@@ -114,7 +116,7 @@ final class RemoteStream implements CommandStream {
 
   @Override
   public void fill(long deviceAddress, byte value, long sizeBytes) {
-    if (PinnedMemory.holds(deviceAddress)) {
+    if (isOwnMemory(deviceAddress)) {
       channel.finish();
       NativeMemory.fill(deviceAddress, value, sizeBytes);
     } else {
@@ -140,6 +142,7 @@ final class RemoteStream implements CommandStream {
         .putInt(launch.dynamicSharedBytes())
         .putInt(launch.argumentsBytes())
         .putBytes(launch.argumentsAddress(), launch.argumentsBytes());
+channel.noteKernel(kernel.name());
   }
 
   /** No copy holds up its caller, unless it needs what an earlier one is still bringing. */
@@ -189,6 +192,11 @@ final class RemoteStream implements CommandStream {
   @Override
   public void close() {
     channel.close();
+  }
+
+  /** Tells whether an address that is given as the device's is of this process's memory. */
+  boolean isOwnMemory(long address) {
+    return AddressRange.PINNED.holds(address);
   }
 
   private void noteWrite(long begin, long end, boolean inChunks) {

@@ -1,5 +1,7 @@
 package dev.gantry.lending.client;
 
+import org.jspecify.annotations.Nullable;
+
 import dev.gantry.lending.wire.Message;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.util.ArrayDeque;
@@ -25,6 +27,12 @@ final class Work {
 
   final ArrayDeque<LongConsumer> stamps = new ArrayDeque<>();
   long replyBytes;
+
+  /** The last kernel that it launches. */
+  @Nullable String kernel;
+
+  /** When it was first found to be its channel's oldest, or 0. */
+  long seenNanos;
 
   /** Pairs of a host address and a size. */
   private long[] reads = new long[8];
@@ -67,6 +75,8 @@ final class Work {
     conditions.clear();
     stamps.clear();
     replyBytes = 0;
+kernel = null;
+seenNanos = 0;
     words = 0;
   }
 }

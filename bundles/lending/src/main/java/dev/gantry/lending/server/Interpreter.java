@@ -91,6 +91,16 @@ final class Interpreter {
         long sizeBytes = in.getSize();
         commands().copyOnDevice(to, from, sizeBytes);
       }
+      case Protocol.WRITE_SHARED, Protocol.READ_SHARED -> {
+        long deviceAddress = in.getLong();
+        long hostAddress = in.getLong();
+        long sizeBytes = in.getSize();
+        if (command == Protocol.WRITE_SHARED) {
+          commands().copyToDevice(deviceAddress, hostAddress, sizeBytes);
+        } else {
+          commands().copyToHost(hostAddress, deviceAddress, sizeBytes);
+        }
+      }
       case Protocol.FILL -> {
         long address = in.getLong();
         byte value = (byte) in.getInt();

@@ -1,5 +1,8 @@
 package dev.gantry.lending.server;
 
+import dev.gantry.lending.wire.AddressRange;
+import dev.gantry.spi.Pinning;
+
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
@@ -71,6 +74,9 @@ record Requests(Server server, @Nullable LentDevice device, Message in, Message 
       case Protocol.UNLOAD -> server.programs.remove(in.getInt()).unload();
       case Protocol.MIRROR -> mirror(in.getInt(), MirrorEnd.read(in));
       case Protocol.END_MIRROR -> endMirror(in.getInt());
+      case Protocol.SHARE -> answer.putLong(share(in.getLong(), in.getSize(), in.getFlag()));
+      case Protocol.UNSHARE -> unshare(in.getLong(), in.getSize(), in.getFlag());
+      case Protocol.CONNECT -> answer.putFlag(require(device).reaches(require(server.device(in.getInt()))));
       case Protocol.CLOCK -> answer.putLong(System.nanoTime());
       default -> throw in.corrupt("it has the command " + request);
     }
@@ -97,6 +103,25 @@ record Requests(Server server, @Nullable LentDevice device, Message in, Message 
     } else {
       opened().free(MemoryKind.DEVICE, address, sizeBytes);
     }
+  }
+
+  /** Returns the address by which kernels know the block, or 0 if it is not pinned. */
+  private long share(long address, long sizeBytes, boolean pins) {
+    server.sharedFile().mapAt(address, sizeBytes);
+    try {
+      return pins ? opened().extension(Pinning.class).map(pinning -> pinning.pin(address, sizeBytes)).orElse(0L) : 0;
+    } catch (RuntimeException refused) {
+      AddressRange.unmap(address, sizeBytes);
+      throw refused;
+    }
+  }
+
+  private void unshare(long address, long sizeBytes, boolean pinned) {
+    server.sharedFile(); // Only a worker has such blocks.
+    if (pinned) {
+      opened().extension(Pinning.class).ifPresent(pinning -> pinning.unpin(address, sizeBytes));
+    }
+    AddressRange.unmap(address, sizeBytes);
   }
 
   private void describeKernel(LentProgram owner, String name) {

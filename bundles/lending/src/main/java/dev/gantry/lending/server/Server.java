@@ -1,5 +1,8 @@
 package dev.gantry.lending.server;
 
+import dev.gantry.lending.wire.SharedFile;
+import dev.gantry.lending.wire.SharedNetwork;
+
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.lending.wire.Failures;
@@ -16,7 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
-/** A serving rank: takes each message to its queue, device or mirror. */
+/** A serving rank or a worker: takes each message to its queue, device or mirror. */
 public final class Server implements Wire.Receiver {
   private static final int HOST_NAME_BYTES = 256;
 
@@ -38,7 +41,8 @@ public final class Server implements Wire.Receiver {
   /** By channel: the program's, and other servers' on its behalf. Guarded by the wire's lock. */
   private final @Nullable ServedQueue[] queues = new ServedQueue[2 * Protocol.MAX_CHANNELS];
 
-  private int silentSeconds;
+  private @Nullable SharedFile sharedFile;
+private int silentSeconds;
   private volatile boolean dismissed;
   private volatile boolean leaving;
 
@@ -52,6 +56,14 @@ public final class Server implements Wire.Receiver {
     workers = new Workers(wire, this::endWith);
   }
 
+  /** Serves the process that has started this one as its worker. It never returns. */
+  public static void serveAsWorker(List<LentDevice> devices, ProcessEnd end) {
+    SharedFile file = SharedFile.ofWorker();
+    Server server = new Server(Job.local(new SharedNetwork(file, SharedNetwork.WORKER)), devices, ServingProcess.unrecorded(), end);
+    server.sharedFile = file;
+    server.serve();
+  }
+
   /** It never returns. */
   public void serve() {
     wire.locked(
@@ -61,7 +73,9 @@ public final class Server implements Wire.Receiver {
           devices.forEach(device -> device.offer.write(offers));
           wire.send(program);
         });
-    Thread.ofPlatform().name("gantry-watch").daemon().start(this::watchProgram);
+    if (!wire.isLocal()) {
+Thread.ofPlatform().name("gantry-watch").daemon().start(this::watchProgram);
+}
     workers.work();
   }
 
@@ -130,6 +144,18 @@ public final class Server implements Wire.Receiver {
   @Override
   public void look() {
     sendNews(false);
+  }
+
+  @Override
+  public boolean isAtRest() {
+    return workers.areIdle();
+  }
+
+  SharedFile sharedFile() {
+    if (sharedFile == null) {
+      throw new OffloadException(ErrorCode.UNSUPPORTED, "this server shares no memory");
+    }
+    return sharedFile;
   }
 
   boolean isLeaving() {

@@ -1,5 +1,7 @@
 package dev.gantry.lending.server;
 
+import java.lang.foreign.Arena;
+
 import dev.gantry.lending.wire.Message;
 import dev.gantry.lending.wire.Protocol;
 import dev.gantry.lending.wire.Wire;
@@ -22,6 +24,11 @@ public final class ServingProcess {
   public ServingProcess(long record) {
     this.record = record;
     takeOutput = new NativeFunction(NativeMemory.getLong(record + TAKE_OUTPUT));
+  }
+
+  /** Returns one for a process whose kernels write to its own output, and that reports no fault. */
+  static ServingProcess unrecorded() {
+    return new ServingProcess(Arena.global().allocate(TAKE_OUTPUT + Long.BYTES, Long.BYTES).address());
   }
 
   /** Takes the C string by which the report of a fault names the kernel. */

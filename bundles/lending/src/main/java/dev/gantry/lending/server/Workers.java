@@ -61,15 +61,20 @@ final class Workers {
    * Tells whether the caller's task is the only one, once those that are just ending have ended.
    */
   boolean isAlone() {
-    return wire.awaitWithin(
-        10 * TICK_NANOS,
-        () -> {
-          int busy = 0;
-          for (Worker worker = first; worker != null; worker = worker.deputy) {
-            busy += worker.isBusy() ? 1 : 0;
-          }
-          return busy == 1 && tasks.isEmpty();
-        });
+    return wire.awaitWithin(10 * TICK_NANOS, () -> busyCount() == 1 && tasks.isEmpty());
+  }
+
+  /** Hold the wire's lock. */
+  boolean areIdle() {
+    return busyCount() == 0 && tasks.isEmpty();
+  }
+
+  private int busyCount() {
+    int busy = 0;
+    for (Worker worker = first; worker != null; worker = worker.deputy) {
+      busy += worker.isBusy() ? 1 : 0;
+    }
+    return busy;
   }
 
   private final class Worker implements LongPredicate {

@@ -16,7 +16,10 @@ public final class Failures {
   }
 
   public static OffloadException read(Message from, int rank) {
-    return new OffloadException(
-        from.getConstant(ErrorCode.class), "rank " + rank + ": " + from.getText());
+    return read(from).within("rank " + rank);
+  }
+
+  public static OffloadException read(Message from) {
+    return new OffloadException(from.getConstant(ErrorCode.class), from.getText());
   }
 }

@@ -12,7 +12,7 @@ import java.util.concurrent.TimeUnit;
 import org.osgi.framework.BundleContext;
 
 /**
- * This process's part in the job that mpiexec has started. Only rank 0 speaks first, so a rank that
+ * This process's part in a job: one that mpiexec has started, or that of a process and its worker. Only rank 0 speaks first, so a rank that
  * does not belong is noticed by its silence. 
  */
 public final class Job {
@@ -47,6 +47,19 @@ public final class Job {
     this.timeoutSeconds = timeoutSeconds;
   }
 
+
+  /** Returns the job of a process and its worker, who need no greetings as both run the same code. */
+  public static Job local(SharedNetwork network) {
+    Job job = new Job(network, "", network.rank() == SharedNetwork.WORKER, PROMPT_SECONDS);
+    job.program = SharedNetwork.BORROWER;
+    return job;
+  }
+
+  /** Waits for a worker's devices, and returns whether they came in time. */
+  public boolean awaitOffer(Duration limit) {
+    wire.locked(() -> wire.deliverTo(new Greetings()));
+    return wire.awaitWithin(limit.toNanos(), () -> offers.containsKey(SharedNetwork.WORKER));
+  }
 
   public void meet() {
     wire.locked(
@@ -158,6 +171,9 @@ public final class Job {
   private final class Greetings implements Wire.Receiver {
     @Override
     public void receive(int kind, int rank, int subject, Message body) {
+      if (wire.isLocal() && (kind != Protocol.OFFER || rank != SharedNetwork.WORKER)) {
+        throw body.corrupt("its kind is " + kind);
+      }
       switch (kind) {
         case Protocol.CALL -> {
           wire.begin(Protocol.ANSWER, 0).putText(version).putFlag(serves);

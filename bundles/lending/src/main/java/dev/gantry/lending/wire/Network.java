@@ -23,6 +23,16 @@ public interface Network {
   /** Tells whether a request is complete, after which it must not be asked about again. */
   boolean isComplete(long request);
 
+  /** Returns whether {@link #sleep} may follow: it can wake a thread, and no message has come. */
+  default boolean prepareToSleep() {
+    return false;
+  }
+
+  /** Returns at the latest when a message has come since then. Others may call meanwhile. */
+  default void sleep() {
+    throw new IllegalStateException("it cannot wake a thread");
+  }
+
   /** Ends a request to receive. */
   void cancel(long request);
 

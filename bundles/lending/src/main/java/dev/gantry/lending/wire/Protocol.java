@@ -83,6 +83,10 @@ public final class Protocol {
   public static final int STAMP = 10;
   public static final int WAIT = 11;
 
+  // Only for a worker: copies whose host side is shared memory.
+  public static final int WRITE_SHARED = 12;
+  public static final int READ_SHARED = 13;
+
   // Requests, each of which is all of its work.
   public static final int OPEN = 20;
   public static final int CLOSE = 21;
@@ -99,6 +103,11 @@ public final class Protocol {
   public static final int MIRROR = 32;
   public static final int END_MIRROR = 33;
   public static final int CLOCK = 34;
+
+  // Only for a worker: a block of shared memory comes or goes, and whether a peer can be reached.
+  public static final int SHARE = 35;
+  public static final int UNSHARE = 36;
+  public static final int CONNECT = 37;
 
   private Protocol() {}
 

@@ -23,6 +23,11 @@ public final class Wire {
 
     /** Sends what has come up without a message. */
     void look();
+
+    /** Tells whether nothing can come up but by a message. */
+    default boolean isAtRest() {
+      return false;
+    }
   }
 
   /** How a waiting thread sleeps: for a share of the silence so far, up to a limit. */
@@ -42,7 +47,8 @@ public final class Wire {
     }
   }
 
-  private static final int MESSAGE_TAG = 0;
+  static final int MESSAGE_TAG = 0;
+
   private static final int SIZE_OFFSET = 12;
   private static final int POLLS_BEFORE_CLOCK = 100;
   private static final long YIELD_NANOS = 200_000;
@@ -56,7 +62,8 @@ public final class Wire {
   private final ArrayDeque<Unsent> unsent = new ArrayDeque<>();
   private Message outbox = new Message();
   private @Nullable Receiver receiver;
-  private boolean listening;
+  private Runnable onFailure = () -> {};
+private boolean listening;
   private long inboxRequest;
   private volatile @Nullable OffloadException failure;
 
@@ -104,10 +111,21 @@ public final class Wire {
     receiver = next;
   }
 
+  /** The action runs under the lock. */
+  public void onFailure(Runnable action) {
+    onFailure = action;
+  }
+
+  /** Tells whether the other side is a worker of this process's, or this is one. */
+  public boolean isLocal() {
+    return network instanceof SharedNetwork;
+  }
+
   /** Ends all traffic: sending does nothing from now on, and waiting throws. */
   public void fail(OffloadException cause) {
     if (failure == null) {
       failure = cause;
+onFailure.run();
     }
   }
 
@@ -234,7 +252,9 @@ public final class Wire {
 
   /** Frees its buffers, once the network has been closed. */
   public void close() {
-    inbox.close();
+    unsent.forEach(each -> each.message().close());
+unsent.clear();
+inbox.close();
     outbox.close();
   }
 
@@ -274,7 +294,7 @@ public final class Wire {
     try {
       to.receive(kind, rank, subject, inbox);
     } catch (OffloadException refused) {
-      throw refused.within("from rank " + rank);
+      throw isLocal() ? refused : refused.within("from rank " + rank);
     }
   }
 
@@ -287,8 +307,19 @@ public final class Wire {
     long now = System.nanoTime();
     if (now - quietSinceNanos < YIELD_NANOS || now - streamingUntilNanos < 0) {
       Thread.yield();
+    } else if (pace == Pace.IDLE && mayAwaitMessage()) {
+      network.sleep();
     } else {
       sleep(Math.min((now - quietSinceNanos) / pace.share, pace.limitNanos));
+    }
+  }
+
+  private boolean mayAwaitMessage() {
+    lock();
+    try {
+      return failure == null && unsent.isEmpty() && receiver != null && receiver.isAtRest() && network.prepareToSleep();
+    } finally {
+      unlock();
     }
   }
 

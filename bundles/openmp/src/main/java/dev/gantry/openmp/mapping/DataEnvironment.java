@@ -1,5 +1,8 @@
 package dev.gantry.openmp.mapping;
 
+import dev.gantry.core.device.Ledger;
+import java.util.function.LongFunction;
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
@@ -42,13 +45,14 @@ public final class DataEnvironment {
   /** What the latest look at a busy mapping has found it to wait for, if that can be asked. */
   private @Nullable Checkpoint awaited;
 
-  public DataEnvironment(
-      int deviceNumber, DeviceInfo device, Log log, ProgramTraits program, boolean attachesAlways) {
+  /** @param quota counts a mapping of a size or throws, under the lock; null if nothing is counted */
+public DataEnvironment(
+      int deviceNumber, DeviceInfo device, Log log, ProgramTraits program, boolean attachesAlways, @Nullable LongFunction<Ledger.Charge> quota) {
     messages = new MappingMessages(log, deviceNumber);
     recounting = new Recounting(table, attachesAlways);
     FortranTypes needed = device.sharesHostMemory() ? null : types;
     boolean mapsInPlace = device.property(DeviceProperty.MAPS_IN_PLACE) != 0;
-    placement = new Placement(table, messages, program, mapsInPlace, needed);
+    placement = new Placement(table, messages, program, mapsInPlace, needed, quota);
     entering = new Entering(table, messages, program, attachesAlways, needed);
     leaving = new Leaving(table, messages, program);
     updating = new Updating(table, messages, program);
@@ -272,14 +276,11 @@ public final class DataEnvironment {
     return table.copyCount;
   }
 
-  /** Sums up the sizes of the mappings that have storage of their own. */
-  public LongSummaryStatistics storage() {
+  /** Drops every mapping without a copy. No construct is under way. */
+  public void removeAll(OpenDevice device) {
     lock.lock();
     try {
-      return table.all().stream()
-          .filter(mapping -> mapping.blockBytes > 0)
-          .mapToLong(mapping -> mapping.hostEnd - mapping.hostBegin)
-          .summaryStatistics();
+      table.all().forEach(mapping -> table.remove(mapping, device));
     } finally {
       lock.unlock();
     }

@@ -1,5 +1,7 @@
 package dev.gantry.openmp.mapping;
 
+import dev.gantry.core.device.Ledger;
+
 import dev.gantry.MemoryKind;
 import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.memory.MemoryPool;
@@ -67,7 +69,10 @@ final class Mapping {
   /** 0 unless it has a block of the pool. */
   long blockBytes;
 
-  long name;
+  /** What it counts against its bundle's quota. */
+Ledger.@Nullable Charge charge;
+
+long name;
   long location;
   long count;
 
@@ -138,6 +143,10 @@ final class Mapping {
   }
 
   void releaseBlock(OpenDevice device) {
+if (charge != null) {
+charge.refund();
+charge = null;
+}
     if (blockBytes != 0) {
       device.pool(MemoryKind.DEVICE).takeBack(block, blockBytes);
       blockBytes = 0;

@@ -1,5 +1,8 @@
 package dev.gantry.openmp.mapping;
 
+import dev.gantry.core.device.Ledger;
+import java.util.function.LongFunction;
+
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.core.device.OpenDevice;
@@ -18,6 +21,7 @@ final class Placement {
   private final boolean deviceMapsInPlace;
   private final InPlace inPlace;
   private final @Nullable FortranTypes types;
+private final @Nullable LongFunction<Ledger.Charge> quota;
 
   /** The flags of the mappings that this construct makes. */
   private int newFlags;
@@ -30,7 +34,8 @@ final class Placement {
       MappingMessages messages,
       ProgramTraits program,
       boolean deviceMapsInPlace,
-      @Nullable FortranTypes types) {
+      @Nullable FortranTypes types, @Nullable LongFunction<Ledger.Charge> quota) {
+this.quota = quota;
     this.types = types;
     this.table = table;
     this.messages = messages;
@@ -167,7 +172,10 @@ final class Placement {
         continue;
       }
       try {
-        if (construct.journal == null) {
+if (quota != null) {
+mapping.charge = quota.apply(mapping.sizeBytes());
+}
+if (construct.journal == null) {
           allocate(mapping, construct.reserve, pool);
         } else {
           allocateForTools(mapping, construct.reserve, pool, construct.journal.marginBytes());

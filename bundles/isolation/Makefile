@@ -1,0 +1,3 @@
+include ../../.config/c.mk
+
+$(eval $(call bundle_helper,worker,isolation))
