@@ -1,4 +1,4 @@
-// What remote.c and plain_mpi.c have in common.
+// What remote.c, plain_mpi.c and ping_pong.c have in common.
 #pragma once
 #include <stdio.h>
 #include <time.h>

@@ -1,5 +1,5 @@
-// Lets a failed construct leave the function that a bundle has called. Compiled code has no way to be
-// told of a failure, and would go on with results that it has never got.
+// Lets a failed construct leave the function that a bundle has called. Compiled code has no way to
+// be told of a failure, and would go on with results that it has never got.
 #include "../omptarget/omptarget.h"
 #include "joined.h"
 #include <unwind.h>

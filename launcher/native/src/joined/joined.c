@@ -1,8 +1,8 @@
 // Stands in for guest/ where the process is a container's JVM. Java loads this library and hands it
 // the upcall. Signals and stacks are the JVM's own business.
+#include "joined.h"
 #include "../guest/internal.h"
 #include "../omptarget/omptarget.h"
-#include "joined.h"
 #include <dlfcn.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -88,7 +88,8 @@ static int64_t abandon(int64_t operation, int64_t result) {
 // A construct has noted its caller already, which saves a walk of the stack.
 static int64_t with_origin(int64_t operation) {
   uintptr_t from = operation <= OP_DATA_UPDATE ? describe_caller() & ~NOWAIT : 0;
-  return operation | (is_native_thread ? FROM_NATIVE_THREAD : 0) | (int64_t)((from ? from : find_foreign_caller()) << CALLER_SHIFT);
+  return operation | (is_native_thread ? FROM_NATIVE_THREAD : 0) |
+         (int64_t)((from ? from : find_foreign_caller()) << CALLER_SHIFT);
 }
 
 int64_t guest_call(int64_t operation, int64_t a, int64_t b, int64_t c, int64_t d, int64_t e) {

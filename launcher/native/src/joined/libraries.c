@@ -68,11 +68,13 @@ uintptr_t find_foreign_caller(void) {
 static const char *strings_of(const struct link_map *object) {
   for (const ElfW(Dyn) *entry = object->l_ld; entry->d_tag != DT_NULL; entry++)
     if (entry->d_tag == DT_STRTAB)
-      return (const char *)(entry->d_un.d_ptr + (entry->d_un.d_ptr < object->l_addr ? object->l_addr : 0));
+      return (const char *)(entry->d_un.d_ptr +
+                            (entry->d_un.d_ptr < object->l_addr ? object->l_addr : 0));
   return NULL;
 }
 
-static int64_t add_with_needed(const struct link_map *object, struct range *ranges, int64_t count, int64_t room) {
+static int64_t add_with_needed(const struct link_map *object, struct range *ranges, int64_t count,
+                               int64_t room) {
   for (int64_t index = 0; index < count; index++)
     if (has(ranges[index], (uintptr_t)object->l_ld))
       return count;
@@ -80,7 +82,9 @@ static int64_t add_with_needed(const struct link_map *object, struct range *rang
     return count;
   ranges[count++] = object_around(object->l_ld);
   for (const ElfW(Dyn) *entry = object->l_ld; entry->d_tag != DT_NULL; entry++) {
-    void *needed = entry->d_tag == DT_NEEDED ? dlopen(strings_of(object) + entry->d_un.d_val, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    void *needed = entry->d_tag == DT_NEEDED
+                       ? dlopen(strings_of(object) + entry->d_un.d_val, RTLD_LAZY | RTLD_NOLOAD)
+                       : NULL;
     if (needed) {
       count = add_with_needed(needed, ranges, count, room);
       dlclose(needed);
@@ -93,5 +97,7 @@ static int64_t add_with_needed(const struct link_map *object, struct range *rang
 EXPORT int64_t gantry_list_code(const void *address, struct range *ranges, int64_t room) {
   Dl_info info;
   struct link_map *object;
-  return dladdr1(address, &info, (void **)&object, RTLD_DL_LINKMAP) ? add_with_needed(object, ranges, 0, room) : 0;
+  return dladdr1(address, &info, (void **)&object, RTLD_DL_LINKMAP)
+             ? add_with_needed(object, ranges, 0, room)
+             : 0;
 }

@@ -34,5 +34,10 @@ public enum DeviceProperty {
    * 1 if an allocation of shared memory moves between the host and the device as a whole, so that
    * two buffers must not lie in one.
    */
-  MIGRATES_WHOLE_ALLOCATIONS
+  MIGRATES_WHOLE_ALLOCATIONS,
+  /**
+   * 1 if its kernels run in a tenant's worker process. A handler must not take what they send for
+   * an address of this process.
+   */
+  ISOLATED
 }

@@ -42,8 +42,8 @@ class ArchitectureIT {
           Map.entry("container", "spi api core openmp"),
           Map.entry("console", "spi core openmp plugins"),
           Map.entry("lending", "spi image driver"),
-Map.entry("isolation", "spi core driver lending"),
-Map.entry("driver", "spi image mpi lending"),
+          Map.entry("isolation", "spi core driver lending"),
+          Map.entry("driver", "spi image mpi lending"),
           Map.entry("handler", "spi mpi"),
           Map.entry("tool", "spi"));
 

@@ -2,6 +2,8 @@ package dev.gantry.itests;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -20,6 +22,7 @@ public final class Checkout {
 
   public static final Path KERNELS = FIXTURES.resolve("kernels/kernels.c");
   public static final Path CALLERS = FIXTURES.resolve("kernels/callers.c");
+  public static final Path FAULTS = FIXTURES.resolve("tenants/faults.c");
   public static final Path GPU_SUBJECTS = FIXTURES.resolve("gpu");
   public static final Path EXAMPLES = ROOT.resolve("launcher/examples");
 
@@ -61,6 +64,7 @@ public final class Checkout {
             folder,
             "clang-22",
             "-g",
+            "-O2",
             "-Wall",
             "-Wextra",
             "-Werror",
@@ -74,6 +78,19 @@ public final class Checkout {
             library)
         .ended(0, "");
     return library;
+  }
+
+  /** Writes the host driver's jar with another version into a folder. */
+  public static Path hostDriverAs(String version, Path folder) throws IOException {
+    Path jar = Files.copy(bundle("gantry-driver-host"), folder.resolve("host-" + version + ".jar"));
+    try (FileSystem content = FileSystems.newFileSystem(jar)) {
+      Path manifest = content.getPath("META-INF/MANIFEST.MF");
+      Files.writeString(
+          manifest,
+          Files.readString(manifest)
+              .replace("Bundle-Version: " + VERSION, "Bundle-Version: " + version));
+    }
+    return jar;
   }
 
   /** Returns the installation's bundle whose file name starts so. */

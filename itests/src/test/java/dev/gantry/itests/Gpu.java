@@ -113,17 +113,21 @@ public enum Gpu {
     return run(folder, settings, List.of(program), settingsAndArguments);
   }
 
-  /** Loads the double into this process, where the driver then finds it by its name. Workers find it too. */
+  /**
+   * Loads the double into this process, where the driver then finds it by its name. Workers find it
+   * too.
+   */
   public void loadDouble() {
     setHere("GPU_DOUBLE_TWINS", doubles().resolve("twins").toString());
     setHere("GPU_DOUBLE_DEVICES", "2");
-setHere("LD_LIBRARY_PATH", doubles().resolve(driver).toString());
+    setHere("LD_LIBRARY_PATH", doubles().resolve(driver).toString());
     SymbolLookup.libraryLookup(doubles().resolve(driver).resolve(library), Arena.global());
   }
 
   /**
-   * Sets a variable for the doubles in this process. Java does not see the change, and of its children only workers do.
-   * List it in itests/pom.xml too, or another test's process may fail to start.
+   * Sets a variable for the doubles in this process. Java does not see the change, and of its
+   * children only workers do. List it in itests/pom.xml too, or another test's process may fail to
+   * start.
    */
   public static void setHere(String name, String value) {
     try (Arena arena = Arena.ofConfined()) {

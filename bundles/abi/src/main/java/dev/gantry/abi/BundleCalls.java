@@ -1,21 +1,24 @@
 package dev.gantry.abi;
 
-import java.util.ArrayList;
-import org.osgi.framework.Bundle;
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.gantry.core.DeviceRegistry;
 import dev.gantry.ErrorCode;
-import org.osgi.framework.FrameworkUtil;
-import java.util.List;
-import java.util.function.LongFunction;
-import dev.gantry.spi.ffi.NativeMemory;
-import org.jspecify.annotations.Nullable;
 import dev.gantry.OffloadException;
-import dev.gantry.openmp.OpenMpRuntime;
-import java.util.Optional;
+import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.tenant.Tenant;
+import dev.gantry.openmp.OpenMpRuntime;
+import dev.gantry.spi.ffi.NativeMemory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.FrameworkUtil;
 
-/** In a container, takes each call of libomptarget's to the program of the bundle whose code has made it. */
+/**
+ * In a container, takes each call of libomptarget's to the program of the bundle whose code has
+ * made it.
+ */
 final class BundleCalls {
   /** A binary as the C library has announced it. */
   record Announced(long descriptor, String path) {}
@@ -31,7 +34,9 @@ final class BundleCalls {
   /** A new list after every change, so that a program sees by identity whether it is up to date. */
   private volatile List<Announced> announced = List.of();
 
-  /** @param settings a program with no binaries, which takes what concerns the whole process */
+  /**
+   * @param settings a program with no binaries, which takes what concerns the whole process
+   */
   BundleCalls(OpenMpRuntime settings, DeviceRegistry registry, EntryPoints services) {
     this.settings = settings;
     this.registry = registry;
@@ -79,7 +84,12 @@ final class BundleCalls {
           return program.call(operation, (word & Operation.FROM_NATIVE_THREAD) != 0, a, b, c, d, e);
         }
         if (operation != Operation.DEVICE_COUNT) {
-          registry.log().error(new OffloadException(ErrorCode.UNINITIALIZED, "code that no running bundle has loaded is offloading, and its thread is held"));
+          registry
+              .log()
+              .error(
+                  new OffloadException(
+                      ErrorCode.UNINITIALIZED,
+                      "code that no running bundle has loaded is offloading, and its thread is held"));
           return Upcall.FATAL;
         }
       }
@@ -97,7 +107,9 @@ final class BundleCalls {
     announced = next;
   }
 
-  /** The code's owner decides. The thread does if there are several, or none, as after a tail call. */
+  /**
+   * The code's owner decides. The thread does if there are several, or none, as after a tail call.
+   */
   private @Nullable BundleProgram programOf(long caller) {
     BundleProgram first = null;
     int owners = 0;
@@ -109,7 +121,8 @@ final class BundleCalls {
     if (owners == 1) {
       return first;
     }
-    BundleProgram chosen = Optional.ofNullable(current.get()).or(this::programOnStack).orElse(first);
+    BundleProgram chosen =
+        Optional.ofNullable(current.get()).or(this::programOnStack).orElse(first);
     if (chosen == null && programs.size() == 1) {
       chosen = programs.stream().findAny().orElse(null);
     }
@@ -121,9 +134,13 @@ final class BundleCalls {
 
   private Optional<BundleProgram> programOnStack() {
     return StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE)
-        .walk(frames -> frames
-            .map(frame -> FrameworkUtil.getBundle(frame.getDeclaringClass()))
-            .flatMap(bundle -> programs.stream().filter(program -> program.bundle.equals(bundle)))
-            .findFirst());
+        .walk(
+            frames ->
+                frames
+                    .map(frame -> FrameworkUtil.getBundle(frame.getDeclaringClass()))
+                    .flatMap(
+                        bundle ->
+                            programs.stream().filter(program -> program.bundle.equals(bundle)))
+                    .findFirst());
   }
 }

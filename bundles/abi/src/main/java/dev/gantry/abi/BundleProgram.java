@@ -1,26 +1,26 @@
 package dev.gantry.abi;
 
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.core.concurrent.Gate;
+import dev.gantry.core.tenant.Tenant;
+import dev.gantry.openmp.BundlePrograms;
+import dev.gantry.spi.ffi.NativeMemory;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import org.osgi.framework.Bundle;
-import org.osgi.framework.BundleException;
-import dev.gantry.openmp.BundlePrograms;
-import java.time.Duration;
-import dev.gantry.ErrorCode;
-import dev.gantry.core.concurrent.Gate;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.LongFunction;
-import java.util.stream.LongStream;
-import dev.gantry.spi.ffi.NativeMemory;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.gantry.OffloadException;
-import java.util.Set;
 import java.util.function.Supplier;
-import dev.gantry.core.tenant.Tenant;
-import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleException;
 
 /**
  * One bundle's OpenMP program. What would end a process ends only its present run: the calls under
@@ -83,7 +83,8 @@ final class BundleProgram implements BundlePrograms.Program {
   private final LongFunction<long[]> code;
 
   /** What the thread was calling before each of its calls that are under way. */
-  private final ThreadLocal<List<@Nullable BundleProgram>> outer = ThreadLocal.withInitial(ArrayList::new);
+  private final ThreadLocal<List<@Nullable BundleProgram>> outer =
+      ThreadLocal.withInitial(ArrayList::new);
 
   // Written under this.
   /** The begin and end of each of its libraries. */
@@ -174,7 +175,11 @@ final class BundleProgram implements BundlePrograms.Program {
     Run last;
     synchronized (this) {
       ended = true;
-      failure = Objects.requireNonNullElse(failure, new OffloadException(ErrorCode.INVALID_NULL_HANDLE, "this OpenMpLibraries service has been released"));
+      failure =
+          Objects.requireNonNullElse(
+              failure,
+              new OffloadException(
+                  ErrorCode.INVALID_NULL_HANDLE, "this OpenMpLibraries service has been released"));
       last = run;
     }
     if (last != null) {
@@ -190,7 +195,9 @@ final class BundleProgram implements BundlePrograms.Program {
   /** Returns what the C library takes from Java. */
   long call(int operation, boolean onNativeThread, long a, long b, long c, long d, long e) {
     if (operation == Operation.FAIL) {
-      return fail(new OffloadException(ErrorCode.INVALID_ARGUMENT, NativeMemory.getString(a)), onNativeThread);
+      return fail(
+          new OffloadException(ErrorCode.INVALID_ARGUMENT, NativeMemory.getString(a)),
+          onNativeThread);
     }
     Run current = run;
     current = current != null ? current : beginRun();
@@ -200,7 +207,13 @@ final class BundleProgram implements BundlePrograms.Program {
       return current.calls.runtime.deviceCountSoFar();
     }
     if (earlier != null || !current.gate.tryEnter()) {
-      return fail(Objects.requireNonNullElseGet(earlier, () -> new OffloadException(ErrorCode.INVALID_DEVICE, "another of its calls has failed")), onNativeThread);
+      return fail(
+          Objects.requireNonNullElseGet(
+              earlier,
+              () ->
+                  new OffloadException(
+                      ErrorCode.INVALID_DEVICE, "another of its calls has failed")),
+          onNativeThread);
     }
     try {
       current.catchUp();
@@ -240,7 +253,9 @@ final class BundleProgram implements BundlePrograms.Program {
     return current;
   }
 
-  /** A call that cannot throw must not return either, so its thread is held and its bundle stopped. */
+  /**
+   * A call that cannot throw must not return either, so its thread is held and its bundle stopped.
+   */
   private long fail(OffloadException cause, boolean onNativeThread) {
     boolean willThrow;
     boolean isNews;
@@ -253,7 +268,9 @@ final class BundleProgram implements BundlePrograms.Program {
     if (isNews && willThrow) {
       tenant.report("a construct has failed: " + cause.getMessage());
     } else if (isNews) {
-      tenant.report("it is stopped, and the calling thread held, as a construct has failed in a call that OpenMpLibraries.function has not made: " + cause.getMessage());
+      tenant.report(
+          "it is stopped, and the calling thread held, as a construct has failed in a call that OpenMpLibraries.function has not made: "
+              + cause.getMessage());
       Thread.ofPlatform().name("gantry-stop").daemon().start(this::stopBundle);
     }
     return willThrow ? Operation.ABANDONED : Upcall.FATAL;

@@ -1,20 +1,19 @@
 package dev.gantry.abi;
 
-import org.osgi.framework.Bundle;
-import dev.gantry.openmp.BundlePrograms;
-import java.util.function.LongFunction;
-import dev.gantry.core.tenant.Tenant;
-
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.abi.offload.OffloadCalls;
 import dev.gantry.core.Demand;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.events.NativeTools;
+import dev.gantry.core.tenant.Tenant;
+import dev.gantry.openmp.BundlePrograms;
 import dev.gantry.openmp.OpenMpRuntime;
 import java.util.function.LongConsumer;
+import java.util.function.LongFunction;
 import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.ServiceReference;
 import org.osgi.service.component.annotations.Activate;
@@ -33,8 +32,8 @@ public final class EntryPoints implements LongSupplier, BundlePrograms {
   private final BundleContext context;
   private final DeviceRegistry registry;
   private final OpenMpRuntime runtime;
-private volatile @Nullable OffloadCalls offload;
-private volatile @Nullable BundleCalls bundles;
+  private volatile @Nullable OffloadCalls offload;
+  private volatile @Nullable BundleCalls bundles;
 
   @Reference(cardinality = ReferenceCardinality.OPTIONAL)
   volatile @Nullable NativeTools nativeTools;
@@ -43,7 +42,7 @@ private volatile @Nullable BundleCalls bundles;
   public EntryPoints(
       BundleContext context, @Reference OpenMpRuntime runtime, @Reference DeviceRegistry registry) {
     this.context = context;
-this.runtime = runtime;
+    this.runtime = runtime;
     openMp = new OpenMpCalls(runtime, registry, this);
     this.registry = registry;
   }

@@ -1,7 +1,5 @@
 package dev.gantry.abi;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
@@ -18,6 +16,7 @@ import java.lang.foreign.Arena;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Serves libomptarget's calls. */
 final class OpenMpCalls {
@@ -30,12 +29,12 @@ final class OpenMpCalls {
 
   private static final Map<String, Long> C_STRINGS = new ConcurrentHashMap<>();
 
-final OpenMpRuntime runtime;
+  final OpenMpRuntime runtime;
   private final Constructs constructs;
   private final MemoryRoutines memory;
   private final DeviceRegistry registry;
   private final EntryPoints services;
-  
+
   private boolean reportedFatal;
 
   OpenMpCalls(OpenMpRuntime runtime, DeviceRegistry registry, EntryPoints services) {
@@ -72,7 +71,10 @@ final OpenMpRuntime runtime;
     }
   }
 
-  /** Writes the message of a routine's failure and returns null, or returns one that ends the program. */
+  /**
+   * Writes the message of a routine's failure and returns null, or returns one that ends the
+   * program.
+   */
   @Nullable OffloadException reportUnlessFatal(int operation, long deviceNumber, Throwable thrown) {
     OffloadException failure = OffloadException.from(thrown);
     if (!Operation.hasReturnCode(operation)) {

@@ -1,18 +1,16 @@
 package dev.gantry.console;
 
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.Objects;
-import java.util.stream.Stream;
-
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.memory.MemoryPool;
 import dev.gantry.core.observe.Meter;
+import java.util.List;
 import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * One device at one moment.
@@ -42,12 +40,21 @@ record DeviceReading(
       return new DeviceReading(
           slot, slot.isLost() ? State.LOST : State.CLOSED, slot.gone().getMessage(), 0, 0, 0);
     }
-    String held = holdingsOf(slot);
+    String held = slot.holdingsEverywhere();
     State state =
         !slot.isDraining() ? State.ACTIVE : held.isEmpty() ? State.DRAINED : State.DRAINING;
-    List<OpenDevice> openings = withStandIns(slot).map(DeviceSlot::peek).filter(Objects::nonNull).toList();
+    List<OpenDevice> openings =
+        Stream.concat(Stream.of(slot), slot.standIns().stream())
+            .map(DeviceSlot::peek)
+            .filter(Objects::nonNull)
+            .toList();
     List<MemoryPool.Use> uses =
-        openings.stream().flatMap(each -> Stream.of(each.pool(MemoryKind.DEVICE).use(), each.pool(MemoryKind.SHARED).use())).toList();
+        openings.stream()
+            .flatMap(
+                each ->
+                    Stream.of(
+                        each.pool(MemoryKind.DEVICE).use(), each.pool(MemoryKind.SHARED).use()))
+            .toList();
     OffloadException fault = device == null ? null : device.fault();
     return new DeviceReading(
         slot,
@@ -56,15 +63,6 @@ record DeviceReading(
         uses.stream().mapToLong(MemoryPool.Use::usedBytes).sum(),
         uses.stream().mapToLong(MemoryPool.Use::idleBytes).sum(),
         openings.stream().mapToLong(each -> each.queues().depth()).sum());
-  }
-
-  /** Lists what is held on a device, in this process and in each worker. */
-  static String holdingsOf(DeviceSlot slot) {
-    return withStandIns(slot).map(DeviceSlot::holdings).filter(held -> !held.isEmpty()).collect(Collectors.joining(", "));
-  }
-
-  private static Stream<DeviceSlot> withStandIns(DeviceSlot slot) {
-    return Stream.concat(Stream.of(slot), slot.standIns().stream());
   }
 
   String uid() {

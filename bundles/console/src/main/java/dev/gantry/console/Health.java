@@ -1,20 +1,19 @@
 package dev.gantry.console;
 
-import java.time.Duration;
-import java.util.HashSet;
-import dev.gantry.core.tenant.Incident;
-import java.time.Instant;
-import dev.gantry.core.config.Limit;
-import dev.gantry.core.observe.LongWork;
 import dev.gantry.OffloadException;
+import dev.gantry.core.config.Limit;
+import dev.gantry.core.config.RuntimeSettings;
+import dev.gantry.core.observe.LongWork;
+import dev.gantry.core.tenant.Incident;
+import dev.gantry.core.tenant.Tenants;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
-import dev.gantry.core.tenant.Tenants;
 import java.util.concurrent.TimeUnit;
-
-import dev.gantry.core.config.RuntimeSettings;
-import java.util.List;
+import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.felix.hc.api.HealthCheck;
 import org.apache.felix.hc.api.Result;
@@ -24,7 +23,9 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
 
 /** Tells Felix's health checks whether work can be done, and what stands in its way. */
-@Component(service = {HealthCheck.class, Health.class}, property = {HealthCheck.NAME + "=Gantry", HealthCheck.TAGS + "=gantry"})
+@Component(
+    service = {HealthCheck.class, Health.class},
+    property = {HealthCheck.NAME + "=Gantry", HealthCheck.TAGS + "=gantry"})
 public final class Health implements HealthCheck {
   private static final double NEARLY_FULL = 0.9;
 
@@ -76,7 +77,8 @@ public final class Health implements HealthCheck {
     Set<String> named = new HashSet<>();
     for (Incident incident : tenants.incidents()) {
       if (incident.time().plus(RECENT).isAfter(Instant.now()) && named.add(incident.tenant())) {
-        log.add(new ResultLog.Entry(Result.Status.WARN, incident.tenant() + ": " + incident.message()));
+        log.add(
+            new ResultLog.Entry(Result.Status.WARN, incident.tenant() + ": " + incident.message()));
       }
     }
     return new Result(log);
@@ -85,11 +87,15 @@ public final class Health implements HealthCheck {
   /** Has a row for each finding that is not in order, or else says that all is. */
   Table table() {
     Result result = execute();
-    Stream<ResultLog.Entry> findings = StreamSupport.stream(result.spliterator(), false).filter(entry -> entry.getStatus() != Result.Status.OK);
+    Stream<ResultLog.Entry> findings =
+        StreamSupport.stream(result.spliterator(), false)
+            .filter(entry -> entry.getStatus() != Result.Status.OK);
     return Table.of(
         "Health",
         "status,finding",
-        result.getStatus() == Result.Status.OK ? Stream.of(new ResultLog.Entry(Result.Status.OK, "all is in order")) : findings,
+        result.getStatus() == Result.Status.OK
+            ? Stream.of(new ResultLog.Entry(Result.Status.OK, "all is in order"))
+            : findings,
         entry -> List.of(entry.getStatus(), entry.getMessage()));
   }
 
@@ -104,10 +110,17 @@ public final class Health implements HealthCheck {
     long seconds = TimeUnit.NANOSECONDS.toSeconds(work.nanos());
     String finding = work.owner() + ": " + work.what() + " has run for " + seconds + " s";
     if (limit == Limit.UNSET) {
-      return Optional.of(new ResultLog.Entry(Result.Status.WARN, finding)).filter(_ -> seconds >= USUAL_SECONDS);
+      return Optional.of(new ResultLog.Entry(Result.Status.WARN, finding))
+          .filter(_ -> seconds >= USUAL_SECONDS);
     }
     return seconds <= limit
         ? Optional.empty()
-        : Optional.of(new ResultLog.Entry(Result.Status.CRITICAL, finding + ", beyond " + Limit.KERNEL_TIMEOUT.setting() + "; only an isolated kernel can be ended"));
+        : Optional.of(
+            new ResultLog.Entry(
+                Result.Status.CRITICAL,
+                finding
+                    + ", beyond "
+                    + Limit.KERNEL_TIMEOUT.setting()
+                    + "; only an isolated kernel can be ended"));
   }
 }

@@ -17,7 +17,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -35,7 +34,6 @@ import org.osgi.service.component.annotations.ReferenceCardinality;
 /** What the runtime has and does, as tables. The devices are metered for as long as this runs. */
 @Component(service = Inventory.class, immediate = true)
 public final class Inventory {
-  
 
   private static final int BUSIEST = 10;
 
@@ -65,8 +63,8 @@ public final class Inventory {
   }
 
   /** Returns the bundles' memory, the largest first. */
-List<Ledger.Holding> holdings() {
-return registry.ledger().holdings().stream()
+  List<Ledger.Holding> holdings() {
+    return registry.ledger().holdings().stream()
         .sorted(Comparator.comparingLong(holding -> -holding.bytes()))
         .toList();
   }
@@ -115,9 +113,8 @@ return registry.ledger().holdings().stream()
                 holding.slot().info().uid(),
                 holding.buffers(),
                 units.bytes(holding.bytes()),
-                holding.quotaBytes() == Long.MAX_VALUE
-                    ? "none"
-                    : units.bytes(holding.quotaBytes()), units.bytes(holding.pinnedBytes())));
+                holding.quotaBytes() == Long.MAX_VALUE ? "none" : units.bytes(holding.quotaBytes()),
+                units.bytes(holding.pinnedBytes())));
   }
 
   Table kernels() {
@@ -130,7 +127,9 @@ return registry.ledger().holdings().stream()
           .orElse(Map.of())
           .forEach(
               (name, use) ->
-                  rows.add(new Row(name, use.position(), device.uid(), use.launches(), use.meanNanos())));
+                  rows.add(
+                      new Row(
+                          name, use.position(), device.uid(), use.launches(), use.meanNanos())));
     }
     return Table.of(
         "Busiest kernels",
@@ -139,7 +138,8 @@ return registry.ledger().holdings().stream()
             .sorted(Comparator.comparingLong(row -> -row.launches() * row.meanNanos()))
             .limit(BUSIEST),
         row ->
-            List.of(row.position().isEmpty() ? row.name() : "region at " + row.position(),
+            List.of(
+                row.position().isEmpty() ? row.name() : "region at " + row.position(),
                 row.device(),
                 row.launches(),
                 units.time(row.meanNanos()),
@@ -156,9 +156,10 @@ return registry.ledger().holdings().stream()
             List.of(
                 driver.name(),
                 slots.stream().filter(slot -> slot.driverName().equals(driver.name())).count(),
-                Optional.ofNullable(driver.failure())
-                    .map(OffloadException::getMessage)
-                    .orElse(""), Optional.ofNullable(context.getBundle(driver.bundleId())).map(bundle -> bundle.getVersion().toString()).orElse("")));
+                Optional.ofNullable(driver.failure()).map(OffloadException::getMessage).orElse(""),
+                Optional.ofNullable(context.getBundle(driver.bundleId()))
+                    .map(bundle -> bundle.getVersion().toString())
+                    .orElse("")));
   }
 
   Table handlers() {
@@ -225,6 +226,4 @@ return registry.ledger().holdings().stream()
                     : opcode.toString())
         .collect(Collectors.joining(" "));
   }
-
-  
 }

@@ -1,9 +1,8 @@
 package dev.gantry.console;
 
-import dev.gantry.core.tenant.Tenant;
-
 import dev.gantry.core.device.Ledger;
 import dev.gantry.core.observe.Meter;
+import dev.gantry.core.tenant.Tenant;
 import io.prometheus.metrics.model.snapshots.ClassicHistogramBuckets;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot;
 import io.prometheus.metrics.model.snapshots.CounterSnapshot.CounterDataPointSnapshot;
@@ -29,9 +28,11 @@ final class Metrics {
   private final GaugeSnapshot.Builder depth =
       gauge("queue_depth", "Queued commands that have not finished");
   private final GaugeSnapshot.Builder workers = gauge("workers", "Worker processes by tenant");
-private final CounterSnapshot.Builder lostWorkers = counter("lost_workers", "Workers that have crashed or were ended");
-private final CounterSnapshot.Builder kernelTime = counter("owner_kernel_seconds", "An estimate of how long each tenant's kernels have run");
-private final CounterSnapshot.Builder launches = counter("launches", "Kernel launches");
+  private final CounterSnapshot.Builder lostWorkers =
+      counter("lost_workers", "Workers that have crashed or were ended");
+  private final CounterSnapshot.Builder kernelTime =
+      counter("owner_kernel_seconds", "An estimate of how long each tenant's kernels have run");
+  private final CounterSnapshot.Builder launches = counter("launches", "Kernel launches");
   private final CounterSnapshot.Builder copied = counter("copied_bytes", "Bytes that were copied");
   private final CounterSnapshot.Builder errors =
       counter("errors", "Failed queues and refused allocations");
@@ -55,7 +56,10 @@ private final CounterSnapshot.Builder launches = counter("launches", "Kernel lau
                 Long::sum))
         .forEach((labels, bytes) -> set(all.owned, labels, bytes));
     all.add(inventory.tenants());
-return MetricSnapshots.of(all.workers.build(), all.lostWorkers.build(), all.kernelTime.build(),
+    return MetricSnapshots.of(
+        all.workers.build(),
+        all.lostWorkers.build(),
+        all.kernelTime.build(),
         all.up.build(),
         all.memory.build(),
         all.owned.build(),
@@ -67,12 +71,21 @@ return MetricSnapshots.of(all.workers.build(), all.lostWorkers.build(), all.kern
   }
 
   private void add(TenantReadings tenants) {
-    tenants.running().stream().collect(Collectors.groupingBy(each -> each.tenant().name(), Collectors.counting()))
+    tenants.running().stream()
+        .collect(Collectors.groupingBy(each -> each.tenant().name(), Collectors.counting()))
         .forEach((name, count) -> set(workers, Labels.of("owner", name), count));
-    tenants.registry().tenants().all().stream().collect(Collectors.toMap(Tenant::name, Tenant::losses, Long::sum))
+    tenants.registry().tenants().all().stream()
+        .collect(Collectors.toMap(Tenant::name, Tenant::losses, Long::sum))
         .forEach((name, losses) -> count(lostWorkers, Labels.of("owner", name), losses));
-    tenants.uses().forEach((name, use) -> kernelTime.dataPoint(
-        CounterDataPointSnapshot.builder().labels(Labels.of("owner", name)).value(use.kernelNanos() / NANOS_PER_SECOND).build()));
+    tenants
+        .uses()
+        .forEach(
+            (name, use) ->
+                kernelTime.dataPoint(
+                    CounterDataPointSnapshot.builder()
+                        .labels(Labels.of("owner", name))
+                        .value(use.kernelNanos() / NANOS_PER_SECOND)
+                        .build()));
   }
 
   private void add(DeviceReading reading) {

@@ -29,11 +29,11 @@ public final class Page extends HttpServlet {
   private static final long serialVersionUID = 1;
 
   private final transient Inventory inventory;
-private final transient Health health;
+  private final transient Health health;
 
   @Activate
   public Page(@Reference Inventory inventory, @Reference Health health) {
-this.health = health;
+    this.health = health;
     this.inventory = inventory;
   }
 
@@ -64,12 +64,18 @@ this.health = health;
                 .flatMapToLong(meter -> Stream.of(Meter.Way.values()).mapToLong(meter::bytes))
                 .sum());
     json.key("health");
-health.table().write(json);
-TenantReadings tenants = inventory.tenants();
-json.key("tables").array();
+    health.table().write(json);
+    TenantReadings tenants = inventory.tenants();
+    json.key("tables").array();
     for (Table table :
         List.of(
-            tenants.errors(), tenants.tenants(), tenants.workers(), inventory.devices(), inventory.memory(), inventory.kernels(), inventory.plugins())) {
+            tenants.errors(),
+            tenants.tenants(),
+            tenants.workers(),
+            inventory.devices(),
+            inventory.memory(),
+            inventory.kernels(),
+            inventory.plugins())) {
       table.write(json);
     }
     json.endArray().endObject().flush();

@@ -1,9 +1,5 @@
 package dev.gantry.console;
 
-import java.util.jar.Attributes;
-import java.util.Comparator;
-import org.osgi.framework.Constants;
-
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.DeviceRegistry;
@@ -14,13 +10,16 @@ import dev.gantry.plugins.BundleJar;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.jar.Attributes;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
+import org.osgi.framework.Constants;
 import org.osgi.framework.Version;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -42,10 +41,10 @@ import org.osgi.service.component.annotations.Reference;
       "osgi.command.function=handlers",
       "osgi.command.function=tools",
       "osgi.command.function=tenants",
-"osgi.command.function=workers",
-"osgi.command.function=errors",
-"osgi.command.function=kill",
-"osgi.command.function=drain",
+      "osgi.command.function=workers",
+      "osgi.command.function=errors",
+      "osgi.command.function=kill",
+      "osgi.command.function=drain",
       "osgi.command.function=resume",
       "osgi.command.function=replace"
     })
@@ -109,19 +108,27 @@ public final class ShellCommands {
   public void kill(String target) {
     List<TenantReadings.Running> chosen =
         inventory.tenants().running().stream()
-            .filter(each -> target.equals(each.tenant().name()) || target.equals(Long.toString(each.worker().pid())))
+            .filter(
+                each ->
+                    target.equals(each.tenant().name())
+                        || target.equals(Long.toString(each.worker().pid())))
             .toList();
     if (chosen.isEmpty()) {
-      boolean inContainer = registry.tenants().all().stream().anyMatch(tenant -> tenant.name().equals(target) && !tenant.isIsolated());
+      boolean inContainer =
+          registry.tenants().all().stream()
+              .anyMatch(tenant -> tenant.name().equals(target) && !tenant.isIsolated());
       throw new OffloadException(
           ErrorCode.NOT_FOUND,
-          Table.printable(inContainer
-              ? target + " is not isolated, and a kernel in the container's own process cannot be ended"
-              : "no worker has the tenant or process id '" + target + "'; see gantry:workers"));
+          Table.printable(
+              inContainer
+                  ? target
+                      + " is not isolated, and a kernel in the container's own process cannot be ended"
+                  : "no worker has the tenant or process id '" + target + "'; see gantry:workers"));
     }
     for (TenantReadings.Running each : chosen) {
       each.worker().end("an operator has killed it");
-      System.out.println(Table.printable("ended the " + each.driverName() + " worker of " + each.tenant().name()));
+      System.out.println(
+          Table.printable("ended the " + each.driverName() + " worker of " + each.tenant().name()));
     }
   }
 
@@ -134,7 +141,7 @@ public final class ShellCommands {
     List<DeviceSlot> slots = slotsOf(target);
     slots.forEach(slot -> slot.setDraining(true));
     long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(seconds);
-    while (slots.stream().anyMatch(slot -> !DeviceReading.holdingsOf(slot).isEmpty())
+    while (slots.stream().anyMatch(slot -> !slot.holdingsEverywhere().isEmpty())
         && System.nanoTime() - deadline < 0) {
       Thread.sleep(POLL_MILLIS);
     }
@@ -154,15 +161,18 @@ public final class ShellCommands {
   public synchronized void replace(String path) throws BundleException {
     Path jar = Path.of(path);
     Attributes headers = BundleJar.checkedHeaders(jar);
-String name = BundleJar.symbolicName(headers);
+    String name = BundleJar.symbolicName(headers);
     Bundle bundle =
         Stream.of(context.getBundles())
-            .filter(each -> name.equals(each.getSymbolicName()) && each.getState() == Bundle.ACTIVE).max(Comparator.comparing(Bundle::getVersion))
+            .filter(each -> name.equals(each.getSymbolicName()) && each.getState() == Bundle.ACTIVE)
+            .max(Comparator.comparing(Bundle::getVersion))
             .orElseThrow(
                 () ->
                     new OffloadException(
                         ErrorCode.NOT_FOUND, "no running bundle is called " + name));
-    int order = Version.parseVersion(headers.getValue(Constants.BUNDLE_VERSION)).compareTo(bundle.getVersion());
+    int order =
+        Version.parseVersion(headers.getValue(Constants.BUNDLE_VERSION))
+            .compareTo(bundle.getVersion());
     // Karaf puts a feature's bundle back to its version whenever any feature changes.
     boolean wouldBeUndone = order != 0 && bundle.getLocation().startsWith("mvn:");
     BundleChanges changes = new BundleChanges(context, registry.changes());
@@ -177,13 +187,14 @@ String name = BundleJar.symbolicName(headers);
       throw new OffloadException(ErrorCode.HOST_IO, "cannot read " + jar, failure);
     }
     System.out.println("updated " + name + " to " + bundle.getVersion());
-if (wouldBeUndone) {
-System.out.println("if a feature has it, the next change of features undoes this; change that feature too");
-}
+    if (wouldBeUndone) {
+      System.out.println(
+          "if a feature has it, the next change of features undoes this; change that feature too");
+    }
   }
 
   private String drainedOrHeld(DeviceSlot slot) {
-    String held = DeviceReading.holdingsOf(slot);
+    String held = slot.holdingsEverywhere();
     String owners =
         inventory.holdings().stream()
             .filter(holding -> holding.slot().equals(slot))

@@ -1,10 +1,9 @@
 package dev.gantry.console;
 
-import java.util.function.Function;
-
 import java.io.IOException;
 import java.util.List;
 import java.util.StringJoiner;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.felix.utils.json.JSONWriter;

@@ -1,20 +1,20 @@
 package dev.gantry.console;
 
-import java.util.ArrayList;
-import java.time.temporal.ChronoUnit;
-import java.util.Comparator;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.device.Worker;
+import dev.gantry.core.device.Workplace;
+import dev.gantry.core.observe.Meter;
+import dev.gantry.core.tenant.Tenant;
+import dev.gantry.spi.tool.Reports;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import dev.gantry.core.observe.Meter;
 import java.util.Optional;
-import dev.gantry.spi.tool.Reports;
-import dev.gantry.core.tenant.Tenant;
 import java.util.TreeMap;
-import dev.gantry.core.device.Worker;
-import dev.gantry.core.device.Workplace;
 
 /** What the tenants have and do, and what has gone wrong for them. */
 record TenantReadings(DeviceRegistry registry, Reports units) {
@@ -42,9 +42,18 @@ record TenantReadings(DeviceRegistry registry, Reports units) {
     Map<String, Use> uses = new TreeMap<>();
     registry.tenants().all().forEach(tenant -> uses.put(tenant.name(), new Use(0, 0)));
     for (DeviceSlot slot : registry.slots()) {
-      Optional.ofNullable(slot.meter()).map(Meter::owners).orElse(Map.of())
-          .forEach((name, use) -> uses.merge(name, new Use(use.launches(), use.kernelNanos()),
-              (one, other) -> new Use(one.launches() + other.launches(), one.kernelNanos() + other.kernelNanos())));
+      Optional.ofNullable(slot.meter())
+          .map(Meter::owners)
+          .orElse(Map.of())
+          .forEach(
+              (name, use) ->
+                  uses.merge(
+                      name,
+                      new Use(use.launches(), use.kernelNanos()),
+                      (one, other) ->
+                          new Use(
+                              one.launches() + other.launches(),
+                              one.kernelNanos() + other.kernelNanos())));
     }
     return uses;
   }
@@ -55,7 +64,8 @@ record TenantReadings(DeviceRegistry registry, Reports units) {
     return Table.of(
         "Kernel time by tenant",
         "tenant,kernels run,launches,estimated kernel time,lost workers",
-        uses().entrySet().stream().sorted(Comparator.comparingLong(use -> -use.getValue().kernelNanos())),
+        uses().entrySet().stream()
+            .sorted(Comparator.comparingLong(use -> -use.getValue().kernelNanos())),
         use -> {
           Tenant tenant = present.get(use.getKey());
           return List.of(
@@ -72,11 +82,14 @@ record TenantReadings(DeviceRegistry registry, Reports units) {
         "Workers",
         "tenant,driver,process,busy with",
         running().stream(),
-        each -> List.of(
-            each.tenant().name(),
-            each.driverName(),
-            each.worker().pid(),
-            Optional.ofNullable(each.worker().longestWork()).map(work -> work.what() + " for " + units.time(work.nanos())).orElse("")));
+        each ->
+            List.of(
+                each.tenant().name(),
+                each.driverName(),
+                each.worker().pid(),
+                Optional.ofNullable(each.worker().longestWork())
+                    .map(work -> work.what() + " for " + units.time(work.nanos()))
+                    .orElse("")));
   }
 
   Table errors() {
@@ -84,6 +97,10 @@ record TenantReadings(DeviceRegistry registry, Reports units) {
         "Latest errors",
         "time,tenant,error",
         registry.tenants().incidents().stream(),
-        incident -> List.of(incident.time().truncatedTo(ChronoUnit.SECONDS), incident.tenant(), incident.message()));
+        incident ->
+            List.of(
+                incident.time().truncatedTo(ChronoUnit.SECONDS),
+                incident.tenant(),
+                incident.message()));
   }
 }

@@ -1,17 +1,20 @@
 package dev.gantry.container;
 
-import java.lang.foreign.Arena;
 import dev.gantry.openmp.BundlePrograms;
+import dev.gantry.spi.ffi.NativeFunction;
+import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
-import dev.gantry.spi.ffi.NativeFunction;
-import java.lang.foreign.ValueLayout;
 
-/** Calls a library's function through the C library's guard, by which a failed construct can leave it. */
+/**
+ * Calls a library's function through the C library's guard, by which a failed construct can leave
+ * it.
+ */
 final class GuardedFunction {
   /** The size of the C library's {@code struct guard}. */
   private static final int GUARD_BYTES = 9 * Long.BYTES;
@@ -25,16 +28,23 @@ final class GuardedFunction {
   /** Takes the arguments as an array. */
   private final MethodHandle entry;
 
-  GuardedFunction(JoinedRuntime runtime, BundlePrograms.Program program, MemorySegment function, FunctionDescriptor signature) {
+  GuardedFunction(
+      JoinedRuntime runtime,
+      BundlePrograms.Program program,
+      MemorySegment function,
+      FunctionDescriptor signature) {
     this.program = program;
     begin = runtime.function("gantry_guard_begin");
     end = runtime.function("gantry_guard_end");
     address = function.address();
     // The function ignores a further argument, which keeps its library loaded during the call.
     MethodHandle longer =
-        Linker.nativeLinker().downcallHandle(
-            MemorySegment.ofAddress(runtime.function("gantry_guard_entry").address()), signature.appendArgumentLayouts(ValueLayout.ADDRESS));
-    MethodHandle call = MethodHandles.insertArguments(longer, longer.type().parameterCount() - 1, function);
+        Linker.nativeLinker()
+            .downcallHandle(
+                MemorySegment.ofAddress(runtime.function("gantry_guard_entry").address()),
+                signature.appendArgumentLayouts(ValueLayout.ADDRESS));
+    MethodHandle call =
+        MethodHandles.insertArguments(longer, longer.type().parameterCount() - 1, function);
     type = call.type();
     entry = call.asType(type.generic()).asSpreader(Object[].class, type.parameterCount());
   }

@@ -1,8 +1,5 @@
 package dev.gantry.container;
 
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.spi.ffi.NativeFunction;
@@ -10,6 +7,8 @@ import dev.gantry.spi.ffi.NativeMemory;
 import java.io.IOException;
 import java.io.InputStream;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -35,10 +34,10 @@ public final class JoinedRuntime {
   private static final int NOW = 0x2;
   private static final int ONLY_IF_LOADED = 0x4;
   private static final int GLOBAL = 0x100;
-private static final int MAX_LIBRARIES = 1024;
+  private static final int MAX_LIBRARIES = 1024;
 
-/** Where {@code struct link_map} has {@code l_ld}. */
-private static final int DYNAMIC_SECTION = 16;
+  /** Where {@code struct link_map} has {@code l_ld}. */
+  private static final int DYNAMIC_SECTION = 16;
 
   private final BundleContext context;
   private final ServiceReference<LongSupplier> entryPoints;
@@ -64,7 +63,7 @@ private static final int DYNAMIC_SECTION = 16;
     }
     long loaded = open(SONAME, NOW | ONLY_IF_LOADED);
     library = loaded != 0 ? loaded : unpackAndOpen();
-long function = find(library, "gantry_join");
+    long function = find(library, "gantry_join");
     if (function == 0) {
       throw new OffloadException(
           ErrorCode.UNSUPPORTED,
@@ -89,7 +88,9 @@ long function = find(library, "gantry_join");
   NativeFunction function(String name) {
     long address = find(library, name);
     if (address == 0) {
-      throw new OffloadException(ErrorCode.UNSUPPORTED, "this process has the libomptarget of an earlier Gantry; restart it");
+      throw new OffloadException(
+          ErrorCode.UNSUPPORTED,
+          "this process has the libomptarget of an earlier Gantry; restart it");
     }
     return new NativeFunction(address);
   }

@@ -15,9 +15,9 @@ public interface Demand {
   String TOOLS = "tools";
 
   /** What starts workers. */
-String ISOLATION = "isolation";
+  String ISOLATION = "isolation";
 
-/** Returns once those bundles have started. The caller holds no lock of core's. */
+  /** Returns once those bundles have started. The caller holds no lock of core's. */
   void need(String what);
 
   /** Returns once no bundle is being installed, which would leave a folder behind. */

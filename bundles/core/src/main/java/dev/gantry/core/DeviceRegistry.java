@@ -2,19 +2,18 @@ package dev.gantry.core;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.core.tenant.Tenants;
-import dev.gantry.core.device.Worker;
-
 import dev.gantry.core.config.RuntimeSettings;
 import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.core.device.DriverChanges;
 import dev.gantry.core.device.DriverRoster;
 import dev.gantry.core.device.ImageFormats;
 import dev.gantry.core.device.Ledger;
+import dev.gantry.core.device.Worker;
 import dev.gantry.core.events.Events;
 import dev.gantry.core.observe.Log;
 import dev.gantry.core.rpc.RpcRegistry;
 import dev.gantry.core.rpc.RpcService;
+import dev.gantry.core.tenant.Tenants;
 import dev.gantry.spi.Driver;
 import dev.gantry.spi.Settings;
 import java.util.Collection;
@@ -38,10 +37,10 @@ public final class DeviceRegistry {
   private final DriverRoster roster;
   private final DriverChanges changes;
   private final Tenants tenants;
-private final Events events = new Events();
+  private final Events events = new Events();
 
   private volatile @Nullable Demand demand;
-private volatile Worker.@Nullable Starter workers;
+  private volatile Worker.@Nullable Starter workers;
   private volatile @Nullable Thread endingThread;
 
   @Activate
@@ -52,7 +51,7 @@ private volatile Worker.@Nullable Starter workers;
     rpc = new RpcRegistry(() -> need(Demand.RPC));
     roster = new DriverRoster(settings, log, rpc, configuration.bundles());
     changes = new DriverChanges(roster);
-tenants = new Tenants(configuration, ledger, events, roster, this::workers);
+    tenants = new Tenants(configuration, ledger, events, roster, this::workers);
   }
 
   public void setDemand(Demand launcher) {
@@ -72,10 +71,10 @@ tenants = new Tenants(configuration, ledger, events, roster, this::workers);
   }
 
   public Tenants tenants() {
-return tenants;
-}
+    return tenants;
+  }
 
-public Settings settings() {
+  public Settings settings() {
     return settings;
   }
 
@@ -98,7 +97,7 @@ public Settings settings() {
   /** Starts or stops counting the work of every device, those still to come included. */
   public void setMetered(boolean wanted) {
     roster.setMetered(wanted);
-tenants.watchAll(wanted);
+    tenants.watchAll(wanted);
   }
 
   /** Returns every slot so far, vacant ones too, in the order of their numbers. */
@@ -164,17 +163,17 @@ tenants.watchAll(wanted);
   @Reference(cardinality = ReferenceCardinality.MULTIPLE, policy = ReferencePolicy.DYNAMIC)
   public void addDriver(Driver driver, Map<String, Object> properties) {
     roster.add(driver, properties);
-// A launcher changes its plugins itself, as whole sets.
-if (demand == null) {
-changes.preferLatest();
-}
+    // A launcher changes its plugins itself, as whole sets.
+    if (demand == null) {
+      changes.preferLatest();
+    }
   }
 
   public void removeDriver(Driver driver) {
     if (demand == null) {
-changes.fallBackFrom(driver);
-}
-changes.lose(driver);
+      changes.fallBackFrom(driver);
+    }
+    changes.lose(driver);
   }
 
   @Reference(cardinality = ReferenceCardinality.OPTIONAL, policy = ReferencePolicy.DYNAMIC)
@@ -202,7 +201,8 @@ changes.lose(driver);
     Worker.Starter starter = workers;
     if (starter == null) {
       throw new OffloadException(
-          ErrorCode.UNINITIALIZED, "isolation is on, and the bundle gantry-isolation is not running");
+          ErrorCode.UNINITIALIZED,
+          "isolation is on, and the bundle gantry-isolation is not running");
     }
     return starter;
   }

@@ -1,27 +1,27 @@
 package dev.gantry.isolation;
 
 import java.util.ArrayList;
-import org.osgi.framework.Bundle;
-import org.osgi.framework.BundleContext;
-import org.osgi.framework.wiring.BundleRevision;
-import org.osgi.framework.wiring.BundleWire;
-import org.osgi.framework.wiring.BundleWiring;
-import org.osgi.service.component.runtime.dto.ComponentConfigurationDTO;
-import org.osgi.service.component.runtime.dto.ComponentDescriptionDTO;
-import org.osgi.framework.Constants;
 import java.util.HashMap;
 import java.util.HashSet;
-import org.osgi.framework.namespace.HostNamespace;
-import java.util.jar.JarFile;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import org.osgi.service.component.runtime.ServiceComponentRuntime;
-import org.osgi.framework.ServiceReference;
 import java.util.Set;
+import java.util.jar.JarFile;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.Constants;
+import org.osgi.framework.ServiceReference;
+import org.osgi.framework.namespace.HostNamespace;
+import org.osgi.framework.wiring.BundleRevision;
+import org.osgi.framework.wiring.BundleWire;
+import org.osgi.framework.wiring.BundleWiring;
+import org.osgi.service.component.runtime.ServiceComponentRuntime;
+import org.osgi.service.component.runtime.dto.ComponentConfigurationDTO;
+import org.osgi.service.component.runtime.dto.ComponentDescriptionDTO;
 
 /**
  * The bundles that a worker needs in order to run one driver, by how they are wired here. Only
@@ -48,10 +48,14 @@ final class WorkerBundles {
     started.add(own);
     run(driver);
     if (!configurations.isEmpty()) {
-      Stream.of(context.getBundles()).filter(bundle -> provides(bundle, CONFIGURATION_ADMIN)).findFirst().ifPresent(admin -> {
-        install(admin.adapt(BundleWiring.class), false);
-        started.add(admin);
-      });
+      Stream.of(context.getBundles())
+          .filter(bundle -> provides(bundle, CONFIGURATION_ADMIN))
+          .findFirst()
+          .ifPresent(
+              admin -> {
+                install(admin.adapt(BundleWiring.class), false);
+                started.add(admin);
+              });
     }
   }
 
@@ -71,21 +75,26 @@ final class WorkerBundles {
     return configurations;
   }
 
-  /** Takes a bundle that has to run, with those whose services it uses. A worker has Gantry's own. */
+  /**
+   * Takes a bundle that has to run, with those whose services it uses. A worker has Gantry's own.
+   */
   private void run(Bundle bundle) {
     if (bundle.getBundleId() == 0 || !vendors.add(bundle)) {
       return;
     }
     install(bundle.adapt(BundleWiring.class), true);
-    for (ServiceReference<?> service : Objects.requireNonNullElse(bundle.getServicesInUse(), new ServiceReference<?>[0])) {
+    for (ServiceReference<?> service :
+        Objects.requireNonNullElse(bundle.getServicesInUse(), new ServiceReference<?>[0])) {
       Bundle provider = service.getBundle();
-      if (provider != null && !"runtime".equals(provider.getHeaders("").get(Constants.BUNDLE_CATEGORY))) {
+      if (provider != null
+          && !"runtime".equals(provider.getHeaders("").get(Constants.BUNDLE_CATEGORY))) {
         run(provider);
       }
     }
     started.add(bundle);
     for (ComponentDescriptionDTO description : components.getComponentDescriptionDTOs(bundle)) {
-      for (ComponentConfigurationDTO component : components.getComponentConfigurationDTOs(description)) {
+      for (ComponentConfigurationDTO component :
+          components.getComponentConfigurationDTOs(description)) {
         if (component.properties.containsKey(Constants.SERVICE_PID)) {
           configurations.add(new HashMap<>(component.properties));
         }
@@ -95,7 +104,9 @@ final class WorkerBundles {
 
   /** A container wires optional imports to much that a library can do without. */
   private void install(@Nullable BundleWiring wiring, boolean withOptional) {
-    if (wiring == null || isFrameworks(wiring.getBundle()) || !installed.add(wiring.getRevision())) {
+    if (wiring == null
+        || isFrameworks(wiring.getBundle())
+        || !installed.add(wiring.getRevision())) {
       return;
     }
     for (BundleWire wire : wiring.getRequiredWires(null)) {
@@ -112,13 +123,20 @@ final class WorkerBundles {
     }
   }
 
-  /** The launcher's bundle of the JDK's packages has no jar, and a worker's framework has them all. */
+  /**
+   * The launcher's bundle of the JDK's packages has no jar, and a worker's framework has them all.
+   */
   private static boolean isFrameworks(Bundle bundle) {
-    return bundle.getBundleId() == 0 || (bundle.getState() != Bundle.UNINSTALLED && bundle.getEntry(JarFile.MANIFEST_NAME) == null);
+    return bundle.getBundleId() == 0
+        || (bundle.getState() != Bundle.UNINSTALLED
+            && bundle.getEntry(JarFile.MANIFEST_NAME) == null);
   }
 
   private static boolean provides(Bundle bundle, String type) {
-    return Stream.of(Objects.requireNonNullElse(bundle.getRegisteredServices(), new ServiceReference<?>[0]))
-        .anyMatch(service -> List.of((String[]) service.getProperty(Constants.OBJECTCLASS)).contains(type));
+    return Stream.of(
+            Objects.requireNonNullElse(bundle.getRegisteredServices(), new ServiceReference<?>[0]))
+        .anyMatch(
+            service ->
+                List.of((String[]) service.getProperty(Constants.OBJECTCLASS)).contains(type));
   }
 }

@@ -1,39 +1,39 @@
 package dev.gantry.isolation;
 
-import java.util.ArrayList;
-import java.io.BufferedOutputStream;
-import org.osgi.framework.Bundle;
-import org.osgi.framework.wiring.BundleRevision;
-import org.osgi.framework.wiring.BundleWiring;
-import java.util.Collections;
-import java.util.Comparator;
-import org.osgi.framework.Constants;
-import java.util.zip.Deflater;
-import java.util.Dictionary;
-import java.nio.file.DirectoryStream;
-import java.time.Duration;
 import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import java.io.BufferedOutputStream;
 import java.io.File;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.io.IOException;
 import java.io.InputStream;
-import java.time.Instant;
+import java.io.UncheckedIOException;
+import java.net.URL;
+import java.nio.charset.StandardCharsets;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
 import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Dictionary;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.gantry.OffloadException;
 import java.util.Optional;
-import java.nio.file.Path;
 import java.util.Set;
-import java.nio.charset.StandardCharsets;
 import java.util.stream.Stream;
-import java.net.URL;
-import java.io.UncheckedIOException;
+import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipOutputStream;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.Constants;
+import org.osgi.framework.wiring.BundleRevision;
+import org.osgi.framework.wiring.BundleWiring;
 
 /**
  * The private folder from which one worker starts. No framework gives out its bundles' files, so
@@ -51,11 +51,13 @@ final class WorkerFolder {
 
   WorkerFolder(WorkerBundles bundles, Briefing briefing) {
     try {
-      path = Files.createTempDirectory(PREFIX + ProcessHandle.current().pid() + "-").toAbsolutePath();
+      path =
+          Files.createTempDirectory(PREFIX + ProcessHandle.current().pid() + "-").toAbsolutePath();
     } catch (IOException failure) {
       throw cannotWrite(failure);
     }
-    try (InputStream framework = Objects.requireNonNull(WorkerFolder.class.getResourceAsStream(FRAMEWORK))) {
+    try (InputStream framework =
+        Objects.requireNonNull(WorkerFolder.class.getResourceAsStream(FRAMEWORK))) {
       removeAbandoned();
       Files.copy(framework, path.resolve(FRAMEWORK));
       briefing.write(path);
@@ -76,7 +78,12 @@ final class WorkerFolder {
 
   /** Returns what follows the JVM's options on the worker's command line. */
   List<String> command() {
-    List<String> command = new ArrayList<>(List.of("-cp", path.resolve(FRAMEWORK) + File.pathSeparator + ownJar, WorkerMain.class.getName()));
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                "-cp",
+                path.resolve(FRAMEWORK) + File.pathSeparator + ownJar,
+                WorkerMain.class.getName()));
     command.add(Long.toString(ProcessHandle.current().pid()));
     command.add(path.toString());
     command.addAll(arguments);
@@ -92,7 +99,10 @@ final class WorkerFolder {
     }
   }
 
-  /** A running worker has its jars open. It needs the folder only for files that it has yet to unpack. */
+  /**
+   * A running worker has its jars open. It needs the folder only for files that it has yet to
+   * unpack.
+   */
   void removeIfUnneeded() {
     if (!neededLater) {
       remove();
@@ -105,16 +115,23 @@ final class WorkerFolder {
 
   private String write(BundleWiring wiring) throws IOException {
     Bundle bundle = wiring.getBundle();
-    String name = arguments.size() + "-" + String.valueOf(bundle.getSymbolicName()).replaceAll("[^\\w.-]", "_") + ".jar";
+    String name =
+        arguments.size()
+            + "-"
+            + String.valueOf(bundle.getSymbolicName()).replaceAll("[^\\w.-]", "_")
+            + ".jar";
     Dictionary<String, String> headers = bundle.getHeaders("");
-    neededLater |= headers.get(Constants.BUNDLE_NATIVECODE) != null || headers.get(Constants.BUNDLE_CLASSPATH) != null;
+    neededLater |=
+        headers.get(Constants.BUNDLE_NATIVECODE) != null
+            || headers.get(Constants.BUNDLE_CLASSPATH) != null;
     List<URL> entries = wiring.findEntries("/", "*", BundleWiring.FINDENTRIES_RECURSE);
     if (entries == null || entries.isEmpty()) {
       // A fragment's wiring has no entries of its own.
       entries = Collections.list(bundle.findEntries("/", "*", true));
     }
     Set<String> written = new HashSet<>();
-    try (ZipOutputStream jar = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(path.resolve(name))))) {
+    try (ZipOutputStream jar =
+        new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(path.resolve(name))))) {
       jar.setLevel(Deflater.NO_COMPRESSION);
       for (URL entry : entries) {
         String entryName = entry.getPath().substring(1);
@@ -133,7 +150,8 @@ final class WorkerFolder {
 
   /** A process that has ended without stopping its workers could not remove theirs. */
   private void removeAbandoned() throws IOException {
-    try (DirectoryStream<Path> siblings = Files.newDirectoryStream(path.getParent(), PREFIX + "[0-9]*-*")) {
+    try (DirectoryStream<Path> siblings =
+        Files.newDirectoryStream(path.getParent(), PREFIX + "[0-9]*-*")) {
       for (Path sibling : siblings) {
         String pid = sibling.getFileName().toString().split("-", -1)[2];
         if (!Files.exists(Path.of("/proc", pid)) && isOldAndOurs(sibling)) {
@@ -147,7 +165,9 @@ final class WorkerFolder {
   private boolean isOldAndOurs(Path other) {
     try {
       return Files.getOwner(other, LinkOption.NOFOLLOW_LINKS).equals(Files.getOwner(path))
-          && Files.getLastModifiedTime(other).toInstant().isBefore(Instant.now().minus(Duration.ofMinutes(10)));
+          && Files.getLastModifiedTime(other)
+              .toInstant()
+              .isBefore(Instant.now().minus(Duration.ofMinutes(10)));
     } catch (IOException removedMeanwhile) {
       return false;
     }
@@ -163,6 +183,8 @@ final class WorkerFolder {
 
   private static OffloadException cannotWrite(Exception failure) {
     return new OffloadException(
-        ErrorCode.HOST_IO, "cannot write its bundles to " + System.getProperty("java.io.tmpdir") + ": " + failure, failure);
+        ErrorCode.HOST_IO,
+        "cannot write its bundles to " + System.getProperty("java.io.tmpdir") + ": " + failure,
+        failure);
   }
 }

@@ -1,23 +1,23 @@
 package dev.gantry.isolation;
 
+import java.io.IOException;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.ValueLayout;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.ServiceLoader;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleException;
 import org.osgi.framework.Constants;
-import java.nio.file.Files;
+import org.osgi.framework.ServiceReference;
 import org.osgi.framework.launch.Framework;
 import org.osgi.framework.launch.FrameworkFactory;
-import java.lang.foreign.FunctionDescriptor;
-import java.util.HashMap;
-import java.io.IOException;
-import java.lang.foreign.Linker;
-import java.util.List;
-import java.util.Map;
-import java.util.Objects;
-import java.nio.file.Path;
-import java.util.ServiceLoader;
-import org.osgi.framework.ServiceReference;
-import java.lang.foreign.ValueLayout;
 
 /**
  * A worker's program: starts Felix with the bundles of its folder, and runs {@link WorkerServer}.
@@ -60,18 +60,24 @@ public final class WorkerMain {
       BundleContext context = startFramework(folder);
       Map<String, Bundle> installed = new HashMap<>();
       for (String jar : jars.subList(0, jars.indexOf(THEN_START))) {
-        installed.put(jar, context.installBundle("reference:file:" + folder.resolve(jar).toUri().getRawPath().replace("+", "%2B")));
+        installed.put(
+            jar,
+            context.installBundle(
+                "reference:file:" + folder.resolve(jar).toUri().getRawPath().replace("+", "%2B")));
       }
       for (String jar : jars.subList(jars.indexOf(THEN_START) + 1, jars.size())) {
         Objects.requireNonNull(installed.get(jar)).start(Bundle.START_TRANSIENT);
       }
-      for (ServiceReference<Runnable> server : context.getServiceReferences(Runnable.class, "(component.name=" + SERVER + ")")) {
+      for (ServiceReference<Runnable> server :
+          context.getServiceReferences(Runnable.class, "(component.name=" + SERVER + ")")) {
         context.getService(server).run();
       }
       throw new IllegalStateException("its server has not started");
     } catch (Exception | LinkageError failure) {
       try {
-        Files.writeString(folder.resolve(FAILURE), Objects.requireNonNullElse(failure.getMessage(), failure.toString()));
+        Files.writeString(
+            folder.resolve(FAILURE),
+            Objects.requireNonNullElse(failure.getMessage(), failure.toString()));
       } catch (IOException folderIsGone) {
         System.err.println("gantry: error: a worker has failed: " + failure);
       }
@@ -87,15 +93,24 @@ public final class WorkerMain {
             .orElseThrow()
             .newFramework(
                 Map.of(
-                    FOLDER, folder.toString(),
-                    Constants.FRAMEWORK_STORAGE, folder.resolve("storage").toString(),
-                    Constants.FRAMEWORK_BSNVERSION, Constants.FRAMEWORK_BSNVERSION_MULTIPLE,
-                    "felix.cache.locking", "false",
-                    "felix.service.urlhandlers", "false",
-                    "felix.resolver.parallelism", "1",
-                    "felix.log.level", "0",
-                    "felix.cm.pm", "memory",
-                    "ds.log.enabled", "false"));
+                    FOLDER,
+                    folder.toString(),
+                    Constants.FRAMEWORK_STORAGE,
+                    folder.resolve("storage").toString(),
+                    Constants.FRAMEWORK_BSNVERSION,
+                    Constants.FRAMEWORK_BSNVERSION_MULTIPLE,
+                    "felix.cache.locking",
+                    "false",
+                    "felix.service.urlhandlers",
+                    "false",
+                    "felix.resolver.parallelism",
+                    "1",
+                    "felix.log.level",
+                    "0",
+                    "felix.cm.pm",
+                    "memory",
+                    "ds.log.enabled",
+                    "false"));
     framework.start();
     return framework.getBundleContext();
   }
@@ -107,6 +122,7 @@ public final class WorkerMain {
     return (long)
         linker
             .downcallHandle(FunctionDescriptor.of(word, word, word, word, word, word, word))
-            .invokeExact(linker.defaultLookup().findOrThrow(function), first, second, 0L, 0L, 0L, 0L);
+            .invokeExact(
+                linker.defaultLookup().findOrThrow(function), first, second, 0L, 0L, 0L, 0L);
   }
 }

@@ -1,24 +1,27 @@
 package dev.gantry.isolation;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import dev.gantry.spi.Device;
 import dev.gantry.DeviceInfo;
-import java.time.Duration;
-import java.io.IOException;
-import java.util.List;
-import dev.gantry.lending.client.LocalLink;
-import dev.gantry.core.observe.LongWork;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import dev.gantry.OffloadException;
-import java.util.Optional;
-import java.nio.file.Path;
-import java.util.Set;
 import dev.gantry.core.device.Worker;
+import dev.gantry.core.observe.LongWork;
+import dev.gantry.lending.client.LocalLink;
+import dev.gantry.spi.Device;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
-/** One worker as its container sees it. A thread of its own starts the process and waits for its end. */
+/**
+ * One worker as its container sees it. A thread of its own starts the process and waits for its
+ * end.
+ */
 final class WorkerProcess implements Worker {
   private static final Duration START_LIMIT = Duration.ofSeconds(60);
   private static final int BY_SIGNAL = 128;
@@ -35,7 +38,14 @@ final class WorkerProcess implements Worker {
 
   /** The container's agents and debugger's port are not for its workers. */
   private static final List<String> WITHOUT_JVM_OPTIONS =
-      List.of("/usr/bin/env", "-u", "JAVA_TOOL_OPTIONS", "-u", "JDK_JAVA_OPTIONS", "-u", "_JAVA_OPTIONS");
+      List.of(
+          "/usr/bin/env",
+          "-u",
+          "JAVA_TOOL_OPTIONS",
+          "-u",
+          "JDK_JAVA_OPTIONS",
+          "-u",
+          "_JAVA_OPTIONS");
 
   private static final List<String> JVM_OPTIONS =
       List.of(
@@ -65,7 +75,9 @@ final class WorkerProcess implements Worker {
 
   private volatile @Nullable Process process;
 
-  /** @param running has it for as long as its process lasts */
+  /**
+   * @param running has it for as long as its process lasts
+   */
   WorkerProcess(WorkerFolder folder, String tenantName, Set<WorkerProcess> running) {
     this.folder = folder;
     this.tenantName = tenantName;
@@ -88,6 +100,7 @@ final class WorkerProcess implements Worker {
     } finally {
       if (!afterEnd.isDone()) {
         end("it has failed to start");
+        folder.remove();
         afterEnd.complete(() -> {});
       }
     }
@@ -190,7 +203,12 @@ final class WorkerProcess implements Worker {
   }
 
   private static String describeEnd(Optional<String> work, int status) {
-    String cause = status <= BY_SIGNAL ? "the exit status " + status : SIGNALS.getOrDefault(status - BY_SIGNAL, "the signal " + (status - BY_SIGNAL));
-    return work.map(what -> what + " has ended its worker").orElse("the worker has ended") + " with " + cause;
+    String cause =
+        status <= BY_SIGNAL
+            ? "the exit status " + status
+            : SIGNALS.getOrDefault(status - BY_SIGNAL, "the signal " + (status - BY_SIGNAL));
+    return work.map(what -> what + " has ended its worker").orElse("the worker has ended")
+        + " with "
+        + cause;
   }
 }

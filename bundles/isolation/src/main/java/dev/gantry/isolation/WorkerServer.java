@@ -1,35 +1,37 @@
 package dev.gantry.isolation;
 
-import org.osgi.service.component.annotations.Activate;
-import org.osgi.framework.BundleContext;
-import java.util.Collection;
-import org.osgi.service.component.annotations.Component;
-import org.osgi.service.cm.ConfigurationAdmin;
-import org.osgi.framework.Constants;
-import dev.gantry.spi.Driver;
 import dev.gantry.ErrorCode;
-import java.nio.file.Files;
-import org.osgi.framework.FrameworkUtil;
-import java.util.HashMap;
-import java.io.IOException;
-import dev.gantry.lending.server.LentDevice;
-import java.util.List;
-import dev.gantry.core.observe.Log;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.gantry.lending.wire.Offer;
 import dev.gantry.OffloadException;
-import java.nio.file.Path;
+import dev.gantry.core.observe.Log;
 import dev.gantry.core.observe.PluginLogs;
-import dev.gantry.lending.wire.ProcessEnd;
-import dev.gantry.lending.server.Server;
-import org.osgi.framework.ServiceReference;
-import org.osgi.util.tracker.ServiceTracker;
-import dev.gantry.spi.Settings;
 import dev.gantry.driver.kit.VendorLibrary;
+import dev.gantry.lending.server.LentDevice;
+import dev.gantry.lending.server.Server;
+import dev.gantry.lending.wire.Offer;
+import dev.gantry.lending.wire.ProcessEnd;
+import dev.gantry.spi.Driver;
+import dev.gantry.spi.Settings;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.BundleContext;
+import org.osgi.framework.Constants;
+import org.osgi.framework.FrameworkUtil;
+import org.osgi.framework.ServiceReference;
+import org.osgi.service.cm.ConfigurationAdmin;
+import org.osgi.service.component.annotations.Activate;
+import org.osgi.service.component.annotations.Component;
+import org.osgi.util.tracker.ServiceTracker;
 
-/** What a worker runs: gives its driver the container's settings, and lends that driver's devices. */
+/**
+ * What a worker runs: gives its driver the container's settings, and lends that driver's devices.
+ */
 @Component(name = WorkerMain.SERVER)
 public final class WorkerServer implements Runnable {
   private static final long DRIVER_LIMIT_MILLIS = 20_000;
@@ -50,7 +52,9 @@ public final class WorkerServer implements Runnable {
     }
     try {
       Briefing briefing = Briefing.read(Path.of(folder));
-      VendorLibrary.statelessInBundle(WorkerServer.class, "libgantry-worker.so").function("gantry_worker_prepare").call(0);
+      VendorLibrary.statelessInBundle(WorkerServer.class, "libgantry-worker.so")
+          .function("gantry_worker_prepare")
+          .call(0);
       volunteerForOutOfMemory();
       offerServices(briefing.settings());
       if (!briefing.configurations().isEmpty()) {
@@ -58,7 +62,11 @@ public final class WorkerServer implements Runnable {
       }
       Driver driver = awaitDriver(briefing.driverName());
       Server.serveAsWorker(
-          driver.devices().stream().map(device -> new LentDevice(driver, new Offer(briefing.driverName(), "", "", device))).toList(),
+          driver.devices().stream()
+              .map(
+                  device ->
+                      new LentDevice(driver, new Offer(briefing.driverName(), "", "", device)))
+              .toList(),
           new ProcessEnd(context));
     } catch (IOException | ClassNotFoundException | InterruptedException failure) {
       throw OffloadException.from(failure);
@@ -80,13 +88,18 @@ public final class WorkerServer implements Runnable {
           public @Nullable Driver addingService(ServiceReference<Driver> reference) {
             Driver driver = context.getService(reference);
             Object given = reference.getProperty(Driver.NAME);
-            return driver != null && name.equals(given != null ? given.toString() : driver.getClass().getName()) ? driver : null;
+            return driver != null
+                    && name.equals(given != null ? given.toString() : driver.getClass().getName())
+                ? driver
+                : null;
           }
         };
     drivers.open();
     Driver driver = drivers.waitForService(DRIVER_LIMIT_MILLIS);
     if (driver == null) {
-      throw new OffloadException(ErrorCode.NOT_FOUND, "its bundle does not register it there; it may wait for a service that only the container has");
+      throw new OffloadException(
+          ErrorCode.NOT_FOUND,
+          "its bundle does not register it there; it may wait for a service that only the container has");
     }
     return driver;
   }
@@ -102,15 +115,19 @@ public final class WorkerServer implements Runnable {
 
   /** A class of its own, as that package is there only with a configuration. */
   private static final class Admin {
-    static void configure(BundleContext context, List<Map<String, Object>> configurations) throws IOException {
-      ConfigurationAdmin admin = context.getService(context.getServiceReference(ConfigurationAdmin.class));
+    static void configure(BundleContext context, List<Map<String, Object>> configurations)
+        throws IOException {
+      ConfigurationAdmin admin =
+          context.getService(context.getServiceReference(ConfigurationAdmin.class));
       for (Map<String, Object> properties : configurations) {
         Object pids = Objects.requireNonNull(properties.get(Constants.SERVICE_PID));
         Object factory = properties.get(ConfigurationAdmin.SERVICE_FACTORYPID);
         Map<String, Object> own = new HashMap<>(properties);
         own.keySet().removeIf(key -> key.startsWith("component."));
         if (factory != null) {
-          admin.createFactoryConfiguration(factory.toString(), "?").update(FrameworkUtil.asDictionary(own));
+          admin
+              .createFactoryConfiguration(factory.toString(), "?")
+              .update(FrameworkUtil.asDictionary(own));
           continue;
         }
         for (Object pid : pids instanceof Collection<?> several ? several : List.of(pids)) {

@@ -1,11 +1,10 @@
 package dev.gantry.openmp;
 
-import dev.gantry.core.observe.Meter;
-
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.observe.Log;
+import dev.gantry.core.observe.Meter;
 import dev.gantry.openmp.binary.RegionKernel;
 import dev.gantry.openmp.mapping.Construct;
 import dev.gantry.openmp.mapping.MapList;
@@ -175,7 +174,7 @@ public final class Constructs {
     }
     frame.inUse = true;
     frame.deviceNumber = target.number;
-frame.call.setOwner(target.owner);
+    frame.call.setOwner(target.owner);
     frame.construct.location = location;
     return frame;
   }

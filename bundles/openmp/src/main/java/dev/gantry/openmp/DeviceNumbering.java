@@ -1,14 +1,12 @@
 package dev.gantry.openmp;
 
-import org.jspecify.annotations.Nullable;
-import dev.gantry.core.tenant.Tenant;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.core.device.DriverRoster;
+import dev.gantry.core.tenant.Tenant;
 import dev.gantry.image.Images;
 import dev.gantry.openmp.binary.Binaries;
 import dev.gantry.openmp.binary.Binary;
@@ -18,6 +16,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The devices of this program. OpenMP gives the host the number after the last device, so the
@@ -51,9 +50,16 @@ final class DeviceNumbering {
     for (int number = 0; number < devices.length; number++) {
       devices[number] =
           new TargetDevice(
-              number, devices.length, chosen.get(number), binaries, registry, tenant, attachesAlways);
+              number,
+              devices.length,
+              chosen.get(number),
+              binaries,
+              registry,
+              tenant,
+              attachesAlways);
     }
-    whyNone = chosen.isEmpty() ? explain(registry, binaries, tenant != null && tenant.isIsolated()) : "";
+    whyNone =
+        chosen.isEmpty() ? explain(registry, binaries, tenant != null && tenant.isIsolated()) : "";
   }
 
   /**
@@ -102,7 +108,8 @@ final class DeviceNumbering {
   }
 
   private static boolean suits(DeviceSlot slot, Binaries binaries) {
-    if (slot.shared().isVacant() || (binaries.requiresSharedMemory() && !slot.info().sharesHostMemory())) {
+    if (slot.shared().isVacant()
+        || (binaries.requiresSharedMemory() && !slot.info().sharesHostMemory())) {
       return false;
     }
     for (Binary binary : binaries.all()) {
@@ -119,7 +126,8 @@ final class DeviceNumbering {
       reasons.add(binary.path() + " has code for " + binary.targets());
     }
     if (binaries.requiresSharedMemory()) {
-      reasons.add("it requires unified_shared_memory" + (isolated ? ", which isolation rules out" : ""));
+      reasons.add(
+          "it requires unified_shared_memory" + (isolated ? ", which isolation rules out" : ""));
     }
     Set<String> present = new TreeSet<>();
     for (DeviceSlot slot : registry.slots()) {

@@ -1,12 +1,11 @@
 package dev.gantry.openmp;
 
-import dev.gantry.core.queue.QueueOwner;
-import dev.gantry.core.concurrent.Releases;
-
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.Priority;
+import dev.gantry.core.concurrent.Releases;
 import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.queue.QueueOwner;
 import dev.gantry.core.queue.WorkQueue;
 import dev.gantry.spi.Interop;
 import java.util.List;
@@ -56,7 +55,11 @@ public final class InteropObjects {
       if (!withQueue) {
         return new Created(chosen, 0, 0);
       }
-      WorkQueue queue = device.queues().newQueue(Priority.NORMAL, runtime.tenant == null ? QueueOwner.PROGRAM : runtime.tenant);
+      WorkQueue queue =
+          device
+              .queues()
+              .newQueue(
+                  Priority.NORMAL, runtime.tenant == null ? QueueOwner.PROGRAM : runtime.tenant);
       AtomicLong handle = new AtomicLong();
       queue.withQueue(driverQueue -> handle.set(interop.queueHandle(chosen, driverQueue)));
       long token = tokens.incrementAndGet();
@@ -81,10 +84,10 @@ public final class InteropObjects {
   }
 
   void closeAll() {
-Releases.each(queues.values(), WorkQueue::close);
-}
+    Releases.each(queues.values(), WorkQueue::close);
+  }
 
-private static Interop.ForeignRuntime choose(
+  private static Interop.ForeignRuntime choose(
       List<Interop.ForeignRuntime> offered, int[] preferredIds) {
     for (int id : preferredIds) {
       for (Interop.ForeignRuntime candidate : offered) {

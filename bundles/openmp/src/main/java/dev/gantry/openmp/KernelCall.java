@@ -1,6 +1,5 @@
 package dev.gantry.openmp;
 
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
@@ -92,10 +91,10 @@ final class KernelCall implements KernelLaunch {
   }
 
   void setOwner(String tenantName) {
-launch.setOwner(tenantName);
-}
+    launch.setOwner(tenantName);
+  }
 
-/** Call it after {@link #run}, whatever happened. */
+  /** Call it after {@link #run}, whatever happened. */
   void releasePrivates(Construct construct, OpenDevice device) {
     privates.release(construct, device);
   }
@@ -124,11 +123,11 @@ launch.setOwner(tenantName);
   }
 
   @Override
-public String owner() {
-return launch.owner();
-}
+  public String owner() {
+    return launch.owner();
+  }
 
-@Override
+  @Override
   public void submitTo(Commands commands) {
     commands.launch(kernel().current(), launch);
   }

@@ -1,7 +1,5 @@
 package dev.gantry.openmp;
 
-import dev.gantry.core.tenant.Tenant;
-
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
@@ -14,6 +12,7 @@ import dev.gantry.core.memory.SizeClasses;
 import dev.gantry.core.observe.Log;
 import dev.gantry.core.observe.Topic;
 import dev.gantry.core.program.Command;
+import dev.gantry.core.tenant.Tenant;
 import dev.gantry.core.transfer.Copy;
 import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.DataOperation;
@@ -27,10 +26,10 @@ public final class MemoryRoutines {
   private final OpenMpRuntime runtime;
 
   /** Null unless it is a bundle's program. */
-private final @Nullable TenantAllocations owned;
+  private final @Nullable TenantAllocations owned;
 
-MemoryRoutines(OpenMpRuntime runtime, @Nullable Tenant tenant) {
-owned = tenant == null ? null : new TenantAllocations(tenant);
+  MemoryRoutines(OpenMpRuntime runtime, @Nullable Tenant tenant) {
+    owned = tenant == null ? null : new TenantAllocations(tenant);
     this.runtime = runtime;
   }
 
@@ -237,7 +236,9 @@ owned = tenant == null ? null : new TenantAllocations(tenant);
   }
 
   private long allocate(TargetDevice target, OpenDevice device, MemoryKind kind, long sizeBytes) {
-    return owned == null ? device.allocations().allocate(kind, sizeBytes) : owned.allocate(target.slot, device, kind, sizeBytes);
+    return owned == null
+        ? device.allocations().allocate(kind, sizeBytes)
+        : owned.allocate(target.slot, device, kind, sizeBytes);
   }
 
   private boolean free(TargetDevice target, OpenDevice device, long address) {
@@ -261,7 +262,8 @@ owned = tenant == null ? null : new TenantAllocations(tenant);
       Origin watched = runtime.watching.routine(target);
       boolean freed =
           watched == null
-              ? free(target, device, address) : freeForTools(target, device, address, watched);
+              ? free(target, device, address)
+              : freeForTools(target, device, address, watched);
       if (freed && runtime.log().shows(Topic.ALLOC)) {
         runtime.log().trace(Topic.ALLOC, "device " + target.number + ": freed " + Log.hex(address));
       }
@@ -271,11 +273,14 @@ owned = tenant == null ? null : new TenantAllocations(tenant);
     }
   }
 
-  private boolean freeForTools(TargetDevice target, OpenDevice device, long address, Origin origin) {
+  private boolean freeForTools(
+      TargetDevice target, OpenDevice device, long address, Origin origin) {
     Allocations.Allocation allocation = device.allocations().holding(address);
-    if (allocation == null || allocation.address() != address || (owned != null && !owned.has(target.slot, address))) {
-// One that was lost with its device is still counted.
-return owned != null && owned.free(target.slot, address);
+    if (allocation == null
+        || allocation.address() != address
+        || (owned != null && !owned.has(target.slot, address))) {
+      // One that was lost with its device is still counted.
+      return owned != null && owned.free(target.slot, address);
     }
     new DataSpan(origin, DataOperation.Kind.DELETE, 0, address, allocation.sizeBytes())
         .around(() -> free(target, device, address));

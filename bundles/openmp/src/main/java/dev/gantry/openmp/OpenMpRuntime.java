@@ -1,24 +1,19 @@
 package dev.gantry.openmp;
 
-import java.util.concurrent.CopyOnWriteArraySet;
-import dev.gantry.core.concurrent.Releases;
-import java.util.Set;
-import dev.gantry.core.tenant.Tenant;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.core.device.Ledger;
-import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.concurrent.Releases;
 import dev.gantry.core.observe.Log;
 import dev.gantry.core.rpc.RpcRegistry;
+import dev.gantry.core.tenant.Tenant;
 import dev.gantry.openmp.binary.Binaries;
 import dev.gantry.openmp.binary.Binary;
 import dev.gantry.openmp.mapping.SourceText;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.LongSummaryStatistics;
+import java.util.Set;
+import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -54,15 +49,18 @@ public final class OpenMpRuntime {
     this(registry, null, new CopyOnWriteArraySet<>());
   }
 
-  private OpenMpRuntime(DeviceRegistry registry, @Nullable Tenant tenant, Set<OpenMpRuntime> bundlePrograms) {
+  private OpenMpRuntime(
+      DeviceRegistry registry, @Nullable Tenant tenant, Set<OpenMpRuntime> bundlePrograms) {
     this.registry = registry;
     this.tenant = tenant;
-memory = new MemoryRoutines(this, tenant);
+    memory = new MemoryRoutines(this, tenant);
     this.bundlePrograms = bundlePrograms;
     watching = new Watching(registry.events());
   }
 
-  /** Returns a new program with this one's settings and no binaries, which has to be {@link #end}ed. */
+  /**
+   * Returns a new program with this one's settings and no binaries, which has to be {@link #end}ed.
+   */
   public OpenMpRuntime forTenant(Tenant owner) {
     OpenMpRuntime program = new OpenMpRuntime(registry, owner, bundlePrograms);
     program.mandatory = mandatory;
@@ -162,11 +160,11 @@ memory = new MemoryRoutines(this, tenant);
   }
 
   /** Returns 0 if the devices have not been chosen. */
-public int deviceCountSoFar() {
-return devicesSoFar().length;
-}
+  public int deviceCountSoFar() {
+    return devicesSoFar().length;
+  }
 
-public DeviceInfo info(long number) {
+  public DeviceInfo info(long number) {
     return device(number).slot.info();
   }
 
@@ -184,8 +182,6 @@ public DeviceInfo info(long number) {
     mappingTables().forEach(log()::report);
   }
 
-  
-
   /** Describes the mappings of each device that OpenMP has numbered. */
   public List<String> mappingTables() {
     return Stream.of(devicesSoFar()).map(device -> device.data.describe()).toList();
@@ -195,7 +191,9 @@ public DeviceInfo info(long number) {
   public List<String> bundlesMappingTables() {
     return bundlePrograms.stream()
         .filter(program -> program.devicesSoFar().length > 0)
-        .flatMap(program -> Stream.concat(Stream.of(program.owner() + ":"), program.mappingTables().stream()))
+        .flatMap(
+            program ->
+                Stream.concat(Stream.of(program.owner() + ":"), program.mappingTables().stream()))
         .toList();
   }
 
@@ -281,6 +279,11 @@ public DeviceInfo info(long number) {
   }
 
   private void fallBack(String reason) {
+    if (tenant != null && tenant.isIsolated()) {
+      throw new OffloadException(
+          ErrorCode.INVALID_DEVICE,
+          "an isolated bundle's region does not run in the container, but " + reason);
+    }
     if (mandatory) {
       throw new OffloadException(
           ErrorCode.INVALID_DEVICE, "OMP_TARGET_OFFLOAD is mandatory, but " + reason);

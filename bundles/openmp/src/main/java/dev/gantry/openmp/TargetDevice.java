@@ -1,32 +1,31 @@
 package dev.gantry.openmp;
 
-import dev.gantry.openmp.binary.Binary;
-import java.util.function.IntSupplier;
-import java.util.List;
-import dev.gantry.MemoryKind;
-import dev.gantry.core.concurrent.Releases;
-import dev.gantry.core.tenant.Tenant;
-
 import dev.gantry.DeviceInfo;
+import dev.gantry.MemoryKind;
 import dev.gantry.core.DeviceRegistry;
+import dev.gantry.core.concurrent.Releases;
 import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.events.SlotDevice;
+import dev.gantry.core.tenant.Tenant;
 import dev.gantry.openmp.binary.Binaries;
+import dev.gantry.openmp.binary.Binary;
 import dev.gantry.openmp.binary.DeviceCode;
 import dev.gantry.openmp.mapping.DataEnvironment;
 import dev.gantry.spi.tool.ToolDevice;
+import java.util.List;
+import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** A device as OpenMP sees it: a number, a data environment and the program's code. */
 final class TargetDevice {
   final int number;
   final DeviceSlot slot;
-  
-/** Its tenant's name, or nothing. */
-final String owner;
 
-final ToolDevice seen;
+  /** Its tenant's name, or nothing. */
+  final String owner;
+
+  final ToolDevice seen;
   final DataEnvironment data;
   final DeviceCode code;
 
@@ -38,7 +37,10 @@ final ToolDevice seen;
 
   private final IntSupplier mappingCount;
 
-  /** Lets go of a worker's memory, which the program's host code may have pointers into. Guarded by this. */
+  /**
+   * Lets go of a worker's memory, which the program's host code may have pointers into. Guarded by
+   * this.
+   */
   private Runnable letGo = () -> {};
 
   TargetDevice(
@@ -46,13 +48,22 @@ final ToolDevice seen;
       int deviceCount,
       DeviceSlot slot,
       Binaries binaries,
-      DeviceRegistry registry, @Nullable Tenant tenant, boolean attachesAlways) {
-owner = tenant == null ? "" : tenant.name();
+      DeviceRegistry registry,
+      @Nullable Tenant tenant,
+      boolean attachesAlways) {
+    owner = tenant == null ? "" : tenant.name();
     this.number = number;
     this.slot = slot;
     seen = new SlotDevice(number, slot);
-    data = new DataEnvironment(number, slot.info(), registry.log(), binaries, attachesAlways, tenant == null ? null : sizeBytes -> tenant.chargeAtOnce(slot, sizeBytes));
-mappingCount = data::mappingCount;
+    data =
+        new DataEnvironment(
+            number,
+            slot.info(),
+            registry.log(),
+            binaries,
+            attachesAlways,
+            tenant == null ? null : sizeBytes -> tenant.chargeAtOnce(slot, sizeBytes));
+    mappingCount = data::mappingCount;
     code = new DeviceCode(binaries, slot, data, registry, seen, deviceCount);
     policy =
         slot.info().kind() == DeviceInfo.Kind.CPU
@@ -85,8 +96,8 @@ mappingCount = data::mappingCount;
     }
     code.forget();
     letGo.run();
-letGo = device.holdMemory();
-device.watchMappings(mappingCount);
+    letGo = device.holdMemory();
+    device.watchMappings(mappingCount);
     known = device;
   }
 

@@ -1,16 +1,19 @@
 package dev.gantry.openmp;
 
-import java.util.concurrent.ConcurrentHashMap;
-import dev.gantry.core.device.DeviceSlot;
-import dev.gantry.core.device.Ledger;
-import java.util.Map;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
-import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.concurrent.Releases;
+import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.device.Ledger;
+import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.tenant.Tenant;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
-/** What one bundle's program has allocated by routines. It counts against the quota, and goes with the program. */
+/**
+ * What one bundle's program has allocated by routines. It counts against the quota, and goes with
+ * the program.
+ */
 final class TenantAllocations {
   private record Place(DeviceSlot slot, long address) {}
 
@@ -44,7 +47,8 @@ final class TenantAllocations {
     Held allocation = held.remove(new Place(slot, address));
     if (allocation != null) {
       try {
-        slot.ifStillOpen(allocation.device(), () -> allocation.device().allocations().free(address));
+        slot.ifStillOpen(
+            allocation.device(), () -> allocation.device().allocations().free(address));
       } finally {
         settle(allocation);
       }

@@ -31,10 +31,10 @@ final class Watching {
   }
 
   void describeCallsAs(Watching other) {
-describeCall = other.describeCall;
-}
+    describeCall = other.describeCall;
+  }
 
-void describeCallsWith(long function) {
+  void describeCallsWith(long function) {
     describeCall = function == 0 ? null : new NativeFunction(function);
   }
 

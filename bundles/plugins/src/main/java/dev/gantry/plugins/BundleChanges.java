@@ -82,14 +82,22 @@ public final class BundleChanges {
     }
   }
 
-  /** Installs a later version of a driver for good, which takes its devices, or uninstalls it and throws. */
+  /**
+   * Installs a later version of a driver for good, which takes its devices, or uninstalls it and
+   * throws.
+   */
   public Bundle installBeside(Bundle old, byte[] jar) throws BundleException {
-    Bundle later = context.installBundle("upgrade:" + old.getSymbolicName() + "/" + System.nanoTime(), new ByteArrayInputStream(jar));
+    Bundle later =
+        context.installBundle(
+            "upgrade:" + old.getSymbolicName() + "/" + System.nanoTime(),
+            new ByteArrayInputStream(jar));
     try {
       later.start();
       new Components(context).requireNoFailure(later);
       if (!drivers.isInCharge(later.getBundleId())) {
-        throw new OffloadException(ErrorCode.INVALID_ARGUMENT, "the new version has not taken over the devices; the log says why");
+        throw new OffloadException(
+            ErrorCode.INVALID_ARGUMENT,
+            "the new version has not taken over the devices; the log says why");
       }
       return later;
     } catch (BundleException | RuntimeException failure) {

@@ -96,14 +96,18 @@ final class MailboxSession implements RpcService.Session {
   @Override
   public @Nullable OffloadException end(@Nullable OffloadException launchFailure) {
     OffloadException earlier = failure.get();
-    if (mailbox.addRunning(-1) == 0 && isBusy()) {
-      if (launchFailure != null) {
-        failure.compareAndSet(null, launchFailure);
+    try {
+      if (mailbox.addRunning(-1) == 0 && isBusy()) {
+        if (launchFailure != null) {
+          failure.compareAndSet(null, launchFailure);
+        }
+        // A client need not wait for the last step of its call.
+        for (int attempt = 0; !hasFailed() && !mailbox.isAnyRunning() && isBusy(); ) {
+          attempt = Backoff.pause(attempt);
+        }
       }
-      // A client need not wait for the last step of its call.
-      for (int attempt = 0; !hasFailed() && !mailbox.isAnyRunning() && isBusy(); ) {
-        attempt = Backoff.pause(attempt);
-      }
+    } catch (IllegalStateException closedMeanwhile) {
+      // The device was lost and released before this thread has come to count the launch as over.
     }
     OffloadException result =
         launchFailure == null ? failure.get() : Objects.requireNonNullElse(earlier, launchFailure);

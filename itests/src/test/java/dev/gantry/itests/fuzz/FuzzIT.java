@@ -33,7 +33,8 @@ class FuzzIT {
     "itests.fuzz.EntriesFuzzer, 20000",
     "itests.fuzz.SettingsFuzzer, 5000",
     "itests.fuzz.MailboxFuzzer, 1500",
-    "lending.server.MessageFuzzer, 10000"
+    "lending.server.MessageFuzzer, 10000",
+    "lending.client.WorkerFuzzer, 1000"
   })
   void nothingButAClearRefusalComesOut(String fuzzer, int runs) throws IOException {
     Path folder = TARGET.resolve("fuzz/" + fuzzer.substring(fuzzer.lastIndexOf('.') + 1));
@@ -43,6 +44,10 @@ class FuzzIT {
       addImages(corpus);
     } else if (fuzzer.endsWith("MessageFuzzer")) {
       addCommands(corpus);
+    } else if (fuzzer.endsWith("WorkerFuzzer")) {
+      // Answers that succeed, each with 16 bytes.
+      Files.writeString(
+          corpus.resolve("answers"), ("\0\0\020" + "\1\0\0\0" + "\0".repeat(12)).repeat(20));
     }
     Outcome outcome =
         Outcome.of(

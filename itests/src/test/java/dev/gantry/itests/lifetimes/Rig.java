@@ -1,7 +1,5 @@
 package dev.gantry.itests.lifetimes;
 
-import org.osgi.framework.BundleContext;
-
 import static org.junit.jupiter.api.Assertions.assertFalse;
 
 import dev.gantry.Priority;
@@ -22,6 +20,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
 import org.osgi.service.component.ComponentContext;
 
 /** The real core, Java API and driver kit on a {@link ScriptedGpu}, with no framework. */
@@ -71,10 +70,19 @@ final class Rig {
   Gantry gantryOf(long bundleId) {
     Bundle user =
         Stand.in(
-            Bundle.class, Map.of("getBundleId", bundleId, "getSymbolicName", "user" + bundleId, "getState", Bundle.ACTIVE));
-BundleContext provider = Stand.in(BundleContext.class, Map.of("getBundle", user));
+            Bundle.class,
+            Map.of(
+                "getBundleId",
+                bundleId,
+                "getSymbolicName",
+                "user" + bundleId,
+                "getState",
+                Bundle.ACTIVE));
+    BundleContext provider = Stand.in(BundleContext.class, Map.of("getBundle", user));
     return new GantryService(
-        Stand.in(ComponentContext.class, Map.of("getUsingBundle", user, "getBundleContext", provider)), registry);
+        Stand.in(
+            ComponentContext.class, Map.of("getUsingBundle", user, "getBundleContext", provider)),
+        registry);
   }
 
   /** A task on a thread of its own. */

@@ -42,6 +42,9 @@ import org.osgi.framework.wiring.FrameworkWiring;
 @Tag("osgi")
 @ExtendWith(InFramework.class)
 public abstract class ApiTestBase {
+  /** Whether this is the second run of the suite, in which every user has workers. */
+  protected static final boolean ISOLATED = System.getenv("GANTRY_ISOLATION") != null;
+
   @Inject protected BundleContext context;
   @Inject protected Gantry gantry;
 
@@ -82,6 +85,17 @@ public abstract class ApiTestBase {
     CompletableFuture<Void> release = new CompletableFuture<Void>().orTimeout(60, TimeUnit.SECONDS);
     queue.call(release::join);
     return release;
+  }
+
+  /** Returns this JVM's workers for a bundle. */
+  protected static List<ProcessHandle> workersOf(String tenant) {
+    return ProcessHandle.current()
+        .children()
+        .filter(
+            child ->
+                List.of(child.info().arguments().orElse(new String[0]))
+                    .contains("-Dgantry.tenant=" + tenant))
+        .toList();
   }
 
   protected DriverChanges changes() {

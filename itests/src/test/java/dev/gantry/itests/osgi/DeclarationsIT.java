@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Properties;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;
+import org.apache.felix.hc.api.Result;
 import org.junit.jupiter.api.Test;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.ServiceReference;
@@ -105,11 +106,11 @@ public class DeclarationsIT extends ContainerTestBase {
     Map<String, String> values = new HashMap<>();
     file.stringPropertyNames().forEach(key -> values.put(key, file.getProperty(key)));
     configure(values);
-    assertTrue(health().isOk(), health()::toString);
+    assertOnlyAbsentBundlesAreWarnedOf();
     for (String driver : List.of("cuda", "amdgpu", "remote")) {
       context.installBundle(Checkout.bundle("gantry-driver-" + driver).toUri().toString());
     }
-    assertTrue(health().isOk(), health()::toString);
+    assertOnlyAbsentBundlesAreWarnedOf();
     Settings settings = service(context.getBundle(), Settings.class);
     values.forEach(
         (key, value) ->
@@ -158,5 +159,15 @@ public class DeclarationsIT extends ContainerTestBase {
     Path file = Files.createTempFile(Checkout.ROOT.resolve("itests/target"), name, ".jar");
     file.toFile().deleteOnExit();
     return file;
+  }
+
+  private void assertOnlyAbsentBundlesAreWarnedOf() {
+    health()
+        .forEach(
+            entry ->
+                assertTrue(
+                    entry.getStatus() == Result.Status.OK
+                        || entry.getMessage().contains("no installed bundle"),
+                    entry::toString));
   }
 }

@@ -38,13 +38,16 @@ public class DriverChangesIT extends ApiTestBase {
     assertEquals(
         "the scratch driver is in use: scratch-0 holds 2 buffers, 1 queue",
         fails(ErrorCode.INVALID_ARGUMENT, () -> changes().remove(bundle.getBundleId())));
-    Bundle second = start(ExampleBundle.DRIVER.jar());
-    assertTrue(
-        fails(
-                ErrorCode.UNSUPPORTED,
-                () -> changes().replace(bundle.getBundleId(), second.getBundleId()))
-            .contains("cannot hand over"));
-    second.uninstall();
+    // A worker has its own copy of the driver, and needs no handover.
+    if (!ISOLATED) {
+      Bundle second = start(ExampleBundle.DRIVER.jar());
+      assertTrue(
+          fails(
+                  ErrorCode.UNSUPPORTED,
+                  () -> changes().replace(bundle.getBundleId(), second.getBundleId()))
+              .contains("cannot hand over"));
+      second.uninstall();
+    }
     assertEquals(77, word(staged));
     scratch.close();
     changes().remove(bundle.getBundleId());
@@ -77,7 +80,7 @@ public class DriverChangesIT extends ApiTestBase {
   }
 
   @Test
-  public void afterAForcedStopWhatWasOnTheDeviceThrows() throws Exception {
+  public void afterAForcedStopWhatWasOnTheDeviceThrowsUnlessItIsInAWorker() throws Exception {
     Buffer buffer = words(device(0), 1);
     MemorySegment shared = device(0).allocate(MemoryKind.SHARED, 8).segment();
     Launch launch = kernels(device(0)).kernel("increment").bind(Grid.SINGLE, buffer);
@@ -85,6 +88,11 @@ public class DriverChangesIT extends ApiTestBase {
     driver("host").stop();
     driver("host").start();
     shared.set(ValueLayout.JAVA_LONG, 0, 1);
+    if (ISOLATED) {
+      launch.run();
+      assertEquals(2, word(buffer));
+      return;
+    }
     fails(ErrorCode.INVALID_DEVICE, launch::run);
     fails(ErrorCode.INVALID_DEVICE, queue::record);
     fails(ErrorCode.INVALID_DEVICE, () -> device(0).newQueue().fill(buffer, (byte) 0));

@@ -1,10 +1,12 @@
 package dev.gantry.itests.osgi;
 
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.ErrorCode;
+import dev.gantry.MemoryKind;
 import dev.gantry.Priority;
 import dev.gantry.api.Buffer;
 import dev.gantry.api.Device;
@@ -18,11 +20,13 @@ import dev.gantry.api.Queue;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Gpu;
 import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.osgi.framework.Bundle;
 
@@ -95,7 +99,11 @@ public abstract class GpuApiTestBase extends ApiTestBase implements NeedsGpuDriv
     assertTrue(
         fails(ErrorCode.BACKEND_FAILURE, queue::finish)
             .contains(" is lost: the kernel store_at faulted"));
-    assertTrue(fails(ErrorCode.BACKEND_FAILURE, () -> device.allocate(8)).contains("store_at"));
+    if (ISOLATED) {
+      assertEquals(3, word(words(device, 3)));
+    } else {
+      assertTrue(fails(ErrorCode.BACKEND_FAILURE, () -> device.allocate(8)).contains("store_at"));
+    }
     fails(ErrorCode.BACKEND_FAILURE, () -> word(buffer));
     assertEquals(5, word(words(gpuDevice(1), 5)));
     gantry.close();
@@ -125,7 +133,39 @@ public abstract class GpuApiTestBase extends ApiTestBase implements NeedsGpuDriv
     gantry.close();
     changes().remove(current.getBundleId());
     Gpu.setHere("GPU_DOUBLE_TRACE", "");
-    assertNothingIsLeft(Files.readAllLines(trace));
+    if (ISOLATED) {
+      assertEquals(List.of(), workersOf(context.getBundle().getSymbolicName()));
+    } else {
+      assertNothingIsLeft(Files.readAllLines(trace));
+    }
+  }
+
+  @Test
+  public void kernelsAndCopiesReachPinnedAndSharedMemory() {
+    Device device = gpuDevice(0);
+    Kernel increment = load(device).kernel("increment");
+    long[] values = LongStream.range(0, 3 << 20).toArray();
+    Buffer onDevice = words(device, values);
+    for (MemoryKind kind : List.of(MemoryKind.PINNED, MemoryKind.SHARED)) {
+      Buffer onHost = device.allocate(kind, onDevice.sizeBytes());
+      Buffer last = onHost.slice(onHost.sizeBytes() - 8, 8);
+      device
+          .newQueue()
+          .copy(onHost, onDevice)
+          .launch(increment.bind(Grid.SINGLE, last))
+          .fill(onHost.slice(8, 8), (byte) 0)
+          .copy(onDevice, onHost)
+          .finish();
+      values[1] = 0;
+      values[values.length - 1]++;
+      assertArrayEquals(values, onHost.segment().toArray(ValueLayout.JAVA_LONG));
+    }
+    Buffer onHostDevice =
+        gantry.deviceFor(Checkout.hostImage(Checkout.KERNELS)).allocate(onDevice.sizeBytes());
+    device.newQueue().copy(onHostDevice, onDevice).finish();
+    long[] back = new long[values.length];
+    onHostDevice.read(MemorySegment.ofArray(back));
+    assertArrayEquals(values, back);
   }
 
   private Device gpuDevice(int index) {

@@ -130,7 +130,7 @@ public class OperationsIT extends ContainerTestBase {
     assertEquals(7, word(count));
     assertEquals(List.of(before, bundles), List.of(driver("host"), context.getBundles().length));
     assertEquals(
-        1,
+        ISOLATED ? 0 : 1,
         Files.readAllLines(Path.of("/proc/self/maps")).stream()
             .filter(line -> line.matches(".* r-xp .*libgantry-host.so.*"))
             .count());

@@ -122,15 +122,13 @@ public class QueuesAndGraphsIT extends ApiTestBase {
       }
     }
     queue.finish();
-    assertEquals(
-        0,
+    String held =
         context
             .getService(context.getServiceReference(DeviceRegistry.class))
             .slots()
             .getFirst()
-            .peek()
-            .allocations()
-            .count());
+            .holdingsEverywhere();
+    assertEquals("1 queue", held);
   }
 
   @Test

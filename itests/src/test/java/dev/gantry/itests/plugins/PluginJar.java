@@ -77,7 +77,7 @@ public final class PluginJar {
                 .formatted(expression));
   }
 
-  static Path jarOf(Class<?> type) {
+  public static Path jarOf(Class<?> type) {
     return Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
   }
 
@@ -92,7 +92,7 @@ public final class PluginJar {
   }
 
   /** Adds a header, or another of bnd's instructions. */
-  PluginJar with(String instruction, String value) {
+  public PluginJar with(String instruction, String value) {
     instructions.put(instruction, value);
     return this;
   }

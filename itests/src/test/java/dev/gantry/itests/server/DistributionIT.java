@@ -24,6 +24,7 @@ class DistributionIT {
   private static final String SITE = "http://127.0.0.1:8181";
   private static final String PAGE = SITE + "/system/console/gantry";
   private static final String PASSWORD = "a long $word";
+  private static final String ODD_FILE = "<img src=x onerror=alert(1)>.c";
   private static final String ODD_NAME = "<img/src=x/onerror=document.title='lost'>";
 
   @TempDir Path folder;
@@ -81,6 +82,10 @@ class DistributionIT {
     karaf.expect("handlers", "^dev.gantry.handler.libc");
     karaf.expect(Manual.quote("gantry:memory"), "^compute-application +host-0");
     karaf.expect("kernels", "saxpy");
+    karaf.expect(Manual.quote("gantry:tenants"), "^compute-application +in workers");
+    karaf.expect("workers", "^compute-application +host +\\d+");
+    karaf.expect(Manual.quote("gantry:kill").replace("TENANT", "nobody"), "no worker has");
+    assertTrue(Files.readString(karaf.home.resolve("README.md")).startsWith("# Gantry"));
     karaf.expect(
         Manual.quote("gantry:drain").replace("TARGET [SECONDS]", "host-3 5"), "host-3 is drained");
     karaf.type(Manual.quote("gantry:resume").replace("TARGET", "host-3"));
@@ -116,6 +121,7 @@ class DistributionIT {
     assertTrue(
         overSsh(karaf, "guest", "guest-password", "gantry:devices").out().contains("host-3"));
     overSsh(karaf, "guest", "guest-password", "gantry:drain host-3 0").ended(1, "(?s).*");
+    overSsh(karaf, "guest", "guest-password", "gantry:kill compute-application").ended(1, "(?s).*");
     assertEquals(
         "host-2 is drained",
         overSsh(karaf, "boss", "boss-password", "gantry:drain host-2").out().strip());
@@ -147,6 +153,9 @@ class DistributionIT {
             "gantry_memory_bytes\\{device=\"host-0\",state=\"used\"} 32768.0",
             "gantry_owner_memory_bytes\\{device=\"host-0\",owner=\"compute-application\"} 32768.0",
             "gantry_device_up\\{device=\"host-0\"} 1.0",
+            "gantry_workers\\{owner=\"compute-application\"} 1.0",
+            "gantry_lost_workers_total\\{owner=\"compute-application\"} 0.0",
+            "gantry_owner_kernel_seconds_total\\{owner=\"compute-application\"} \\d",
             "gantry_device_up\\{device=\"host-2\"} 0.0",
             "gantry_errors_total\\{code=\"OUT_OF_RESOURCES\",device=\"host-1\"} 1.0",
             "gantry_queue_depth\\{device=\"host-1\"} 0.0",
@@ -175,7 +184,14 @@ class DistributionIT {
               "saxpy",
               "dev.gantry.driver.host",
               "launches/s",
-              ODD_NAME)) {
+              "Health",
+              "Latest errors",
+              "Kernel time by tenant",
+              "in workers",
+              "Workers",
+              "s ago",
+              "region at ",
+              ODD_FILE)) {
         assertTrue(text.contains(wanted), wanted + " is not in:\n" + text);
       }
       assertEquals("0", browser.evaluate("document.querySelectorAll('#gantry img').length"));
@@ -188,7 +204,7 @@ class DistributionIT {
    * own threads launches it too, and must not keep the JVM from exiting. An allocation is refused.
    */
   private void addOddNames(Karaf karaf) throws Exception {
-    Path source = folder.resolve("odd.c");
+    Path source = folder.resolve(ODD_FILE);
     Files.writeString(
         source,
         """
@@ -203,6 +219,18 @@ class DistributionIT {
         """
             .formatted(ODD_NAME));
     karaf.expect("example:norm " + Checkout.openMpLibrary(folder, source), "is 1.0$");
+    Path failing = Files.createDirectory(folder.resolve("failing"));
+    Files.writeString(
+        failing.resolve("absent.c"),
+        """
+        double norm(double *values) {
+        #pragma omp target update from(present : values[0 : 3])
+          return 0;
+        }
+        """);
+    karaf.expect(
+        "example:norm " + Checkout.openMpLibrary(failing, failing.resolve("absent.c")),
+        "absent.c:2");
   }
 
   private String awaitStatus(Karaf karaf, String wanted, Object... request)

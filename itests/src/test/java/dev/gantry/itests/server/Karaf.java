@@ -94,6 +94,13 @@ final class Karaf implements AutoCloseable {
         "nsenter", "--preserve-credentials", "-U", "-n", "-m", "-t", Long.toString(process.pid()));
   }
 
+  List<ProcessHandle> workers() {
+    return process
+        .descendants()
+        .filter(each -> each.info().commandLine().orElse("").contains("-Dgantry.tenant="))
+        .toList();
+  }
+
   String log() {
     return Outcome.of(home, "cat", "data/log/karaf.log").out();
   }

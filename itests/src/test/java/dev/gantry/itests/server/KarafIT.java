@@ -70,6 +70,37 @@ class KarafIT {
     }
   }
 
+  /** The application is not isolated, so its buffers live only if the devices are handed over. */
+  @Test
+  void aDriverUpgradeKeepsTheDevicesAndOutlastsFeatureChangesAndARestart() throws Exception {
+    Path home = Karaf.unpack(folder, "gantry-karaf-" + Checkout.VERSION);
+    Files.writeString(home.resolve("etc/dev.gantry.cfg"), "\uFEFFgantry.bundle.quota = 256M\r\n");
+    Files.copy(ExampleBundle.APPLICATION.jar(), home.resolve("deploy/application.jar"));
+    String begin =
+        "example:begin " + Checkout.hostImage(Checkout.EXAMPLES.resolve("saxpy/saxpy.c"));
+    try (Karaf karaf = new Karaf(folder, home, home + "/bin/karaf", "")) {
+      karaf.await(begin, "working on host-0");
+      karaf.expect("gantry:memory", "^compute-application +host-0 +2 +32.0 KiB +256.0 MiB");
+      karaf.expect(
+          "gantry:replace " + Checkout.hostDriverAs("8.0.0", folder),
+          "^updated dev.gantry.driver.host to 8.0.0$");
+      karaf.await("feature:install gantry-tool-check; feature:list -i -r", "^gantry-tool-check ");
+      karaf.expect("gantry:drivers", "^host +4 +8.0.0");
+      Files.move(Checkout.hostDriverAs("9.0.0", folder), home.resolve("deploy/host.jar"));
+      karaf.await("gantry:drivers", "^host +4 +9.0.0");
+      karaf.await("feature:uninstall gantry-web; bundle:list -s | grep -c webconsole", "^ *0$");
+      karaf.expect("gantry:drivers", "^host +4 +9.0.0");
+      karaf.expect("example:end", "^[1-9]\\d+ rounds, 0 wrong");
+    }
+    try (Karaf karaf = new Karaf(folder, home, home + "/bin/karaf", "")) {
+      karaf.await("gantry:drivers", "^host +4 +9.0.0");
+      karaf.await(begin, "working on host-0");
+      Files.delete(home.resolve("deploy/host.jar"));
+      karaf.await("gantry:drivers", "^host +4 +8.0.0");
+      karaf.expect("example:end", "^[1-9]\\d* rounds, 0 wrong");
+    }
+  }
+
   /** The jars and the .cfg file are those that a user without a container would have. */
   private void deployASet(Karaf karaf) throws Exception {
     Path tool =

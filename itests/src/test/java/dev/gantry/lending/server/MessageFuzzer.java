@@ -4,6 +4,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.itests.doubles.DriverDouble;
+import dev.gantry.itests.doubles.Stand;
 import dev.gantry.lending.wire.Failures;
 import dev.gantry.lending.wire.Job;
 import dev.gantry.lending.wire.Message;
@@ -11,8 +13,6 @@ import dev.gantry.lending.wire.MirrorEnd;
 import dev.gantry.lending.wire.Network;
 import dev.gantry.lending.wire.Offer;
 import dev.gantry.lending.wire.ProcessEnd;
-import dev.gantry.itests.doubles.DriverDouble;
-import dev.gantry.itests.doubles.Stand;
 import dev.gantry.spi.RemoteAccess;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.lang.foreign.Arena;

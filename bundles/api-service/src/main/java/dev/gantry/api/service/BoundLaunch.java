@@ -1,7 +1,5 @@
 package dev.gantry.api.service;
 
-import dev.gantry.core.device.Worker;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
@@ -11,6 +9,7 @@ import dev.gantry.api.Grid;
 import dev.gantry.api.Launch;
 import dev.gantry.api.Mapping;
 import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.device.Worker;
 import dev.gantry.core.events.ApiWork;
 import dev.gantry.core.events.Span;
 import dev.gantry.core.program.KernelLaunch;
@@ -48,7 +47,7 @@ final class BoundLaunch implements Launch, KernelLaunch {
     block.setAxis(2, grid.groupsZ(), grid.threadsZ());
     block.setDynamicSharedBytes(grid.sharedBytes());
     block.setOwner(program.device().tenant.name());
-block.requireFit(program.device().info());
+    block.requireFit(program.device().info());
     List<ParameterType> types = kernel.parameters().orElseGet(() -> typesOf(arguments));
     if (types.size() != arguments.length) {
       throw misfit("takes " + types.size() + " arguments, " + types + ", not " + arguments.length);
@@ -88,11 +87,11 @@ block.requireFit(program.device().info());
   }
 
   @Override
-public String owner() {
-return block.owner();
-}
+  public String owner() {
+    return block.owner();
+  }
 
-@Override
+  @Override
   public void submitTo(Commands commands) {
     try {
       commands.launch(kernel.current(), block);
@@ -138,7 +137,9 @@ return block.owner();
       long address = worker.kernelAddressOf(buffer.address);
       if (address == 0) {
         throw misfit(
-            "cannot reach the pinned buffer that is argument " + (index + 1) + ": it is isolated, and its driver cannot lock host memory");
+            "cannot reach the pinned buffer that is argument "
+                + (index + 1)
+                + ": it is isolated, and its driver cannot lock host memory");
       }
       return address;
     }

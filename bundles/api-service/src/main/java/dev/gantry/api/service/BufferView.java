@@ -1,11 +1,10 @@
 package dev.gantry.api.service;
 
-import dev.gantry.core.concurrent.Releases;
-
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.api.Buffer;
+import dev.gantry.core.concurrent.Releases;
 import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.core.device.Ledger;
 import dev.gantry.core.device.OpenDevice;
@@ -46,10 +45,12 @@ final class BufferView implements Buffer {
     void free(long address, long sizeBytes, LastUses uses, Ledger.Charge charge, Runnable letGo) {
       closeSegments();
       charge.close();
-      device.queues().releaseAfter(
-          uses,
-          () -> view.watched.free(view.slot, device, address, sizeBytes),
-          () -> Releases.all(charge::refund, letGo));
+      device
+          .queues()
+          .releaseAfter(
+              uses,
+              () -> view.watched.free(view.slot, device, address, sizeBytes),
+              () -> Releases.all(charge::refund, letGo));
     }
 
     private synchronized void closeSegments() {
@@ -79,18 +80,19 @@ final class BufferView implements Buffer {
   }
 
   /** The last argument runs once the memory is free, or its device gone and all uses over. */
-static BufferView ofAllocation(
+  static BufferView ofAllocation(
       DeviceView view,
       OpenDevice device,
       MemoryKind kind,
       long address,
       long sizeBytes,
-      Ledger.Charge charge, Runnable letGo) {
+      Ledger.Charge charge,
+      Runnable letGo) {
     Storage storage = new Storage(view, device, kind);
     return new BufferView(
         storage,
-        view.lifetimeOn(device).ownQueued(
-            "the buffer", uses -> storage.free(address, sizeBytes, uses, charge, letGo)),
+        view.lifetimeOn(device)
+            .ownQueued("the buffer", uses -> storage.free(address, sizeBytes, uses, charge, letGo)),
         address,
         sizeBytes,
         true);

@@ -1,9 +1,5 @@
 package dev.gantry.api.service;
 
-import org.jspecify.annotations.Nullable;
-import dev.gantry.core.tenant.Tenant;
-import dev.gantry.core.device.Worker;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
@@ -20,6 +16,7 @@ import dev.gantry.core.device.Ledger;
 import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.events.ApiWork;
 import dev.gantry.core.events.Events;
+import dev.gantry.core.tenant.Tenant;
 import dev.gantry.image.Images;
 import dev.gantry.spi.DeviceImage;
 import java.io.IOException;
@@ -29,6 +26,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Objects;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** A slot, and the owner of all that one user makes on it. */
 final class DeviceView implements Device {
@@ -38,7 +36,9 @@ final class DeviceView implements Device {
   final ApiWork watched;
   final Tenant tenant;
 
-  /** What the user has on one opening of the device. It is closed if that is a worker's, and ends. */
+  /**
+   * What the user has on one opening of the device. It is closed if that is a worker's, and ends.
+   */
   private record Opening(OpenDevice device, Lifetime lifetime, MappedSegments mapped) {}
 
   /** Replaced under this. */
@@ -70,14 +70,17 @@ final class DeviceView implements Device {
   @Override
   public BufferView allocate(MemoryKind kind, long sizeBytes) {
     requireRoomForNew();
-    Ledger.Charge charge = tenant.charge(slot, Lifetime.cast(MemoryKind.class, kind, "the kind"), Math.max(0, sizeBytes));
+    Ledger.Charge charge =
+        tenant.charge(
+            slot, Lifetime.cast(MemoryKind.class, kind, "the kind"), Math.max(0, sizeBytes));
     OpenDevice device;
     long address;
     Runnable letGo;
     try {
       device = slot.enter();
       try {
-        address = watched.allocate(slot, sizeBytes, () -> device.allocations().allocate(kind, sizeBytes));
+        address =
+            watched.allocate(slot, sizeBytes, () -> device.allocations().allocate(kind, sizeBytes));
         letGo = device.holdMemory();
       } finally {
         slot.leave();
@@ -173,7 +176,8 @@ final class DeviceView implements Device {
   void requireOwn(DeviceView other, String what) {
     if (!other.slot.equals(slot)) {
       throw new OffloadException(
-          ErrorCode.INVALID_DEVICE, other.slot.shared().equals(slot.shared())
+          ErrorCode.INVALID_DEVICE,
+          other.slot.shared().equals(slot.shared())
               ? what + " is another user's, who is isolated from this one"
               : what + " is of " + other + ", not of " + this);
     }

@@ -1,23 +1,20 @@
 package dev.gantry.api.service;
 
-import java.util.concurrent.atomic.AtomicBoolean;
-import dev.gantry.core.tenant.Tenant;
-
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.api.Device;
 import dev.gantry.api.Gantry;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.tenant.Tenant;
 import dev.gantry.spi.DeviceImage;
 import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
-import org.osgi.framework.Bundle;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.osgi.service.component.ComponentContext;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
@@ -30,7 +27,7 @@ import org.osgi.service.component.annotations.ServiceScope;
 public final class GantryService implements Gantry {
   private final DeviceRegistry registry;
   private final Tenant tenant;
-private final AtomicBoolean released = new AtomicBoolean();
+  private final AtomicBoolean released = new AtomicBoolean();
   private final Lifetime lifetime = new Lifetime("this Gantry");
   private final Map<DeviceSlot, DeviceView> views = new HashMap<>();
 
@@ -50,7 +47,8 @@ private final AtomicBoolean released = new AtomicBoolean();
         .<Device>map(
             slot ->
                 views.computeIfAbsent(
-                    slot, _ -> new DeviceView(tenant.slotFor(slot), registry.events(), tenant, lifetime)))
+                    slot,
+                    _ -> new DeviceView(tenant.slotFor(slot), registry.events(), tenant, lifetime)))
         .toList();
   }
 

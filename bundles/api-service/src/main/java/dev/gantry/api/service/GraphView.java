@@ -1,6 +1,5 @@
 package dev.gantry.api.service;
 
-
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.api.Buffer;
@@ -80,7 +79,9 @@ final class GraphView implements Graph {
     requireUsable();
     if (planned == null) {
       List<LastUses> queued = used.stream().map(each -> each.queued).toList();
-      planned = new CommandGraph(view.slot.queues(), view.tenant, view.info().computeUnits(), nodes, queued);
+      planned =
+          new CommandGraph(
+              view.slot.queues(), view.tenant, view.info().computeUnits(), nodes, queued);
       used.add(lifetime);
       uses = used.toArray(new Lifetime[0]);
     }

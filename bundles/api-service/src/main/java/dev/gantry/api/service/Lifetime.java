@@ -28,9 +28,9 @@ final class Lifetime {
   private final AtomicInteger state = new AtomicInteger();
 
   /** Set if it was closed because the device had gone. */
-private volatile @Nullable OffloadException loss;
+  private volatile @Nullable OffloadException loss;
 
-/** Guarded by itself. */
+  /** Guarded by itself. */
   private final SequencedSet<Lifetime> parts = new LinkedHashSet<>();
 
   /** The lifetime of a whole, which has parts and nothing of its own to release. */

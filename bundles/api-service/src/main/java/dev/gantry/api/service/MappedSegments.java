@@ -27,7 +27,7 @@ final class MappedSegments {
   }
 
   private final DeviceView view;
-private final Lifetime owner;
+  private final Lifetime owner;
 
   /**
    * Native segments by address, and heap segments by their array and then offset. Guarded by this.
@@ -35,7 +35,7 @@ private final Lifetime owner;
   private final IdentityHashMap<Object, TreeMap<Long, Shared>> tables = new IdentityHashMap<>();
 
   MappedSegments(DeviceView view, Lifetime owner) {
-this.owner = owner;
+    this.owner = owner;
     this.view = view;
   }
 
@@ -59,8 +59,7 @@ this.owner = owner;
     table.put(shared.segment.address(), shared);
     tables.put(space, table);
     shared.users++;
-    Lifetime lifetime =
-        owner.own("the mapping", () -> unmap(space, shared, segment, buffer, type));
+    Lifetime lifetime = owner.own("the mapping", () -> unmap(space, shared, segment, buffer, type));
     return new MappingView(lifetime, segment, buffer);
   }
 

@@ -47,9 +47,11 @@ final class ProgramView implements Program {
     this.opened = opened;
     this.program = program;
     lifetime =
-        view.lifetimeOn(opened).ownQueued(
-            "the program",
-            uses -> opened.queues().releaseAfter(uses, () -> opened.unload(program), tellOfUnload));
+        view.lifetimeOn(opened)
+            .ownQueued(
+                "the program",
+                uses ->
+                    opened.queues().releaseAfter(uses, () -> opened.unload(program), tellOfUnload));
   }
 
   @Override

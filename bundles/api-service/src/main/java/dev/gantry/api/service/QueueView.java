@@ -1,7 +1,5 @@
 package dev.gantry.api.service;
 
-import dev.gantry.core.device.OpenDevice;
-
 import dev.gantry.Priority;
 import dev.gantry.api.Buffer;
 import dev.gantry.api.Device;
@@ -9,6 +7,7 @@ import dev.gantry.api.Event;
 import dev.gantry.api.Graph;
 import dev.gantry.api.Launch;
 import dev.gantry.api.Queue;
+import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.events.ApiWork;
 import dev.gantry.core.events.Span;
 import dev.gantry.core.queue.Marker;
@@ -42,7 +41,7 @@ final class QueueView implements Queue {
   QueueView(DeviceView view, Priority priority) {
     this.view = view;
     OpenDevice device = view.opened();
-WorkQueue opened = device.queues().newQueue(priority, view.tenant);
+    WorkQueue opened = device.queues().newQueue(priority, view.tenant);
     queue = opened;
     watched = ApiWork.ofQueue(view.events);
     lifetime = view.lifetimeOn(device).own("the queue", opened::close);

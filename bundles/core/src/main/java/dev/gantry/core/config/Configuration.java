@@ -1,20 +1,19 @@
 package dev.gantry.core.config;
 
-import java.util.EnumMap;
-import java.util.Set;
-import java.util.stream.Stream;
-
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
+import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -26,16 +25,21 @@ import org.jspecify.annotations.Nullable;
  * @param unreadable why a limit that somebody has tried to set has no value
  */
 record Configuration(
-    Map<String, String> accepted, Map<String, String> undeclared, List<String> complaints, Map<Limit, String> unreadable) {
+    Map<String, String> accepted,
+    Map<String, String> undeclared,
+    List<String> complaints,
+    Map<Limit, String> unreadable) {
   static final Configuration EMPTY = new Configuration(Map.of(), Map.of(), List.of(), Map.of());
 
-  /** A byte-order mark, as itself or as its UTF-8 bytes, which FileInstall leaves in the first key. */
+  /**
+   * A byte-order mark, as itself or as its UTF-8 bytes, which FileInstall leaves in the first key.
+   */
   private static final String MARK = "^(\uFEFF|\u00EF\u00BB\u00BF)";
 
   /** A no-break space, likewise. */
   private static final String HARD_SPACE = "\u00C2?\u00A0";
 
-/** Keys that the framework and FileInstall add, and a comment that follows a byte-order mark. */
+  /** Keys that the framework and FileInstall add, and a comment that follows a byte-order mark. */
   private static final List<String> FOREIGN =
       List.of("component.", "service.", "osgi.", "felix.", "org.apache.", ":", "#", "!");
 
@@ -48,9 +52,10 @@ record Configuration(
         Object value = entry.getValue();
         texts.put(
             key,
-            clean(value instanceof Object[] items
-                ? join(Arrays.asList(items))
-                : value instanceof Collection<?> items ? join(items) : value.toString()));
+            clean(
+                value instanceof Object[] items
+                    ? join(Arrays.asList(items))
+                    : value instanceof Collection<?> items ? join(items) : value.toString()));
       }
     }
     return texts;
@@ -69,7 +74,9 @@ record Configuration(
 
   /** Returns the next configuration, in which a rejected setting keeps the value that it had. */
   Configuration followedBy(Map<String, String> texts, List<Setting> declared) {
-    Configuration next = new Configuration(new HashMap<>(), new TreeMap<>(), new ArrayList<>(), new EnumMap<>(Limit.class));
+    Configuration next =
+        new Configuration(
+            new HashMap<>(), new TreeMap<>(), new ArrayList<>(), new EnumMap<>(Limit.class));
     String damage = damageIn(texts);
     if (damage != null) {
       next.complaints.add(RuntimeSettings.PID + " is rejected: " + damage);
@@ -84,7 +91,7 @@ record Configuration(
         Optional<Setting> setting = find(name, declared);
         if (setting.isPresent()) {
           requireWhole(name, entry.getValue(), texts.keySet(), declared);
-next.accepted.put(name, setting.get().checked(name, entry.getValue()));
+          next.accepted.put(name, setting.get().checked(name, entry.getValue()));
         } else {
           next.undeclared.put(name, entry.getValue());
         }
@@ -100,8 +107,12 @@ next.accepted.put(name, setting.get().checked(name, entry.getValue()));
         if (before != null) {
           next.accepted.put(name, before);
         }
-        if (declared.stream().noneMatch(each -> each.isCalled(name)) || Limit.called(name).isPresent()) {
-          Limit.meantBy(name).ifPresent(limit -> missed.put(limit, entry.getKey() + " is rejected: " + rejected.getMessage()));
+        if (declared.stream().noneMatch(each -> each.isCalled(name))
+            || Limit.called(name).isPresent()) {
+          Limit.meantBy(name)
+              .ifPresent(
+                  limit ->
+                      missed.put(limit, entry.getKey() + " is rejected: " + rejected.getMessage()));
         }
       }
     }
@@ -128,13 +139,16 @@ next.accepted.put(name, setting.get().checked(name, entry.getValue()));
   }
 
   /** The rest of a list whose line was broken without a backslash turns up as another key. */
-  private static void requireWhole(String name, String value, Set<String> keys, List<Setting> declared) {
+  private static void requireWhole(
+      String name, String value, Set<String> keys, List<Setting> declared) {
     if (Limit.called(name).isPresent() && (value.isBlank() || value.endsWith(","))) {
       for (String key : keys) {
         if (declared.stream().noneMatch(each -> each.isCalled(Setting.nameOf(key)))) {
           throw new OffloadException(
               ErrorCode.INVALID_VALUE,
-              "it breaks off, and " + key + " is no setting; end a line with a backslash to go on in the next");
+              "it breaks off, and "
+                  + key
+                  + " is no setting; end a line with a backslash to go on in the next");
         }
       }
     }
@@ -147,7 +161,10 @@ next.accepted.put(name, setting.get().checked(name, entry.getValue()));
   /** Throws for a slip in a declared name. Any other name may be that of an absent bundle. */
   private static Optional<Setting> find(String name, List<Setting> declared) {
     Optional<Setting> found = declared.stream().filter(each -> each.isCalled(name)).findFirst();
-    if (found.isEmpty() && !declared.isEmpty() && (Limit.meantBy(name).isPresent() || declared.stream().anyMatch(each -> isSlip(name, each.name())))) {
+    if (found.isEmpty()
+        && !declared.isEmpty()
+        && (Limit.meantBy(name).isPresent()
+            || declared.stream().anyMatch(each -> isSlip(name, each.name())))) {
       throw new OffloadException(ErrorCode.NOT_FOUND, "there is no such setting");
     }
     return found;

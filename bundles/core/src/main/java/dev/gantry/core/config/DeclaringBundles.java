@@ -1,7 +1,5 @@
 package dev.gantry.core.config;
 
-import java.util.Objects;
-
 import dev.gantry.OffloadException;
 import dev.gantry.core.observe.Log;
 import java.lang.foreign.MemorySegment;
@@ -10,6 +8,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;

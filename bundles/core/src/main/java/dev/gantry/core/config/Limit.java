@@ -1,13 +1,13 @@
 package dev.gantry.core.config;
 
+import dev.gantry.OffloadException;
+import dev.gantry.spi.Settings;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.gantry.OffloadException;
 import java.util.Optional;
-import dev.gantry.spi.Settings;
-import java.util.stream.Stream;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** A setting that holds bundles in check: a value for all, and {@code name=value} for some. */
 public enum Limit {

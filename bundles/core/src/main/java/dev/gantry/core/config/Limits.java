@@ -1,13 +1,13 @@
 package dev.gantry.core.config;
 
-import java.util.ArrayList;
-import java.util.concurrent.ConcurrentHashMap;
 import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import dev.gantry.OffloadException;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The values of each {@link Limit} now. One that cannot be read throws, and so lets nothing by. */
 public final class Limits {
@@ -46,13 +46,18 @@ public final class Limits {
         for (String name : read(limit).exceptions().keySet()) {
           if (!bundleNames.contains(name)) {
             doubts.add(
-                limit.setting() + " has an entry for " + name + ", which is no installed bundle's symbolic name");
+                limit.setting()
+                    + " has an entry for "
+                    + name
+                    + ", which is no installed bundle's symbolic name");
           }
         }
       } catch (OffloadException unreadable) {
         doubts.add(
             unreadable.getMessage()
-                + (limit == Limit.ISOLATION ? "; so every bundle is isolated" : "; so all that it limits is refused"));
+                + (limit == Limit.ISOLATION
+                    ? "; so every bundle is isolated"
+                    : "; so all that it limits is refused"));
       }
     }
     return doubts;
@@ -77,6 +82,7 @@ public final class Limits {
   }
 
   private static OffloadException unreadable(Limit limit, String cause) {
-    return new OffloadException(ErrorCode.INVALID_VALUE, "the limit " + limit.setting() + " cannot be read: " + cause);
+    return new OffloadException(
+        ErrorCode.INVALID_VALUE, "the limit " + limit.setting() + " cannot be read: " + cause);
   }
 }

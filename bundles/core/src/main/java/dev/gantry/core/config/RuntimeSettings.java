@@ -1,20 +1,19 @@
 package dev.gantry.core.config;
 
-import org.osgi.framework.Bundle;
-import java.util.HashSet;
-import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
-
 import dev.gantry.core.observe.Log;
 import dev.gantry.core.observe.PluginLogs;
 import dev.gantry.spi.Settings;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 import org.osgi.annotation.bundle.Capability;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleEvent;
 import org.osgi.framework.FrameworkUtil;
@@ -45,13 +44,12 @@ public final class RuntimeSettings {
   /** The key under which a launcher gives the reason why it could not read the file. */
   public static final String UNREADABLE = "dev.gantry.unreadable";
 
-
   /** The name of a program that has started Gantry itself. */
   public static final String APPLICATION = "application";
 
   private final Settings settings = new Settings(this::valueOf);
   private final Limits limits = new Limits(this);
-private final @Nullable BundleContext context;
+  private final @Nullable BundleContext context;
   private final Log log;
   private final DeclaringBundles bundles;
   private final AtomicLong judgementsBegun = new AtomicLong();
@@ -120,7 +118,9 @@ private final @Nullable BundleContext context;
 
   /** Returns the name by which limits and messages know a bundle. */
   public static String nameOf(Bundle bundle) {
-    return bundle.getBundleId() == 0 ? APPLICATION : Objects.requireNonNullElse(bundle.getSymbolicName(), bundle.getLocation());
+    return bundle.getBundleId() == 0
+        ? APPLICATION
+        : Objects.requireNonNullElse(bundle.getSymbolicName(), bundle.getLocation());
   }
 
   public Log log() {

@@ -40,7 +40,7 @@ public record Setting(
     /** The path of a file to be written. */
     FILE,
     /** See {@link Limit}. */
-LIMIT,
+    LIMIT,
     /** See {@link DebugFilter}. */
     TOPICS
   }

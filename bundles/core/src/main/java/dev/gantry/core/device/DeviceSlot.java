@@ -1,9 +1,5 @@
 package dev.gantry.core.device;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Objects;
-import java.util.Set;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
@@ -20,7 +16,12 @@ import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Driver;
 import dev.gantry.spi.Handover;
 import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,7 +57,7 @@ public final class DeviceSlot {
 
   private volatile @Nullable Meter meter;
   private volatile boolean draining;
-private volatile long driverBundleId;
+  private volatile long driverBundleId;
 
   DeviceSlot(
       int number,
@@ -168,14 +169,14 @@ private volatile long driverBundleId;
   }
 
   public boolean accepts(DeviceImage image) {
-    Driver current = driver;
-    return current != null && current.accepts(info, image);
+    Driver current = shared.driver;
+    return current != null && current.accepts(shared.info, image);
   }
 
   public void requireAccepts(DeviceImage image) {
-if (shared.isVacant()) {
-throw shared.gone();
-}
+    if (shared.isVacant()) {
+      throw shared.gone();
+    }
     if (!accepts(image)) {
       throw new OffloadException(
           ErrorCode.INVALID_BINARY,
@@ -202,7 +203,7 @@ throw shared.gone();
 
   /** Enters the gate, opening the device on first use. Call {@link #leave} on the same thread. */
   public OpenDevice enter() {
-settle();
+    settle();
     if (!gate.enter(SlotState.Errand.NEW_CALL)) {
       throw gone();
     }
@@ -241,7 +242,7 @@ settle();
 
   /** Frees what has been closed and whose last queued use is over. It does not wait for work. */
   public void reclaim() {
-settle();
+    settle();
     OpenDevice device = open;
     if (device != null) {
       device.queues().reclaim();
@@ -258,6 +259,14 @@ settle();
     reclaim();
     OpenDevice device = open;
     return device == null ? "" : device.holdings();
+  }
+
+  /** Likewise, with what is held in each worker. */
+  public String holdingsEverywhere() {
+    return Stream.concat(Stream.of(this), standIns.stream())
+        .map(DeviceSlot::holdings)
+        .filter(held -> !held.isEmpty())
+        .collect(Collectors.joining(", "));
   }
 
   /** Returns the failure for a use of what was on this device before its driver went. */
@@ -412,7 +421,10 @@ settle();
     }
     if (device != null) {
       // Queues of other devices may still use its memory, so releases wait for those.
-      reporting(atRest ? () -> Releases.all(device::close, device.queues()::reclaim) : device.queues()::deviceGone);
+      reporting(
+          atRest
+              ? () -> Releases.all(device::close, device.queues()::reclaim)
+              : device.queues()::deviceGone);
       if (!atRest) {
         Objects.requireNonNull(device.worker()).discardMemory();
       }

@@ -1,7 +1,5 @@
 package dev.gantry.core.device;
 
-import java.util.function.Function;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
@@ -11,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -42,11 +41,16 @@ public final class DriverChanges {
   /** Does either for each driver of a set of bundles, and for all or none of them. */
   public void replace(List<Long> oldBundleIds, List<Long> newBundleIds) {
     membersOf(newBundleIds).forEach(DriverMember::devices);
-    change(member -> oldBundleIds.contains(member.bundleId), member -> successorOf(member, newBundleIds));
+    change(
+        member -> oldBundleIds.contains(member.bundleId),
+        member -> successorOf(member, newBundleIds));
   }
 
-  private void change(Predicate<DriverMember> leaving, Function<DriverMember, @Nullable DriverMember> successors) {
-    whileAtRest(leaving, members -> {
+  private void change(
+      Predicate<DriverMember> leaving, Function<DriverMember, @Nullable DriverMember> successors) {
+    whileAtRest(
+        leaving,
+        members -> {
           List<Runnable> steps = new ArrayList<>();
           List<Runnable> undo = new ArrayList<>();
           try {
@@ -68,15 +72,21 @@ public final class DriverChanges {
   public void preferLatest() {
     for (DriverMember member : roster.members(roster::isInCharge)) {
       DriverMember standby = roster.standbyFor(member);
-      if (standby != null && roster.isLater(standby, member) && !standby.hasTried.getAndSet(true) && handOver(member, standby)) {
+      if (standby != null
+          && roster.isLater(standby, member)
+          && !standby.hasTried.getAndSet(true)
+          && handOver(member, standby)) {
         roster.add(member.driver, member.properties);
       }
     }
   }
 
-  /** Gives the devices of a driver that is stopping to another version of it, if one is in reserve. */
+  /**
+   * Gives the devices of a driver that is stopping to another version of it, if one is in reserve.
+   */
   public void fallBackFrom(Driver driver) {
-    for (DriverMember member : roster.members(each -> each.driver.equals(driver) && roster.isInCharge(each))) {
+    for (DriverMember member :
+        roster.members(each -> each.driver.equals(driver) && roster.isInCharge(each))) {
       DriverMember standby = roster.standbyFor(member);
       if (standby != null) {
         handOver(member, standby);
@@ -127,7 +137,15 @@ public final class DriverChanges {
       change(from::equals, _ -> to);
       return true;
     } catch (OffloadException refused) {
-      roster.log().error(refused.within("bundle " + to.bundleId + " cannot take over the devices of the " + from.name + " driver"));
+      roster
+          .log()
+          .error(
+              refused.within(
+                  "bundle "
+                      + to.bundleId
+                      + " cannot take over the devices of the "
+                      + from.name
+                      + " driver"));
       return false;
     }
   }
@@ -177,8 +195,8 @@ public final class DriverChanges {
   private static void requireNothingHeld(DriverMember member) {
     String held =
         member.slots.stream()
-            .filter(slot -> !slot.holdings().isEmpty())
-            .map(slot -> slot.info().uid() + " holds " + slot.holdings())
+            .filter(slot -> !slot.holdingsEverywhere().isEmpty())
+            .map(slot -> slot.info().uid() + " holds " + slot.holdingsEverywhere())
             .collect(Collectors.joining("; "));
     if (!held.isEmpty()) {
       throw new OffloadException(

@@ -25,7 +25,7 @@ final class DriverMember {
   final int backend;
   final Targets targets;
   final Driver driver;
-final Map<String, Object> properties;
+  final Map<String, Object> properties;
 
   /** Guarded by the roster's change lock. */
   final List<DeviceSlot> slots = new ArrayList<>();
@@ -36,15 +36,15 @@ final Map<String, Object> properties;
   volatile @Nullable OffloadException failure;
   final AtomicBoolean warnedOf = new AtomicBoolean();
 
-/** Whether it has tried to take over from an earlier version. A try holds up all users. */
-final AtomicBoolean hasTried = new AtomicBoolean();
+  /** Whether it has tried to take over from an earlier version. A try holds up all users. */
+  final AtomicBoolean hasTried = new AtomicBoolean();
 
   // Written under this, which only those wait for who need this very driver.
   private @Nullable List<DeviceInfo> devices;
   private volatile boolean dismissed;
 
   DriverMember(Driver driver, Map<String, Object> properties, DeclaringBundles bundles) {
-this.properties = properties;
+    this.properties = properties;
     this.driver = driver;
     name = properties.getOrDefault(Driver.NAME, driver.getClass().getName()).toString();
     bundleId = (Long) properties.getOrDefault(Constants.SERVICE_BUNDLEID, -1L);

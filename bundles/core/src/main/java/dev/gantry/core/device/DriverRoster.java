@@ -147,7 +147,7 @@ public final class DriverRoster {
   /** Records that a new version has taken over a driver's slots. It may have more devices too. */
   void succeed(DriverMember member, DriverMember successor) {
     successor.slots.addAll(member.slots);
-member.slots.forEach(slot -> slot.setDriverBundleId(successor.bundleId));
+    member.slots.forEach(slot -> slot.setDriverBundleId(successor.bundleId));
     if (member.listed) {
       giveSlots(successor, successor.devices());
     }
@@ -158,7 +158,9 @@ member.slots.forEach(slot -> slot.setDriverBundleId(successor.bundleId));
   @Nullable DriverMember standbyFor(DriverMember member) {
     DriverMember latest = null;
     for (DriverMember other : members) {
-      if (other.name.equals(member.name) && !other.equals(member) && !other.isDismissed()
+      if (other.name.equals(member.name)
+          && !other.equals(member)
+          && !other.isDismissed()
           && (isLater(other, member) || isLater(member, other))
           && (latest == null || isLater(other, latest))) {
         latest = other;
@@ -241,7 +243,7 @@ member.slots.forEach(slot -> slot.setDriverBundleId(successor.bundleId));
         member.slots.add(addSlot(member, info, limit));
       } else if (slot.isVacant()) {
         slot.setDriverBundleId(member.bundleId);
-slot.refill(member.driver);
+        slot.refill(member.driver);
         member.slots.add(slot);
       }
     }

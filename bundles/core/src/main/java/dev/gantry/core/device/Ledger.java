@@ -1,17 +1,17 @@
 package dev.gantry.core.device;
 
-import java.util.ArrayList;
+import dev.gantry.ErrorCode;
+import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
 import dev.gantry.core.concurrent.Backoff;
 import dev.gantry.core.concurrent.Deadline;
-import java.time.Duration;
-import dev.gantry.ErrorCode;
 import dev.gantry.core.config.Limit;
 import dev.gantry.core.config.Limits;
+import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
-import dev.gantry.MemoryKind;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.gantry.OffloadException;
+import org.jspecify.annotations.Nullable;
 
 /** How much of each device's memory each bundle has, and may have. */
 public final class Ledger {
@@ -21,7 +21,8 @@ public final class Ledger {
    * @param bytes of all kinds, pinned too
    * @param quotaBytes {@link Limit#NONE} if there is no limit, and 0 if it cannot be read
    */
-  public record Holding(String owner, DeviceSlot slot, long buffers, long bytes, long pinnedBytes, long quotaBytes) {}
+  public record Holding(
+      String owner, DeviceSlot slot, long buffers, long bytes, long pinnedBytes, long quotaBytes) {}
 
   /** What one buffer counts against a quota. It counts until its memory is free. */
   public final class Charge {
@@ -75,7 +76,9 @@ public final class Ledger {
     }
   }
 
-  /** A program that has closed a buffer expects to have the room again, so it may wait this long. */
+  /**
+   * A program that has closed a buffer expects to have the room again, so it may wait this long.
+   */
   private static final Duration CLOSED_WAIT = Duration.ofSeconds(2);
 
   private final Limits limits;
@@ -91,7 +94,8 @@ public final class Ledger {
    * Counts a buffer, or throws if it would exceed the quota. If only the bundle's closed buffers
    * are in the way, it first waits a little for the work that still uses them.
    */
-  public Charge charge(long bundleId, String owner, DeviceSlot slot, MemoryKind kind, long sizeBytes) {
+  public Charge charge(
+      long bundleId, String owner, DeviceSlot slot, MemoryKind kind, long sizeBytes) {
     Deadline deadline = Deadline.after(CLOSED_WAIT);
     for (int attempt = 0; ; attempt = Backoff.pause(attempt)) {
       boolean mayWait = !deadline.hasPassed();
@@ -105,14 +109,23 @@ public final class Ledger {
 
   /** Likewise for a caller that holds a lock: it neither waits nor calls a driver. */
   public Charge chargeAtOnce(long bundleId, String owner, DeviceSlot slot, long sizeBytes) {
-    return Objects.requireNonNull(tryCharge(bundleId, owner, slot, MemoryKind.DEVICE, sizeBytes, false));
+    return Objects.requireNonNull(
+        tryCharge(bundleId, owner, slot, MemoryKind.DEVICE, sizeBytes, false));
   }
 
   public List<Holding> holdings() {
     slotsInUse().forEach(DeviceSlot::reclaim);
     synchronized (this) {
       return accounts.stream()
-          .map(each -> new Holding(each.owner, each.slot.shared(), each.buffers, each.bytes, each.pinnedBytes, shownQuota(each.owner)))
+          .map(
+              each ->
+                  new Holding(
+                      each.owner,
+                      each.slot.shared(),
+                      each.buffers,
+                      each.bytes,
+                      each.pinnedBytes,
+                      shownQuota(each.owner)))
           .toList();
     }
   }
@@ -128,7 +141,12 @@ public final class Ledger {
 
   /** Returns null if waiting may help. */
   private synchronized @Nullable Charge tryCharge(
-      long bundleId, String owner, DeviceSlot slot, MemoryKind kind, long sizeBytes, boolean mayWait) {
+      long bundleId,
+      String owner,
+      DeviceSlot slot,
+      MemoryKind kind,
+      long sizeBytes,
+      boolean mayWait) {
     Account own = null;
     long bytes = 0;
     long closedBytes = 0;
@@ -155,8 +173,12 @@ public final class Ledger {
     }
     String refusal =
         "%s cannot have %d more bytes on %s: it has %d, and its quota is %d (%s)"
-            .formatted(owner, sizeBytes, slot.info().uid(), bytes, quotaBytes, Limit.QUOTA.setting());
-    String closed = closedBytes == 0 ? "" : "; " + closedBytes + " are in closed buffers that queued work still uses";
+            .formatted(
+                owner, sizeBytes, slot.info().uid(), bytes, quotaBytes, Limit.QUOTA.setting());
+    String closed =
+        closedBytes == 0
+            ? ""
+            : "; " + closedBytes + " are in closed buffers that queued work still uses";
     throw slot.counting(new OffloadException(ErrorCode.OUT_OF_RESOURCES, refusal + closed));
   }
 

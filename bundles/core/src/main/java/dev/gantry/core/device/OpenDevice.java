@@ -1,8 +1,5 @@
 package dev.gantry.core.device;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Map;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
@@ -32,8 +29,10 @@ import dev.gantry.spi.Interop;
 import dev.gantry.spi.PeerCopy;
 import dev.gantry.spi.RemoteAccess;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.IntSupplier;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +53,12 @@ public final class OpenDevice implements RpcDevice {
 
   private final Map<Object, Runnable> forfeitures = new ConcurrentHashMap<>();
 
-  OpenDevice(DeviceSlot slot, Device device, @Nullable Worker worker, long idleLimitBytes, RpcRegistry rpc) {
+  OpenDevice(
+      DeviceSlot slot,
+      Device device,
+      @Nullable Worker worker,
+      long idleLimitBytes,
+      RpcRegistry rpc) {
     this.worker = worker;
     this.slot = slot;
     link = new DriverLink(slot, this, new DriverDevice(device));
@@ -93,7 +97,9 @@ public final class OpenDevice implements RpcDevice {
     return worker == null ? slot.hasHostMemory() : worker.shares(address, sizeBytes);
   }
 
-  /** Has an action run after its worker's end, to close what was made on it. No lock is held then. */
+  /**
+   * Has an action run after its worker's end, to close what was made on it. No lock is held then.
+   */
   public void whenForfeited(Object key, Runnable action) {
     if (worker != null) {
       forfeitures.put(key, action);
@@ -101,7 +107,7 @@ public final class OpenDevice implements RpcDevice {
   }
 
   public void cancelWhenForfeited(Object key) {
-forfeitures.remove(key);
+    forfeitures.remove(key);
   }
 
   public DeviceMemory memory() {
@@ -172,13 +178,19 @@ forfeitures.remove(key);
   }
 
   private void runWatched(
-      @Nullable KernelLaunch launch, Command command, @Nullable Stopwatch watch, @Nullable Checkpoint checkpoint) {
+      @Nullable KernelLaunch launch,
+      Command command,
+      @Nullable Stopwatch watch,
+      @Nullable Checkpoint checkpoint) {
     LoadedKernel caller = launch == null ? null : KernelLaunch.callerIn(launch);
     Meter meter = slot.meter();
     if (meter == null || launch == null || worker != null || isImmediate()) {
       runServing(caller, command, watch, checkpoint);
     } else {
-      meter.waitingFor(launch.kernel().name(), launch.owner(), () -> runServing(caller, command, watch, checkpoint));
+      meter.waitingFor(
+          launch.kernel().name(),
+          launch.owner(),
+          () -> runServing(caller, command, watch, checkpoint));
     }
   }
 

@@ -1,10 +1,10 @@
 package dev.gantry.core.device;
 
-import dev.gantry.spi.Device;
 import dev.gantry.DeviceInfo;
-import dev.gantry.core.observe.LongWork;
-import org.jspecify.annotations.Nullable;
 import dev.gantry.OffloadException;
+import dev.gantry.core.observe.LongWork;
+import dev.gantry.spi.Device;
+import org.jspecify.annotations.Nullable;
 
 /** A process that runs one driver for one tenant. Nothing that it says is trusted. */
 public interface Worker {
@@ -13,7 +13,8 @@ public interface Worker {
     /**
      * Returns a worker that has the driver of a bundle, or throws.
      *
-     * @param afterEnd runs once the process of a worker that was returned is gone, on a thread that holds no lock
+     * @param afterEnd runs once the process of a worker that was returned is gone, on a thread that
+     *     holds no lock
      */
     Worker start(long driverBundleId, String driverName, String tenantName, Runnable afterEnd);
   }

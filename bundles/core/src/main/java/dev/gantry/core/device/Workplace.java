@@ -1,27 +1,27 @@
 package dev.gantry.core.device;
 
-import java.util.ArrayList;
-import java.util.Collection;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.gantry.core.concurrent.Deadline;
-import dev.gantry.spi.Device;
-import dev.gantry.spi.DeviceImage;
 import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import dev.gantry.core.concurrent.Deadline;
+import dev.gantry.core.concurrent.Releases;
+import dev.gantry.core.concurrent.WorkUnderWay;
+import dev.gantry.spi.Device;
+import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Driver;
 import java.time.Duration;
-import dev.gantry.ErrorCode;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
-import dev.gantry.OffloadException;
-import java.util.concurrent.locks.ReentrantLock;
-import dev.gantry.core.concurrent.Releases;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
-import dev.gantry.core.concurrent.WorkUnderWay;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where one isolated tenant has one driver's devices: its stand-ins for their slots, and one worker
@@ -39,7 +39,9 @@ public final class Workplace {
     void lost(String driverName, OffloadException cause);
   }
 
-  /** The time of one worker, which the first opening starts. The stand-ins have it as their driver. */
+  /**
+   * The time of one worker, which the first opening starts. The stand-ins have it as their driver.
+   */
   final class Shift implements Driver {
     /** Written under this. */
     private volatile @Nullable Worker worker;
@@ -74,7 +76,9 @@ public final class Workplace {
         if (shared.isVacant()) {
           throw shared.gone();
         }
-        worker = started = employer.startWorker(shared.driverBundleId(), shared.driverName(), this::afterEnd);
+        worker =
+            started =
+                employer.startWorker(shared.driverBundleId(), shared.driverName(), this::afterEnd);
         if (closed) {
           started.end(CLOSED);
         }
@@ -111,7 +115,8 @@ public final class Workplace {
   private final ReentrantLock lock = new ReentrantLock();
 
   private volatile Shift shift = new Shift();
-  private volatile OffloadException lastLoss = new OffloadException(ErrorCode.INVALID_DEVICE, CLOSED);
+  private volatile OffloadException lastLoss =
+      new OffloadException(ErrorCode.INVALID_DEVICE, CLOSED);
   private volatile boolean closed;
 
   public Workplace(Employer employer, Ledger ledger, String driverName) {
@@ -156,7 +161,10 @@ public final class Workplace {
     Worker worker = last.worker;
     if (worker != null) {
       worker.end(CLOSED);
-      last.over.copy().completeOnTimeout(null, deadline.remainingNanos(), TimeUnit.NANOSECONDS).join();
+      last.over
+          .copy()
+          .completeOnTimeout(null, deadline.remainingNanos(), TimeUnit.NANOSECONDS)
+          .join();
     }
     standIns.forEach((shared, standIn) -> shared.standIns().remove(standIn));
   }
@@ -179,13 +187,25 @@ public final class Workplace {
   static DeviceInfo seenFromOutside(DeviceInfo device) {
     Map<DeviceProperty, Long> properties = new HashMap<>(device.properties());
     properties.remove(DeviceProperty.MAPS_IN_PLACE);
+    properties.put(DeviceProperty.ISOLATED, 1L);
     return new DeviceInfo(
-        device.index(), device.uid(), device.name(), device.vendor(), device.kind(), device.target(),
-        device.memoryBytes(), device.computeUnits(), false, properties);
+        device.index(),
+        device.uid(),
+        device.name(),
+        device.vendor(),
+        device.kind(),
+        device.target(),
+        device.memoryBytes(),
+        device.computeUnits(),
+        false,
+        properties);
   }
 
   private DeviceSlot sharedSlotOf(DeviceInfo device) {
-    return standIns.keySet().stream().filter(slot -> slot.info().uid().equals(device.uid())).findAny().orElseThrow();
+    return standIns.keySet().stream()
+        .filter(slot -> slot.info().uid().equals(device.uid()))
+        .findAny()
+        .orElseThrow();
   }
 
   private void recover(Shift ended) {

@@ -67,7 +67,8 @@ public final class Events {
         () -> {
           ToolDevice device = apiDevices.remove(standIn);
           if (device != null) {
-            wanting(Interest.COMMANDS).forEach(listener -> listener.tell(Tool::deviceFinalize, device));
+            wanting(Interest.COMMANDS)
+                .forEach(listener -> listener.tell(Tool::deviceFinalize, device));
           }
         });
   }

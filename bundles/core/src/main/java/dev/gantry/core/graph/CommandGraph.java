@@ -1,11 +1,10 @@
 package dev.gantry.core.graph;
 
 import dev.gantry.OffloadException;
-import dev.gantry.core.queue.QueueOwner;
-
 import dev.gantry.Priority;
 import dev.gantry.core.queue.DeviceQueues;
 import dev.gantry.core.queue.LastUses;
+import dev.gantry.core.queue.QueueOwner;
 import dev.gantry.core.queue.WorkQueue;
 import java.util.ArrayList;
 import java.util.List;
@@ -40,7 +39,11 @@ public final class CommandGraph {
    * @param used that of each buffer and program of the nodes; every replay is noted in them
    */
   public CommandGraph(
-      DeviceQueues queues, QueueOwner tenant, int computeUnits, List<GraphPlan.Node> nodes, List<LastUses> used) {
+      DeviceQueues queues,
+      QueueOwner tenant,
+      int computeUnits,
+      List<GraphPlan.Node> nodes,
+      List<LastUses> used) {
     this.queues = queues;
     this.used = List.copyOf(used);
     spread = new GraphPlan(nodes, Math.clamp(computeUnits, 1, MAX_TRACKS));

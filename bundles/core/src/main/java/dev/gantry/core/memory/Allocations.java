@@ -5,7 +5,6 @@ import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.core.concurrent.SpinLock;
 import dev.gantry.core.observe.Log;
-import java.util.LongSummaryStatistics;
 import org.jspecify.annotations.Nullable;
 
 /** The memory that programs allocate on a device by name, so that misuse of it can be refused. */
@@ -13,11 +12,7 @@ public final class Allocations {
   /** What malloc gives, raised to a cache line so that vector code need not care. */
   private static final long ALIGNMENT = 64;
 
-  /**
-   * A live allocation.
-   *
-   * 
-   */
+  /** A live allocation. */
   public record Allocation(long address, long sizeBytes, MemoryKind kind) {}
 
   private final DeviceMemory owner;
@@ -32,7 +27,7 @@ public final class Allocations {
   }
 
   public long allocate(MemoryKind kind, long sizeBytes) {
-    
+
     if (sizeBytes <= 0 || sizeBytes > SizeClasses.MAX_BYTES) {
       throw new OffloadException(
           ErrorCode.INVALID_SIZE,
@@ -93,8 +88,6 @@ public final class Allocations {
       lock.unlock();
     }
   }
-
-  
 
   /** May be out of date by the time it returns, as it takes no lock. */
   public int count() {

@@ -1,7 +1,5 @@
 package dev.gantry.core.observe;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.gantry.ErrorCode;
 import java.util.EnumMap;
 import java.util.List;
@@ -13,6 +11,7 @@ import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.atomic.AtomicLongArray;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Counts a device's work, whichever front end gave it. A device has one only while it is watched.
@@ -71,7 +70,7 @@ public final class Meter {
   public static final class KernelUse {
     private final AtomicLong launches = new AtomicLong();
     private volatile @Nullable String position;
-private long samples;
+    private long samples;
     private long sampledNanos;
 
     public long launches() {
@@ -96,19 +95,19 @@ private long samples;
     }
 
     /** Returns the time of all the launches that the sample stands for. */
-private synchronized long add(long nanos) {
+    private synchronized long add(long nanos) {
       // The first few stand for themselves, and each later sample for those that were passed over.
       long weight = samples < LAUNCHES_PER_SAMPLE ? 1 : LAUNCHES_PER_SAMPLE;
       samples += weight;
       sampledNanos += weight * nanos;
-return weight * nanos;
+      return weight * nanos;
     }
   }
 
   final RunningKernels running = new RunningKernels();
 
-private final Map<String, OwnerUse> owners = new ConcurrentHashMap<>();
-private final Map<String, KernelUse> kernels = new ConcurrentHashMap<>();
+  private final Map<String, OwnerUse> owners = new ConcurrentHashMap<>();
+  private final Map<String, KernelUse> kernels = new ConcurrentHashMap<>();
   private final Map<Way, LongAdder> bytes = new EnumMap<>(Way.class);
   private final Map<ErrorCode, Long> errors = new ConcurrentHashMap<>();
   private final AtomicLongArray latencies = new AtomicLongArray(BUCKET_NANOS.size() + 1);
@@ -128,7 +127,9 @@ private final Map<String, KernelUse> kernels = new ConcurrentHashMap<>();
     return Map.copyOf(owners);
   }
 
-  /** Runs an action that waits for a kernel on a queue of its own, so that it is seen if it lasts. */
+  /**
+   * Runs an action that waits for a kernel on a queue of its own, so that it is seen if it lasts.
+   */
   public void waitingFor(String kernelName, String owner, Runnable wait) {
     RunningKernels.Place place = running.enter(kernelName, owner);
     try {

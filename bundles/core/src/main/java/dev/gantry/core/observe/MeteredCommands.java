@@ -78,7 +78,10 @@ public record MeteredCommands(Meter meter, @Nullable Timing timing, @Nullable Co
         AtomicLong startNanos = new AtomicLong();
         stamp(queue, timing, startNanos::set);
         queue.launch(kernel, launch);
-        stamp(queue, timing, nanos -> meter.timed(use, owners, Math.max(0, nanos - startNanos.get())));
+        stamp(
+            queue,
+            timing,
+            nanos -> meter.timed(use, owners, Math.max(0, nanos - startNanos.get())));
       } else {
         queue.launch(kernel, launch);
       }

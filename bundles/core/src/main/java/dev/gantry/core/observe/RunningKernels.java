@@ -2,13 +2,13 @@ package dev.gantry.core.observe;
 
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The kernels that run on their callers' threads now, or that those wait for. A launch reads no clock for this: whoever
- * looks notes when it has first seen each.
+ * The kernels that run on their callers' threads now, or that those wait for. A launch reads no
+ * clock for this: whoever looks notes when it has first seen each.
  */
 final class RunningKernels {
   /** Launches beyond these are not seen. */
@@ -25,8 +25,6 @@ final class RunningKernels {
     // For whoever looks.
     private long seenTurn;
     private long seenNanos;
-
-    
   }
 
   private final Place[] places = new Place[PLACES];

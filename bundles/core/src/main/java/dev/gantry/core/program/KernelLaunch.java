@@ -1,7 +1,6 @@
 package dev.gantry.core.program;
 
 import dev.gantry.core.observe.Meter;
-
 import dev.gantry.spi.Commands;
 import dev.gantry.spi.Launch;
 import org.jspecify.annotations.Nullable;

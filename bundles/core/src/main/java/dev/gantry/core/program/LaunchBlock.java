@@ -1,11 +1,10 @@
 package dev.gantry.core.program;
 
-import dev.gantry.core.observe.Meter;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.core.observe.Meter;
 import dev.gantry.spi.Launch;
 import java.util.Arrays;
 

@@ -1,14 +1,11 @@
 package dev.gantry.core.queue;
 
-import java.util.List;
-import dev.gantry.core.observe.LongWork;
-import java.util.Objects;
-
 import dev.gantry.OffloadException;
 import dev.gantry.Priority;
 import dev.gantry.core.concurrent.Deadline;
 import dev.gantry.core.concurrent.Releases;
 import dev.gantry.core.memory.MemoryPool;
+import dev.gantry.core.observe.LongWork;
 import dev.gantry.core.observe.Meter;
 import dev.gantry.core.observe.MeteredCommands;
 import dev.gantry.core.observe.Stopwatch;
@@ -16,6 +13,8 @@ import dev.gantry.core.program.Command;
 import dev.gantry.spi.Commands;
 import dev.gantry.spi.Queue;
 import dev.gantry.spi.Timing;
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
@@ -125,7 +124,9 @@ public final class DeviceQueues {
     return open.stream().mapToLong(WorkQueue::depth).sum();
   }
 
-  /** Returns the kernels that have held up a queue since the previous call, while it has a meter. */
+  /**
+   * Returns the kernels that have held up a queue since the previous call, while it has a meter.
+   */
   public List<LongWork> lastingWork() {
     return open.stream().map(WorkQueue::lastingWork).filter(Objects::nonNull).toList();
   }

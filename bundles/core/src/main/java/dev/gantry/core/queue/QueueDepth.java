@@ -1,14 +1,14 @@
 package dev.gantry.core.queue;
 
+import dev.gantry.core.observe.LongWork;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.LongPredicate;
 import java.util.function.LongSupplier;
-import dev.gantry.core.observe.LongWork;
 import org.jspecify.annotations.Nullable;
-import java.util.Set;
 
 /**
  * Estimates how many of a queue's commands are unfinished, and which kernel it is at. The queue's
@@ -70,7 +70,8 @@ final class QueueDepth {
       seenNanos = System.nanoTime();
       return null;
     }
-    return new LongWork(owner, "the kernel " + String.join(" or ", next.kernels()), System.nanoTime() - seenNanos);
+    return new LongWork(
+        owner, "the kernel " + String.join(" or ", next.kernels()), System.nanoTime() - seenNanos);
   }
 
   private void catchUp() {

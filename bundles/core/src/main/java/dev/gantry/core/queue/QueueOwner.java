@@ -33,7 +33,9 @@ public interface QueueOwner {
   /** Throws unless it may have as many queues on one device as the count, if asked, gives. */
   void requireRoomFor(LongSupplier count);
 
-  /** Tells whether {@link #isOverdue} may ever hold, so that a long wait has to ask now and then. */
+  /**
+   * Tells whether {@link #isOverdue} may ever hold, so that a long wait has to ask now and then.
+   */
   boolean canBeStopped();
 
   /** Tells whether it has been stopping for so long that nobody waits for its work any more. */

@@ -1,13 +1,12 @@
 package dev.gantry.core.queue;
 
-import dev.gantry.core.observe.LongWork;
-
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.Priority;
 import dev.gantry.core.concurrent.Backoff;
 import dev.gantry.core.concurrent.Deadline;
 import dev.gantry.core.concurrent.WorkUnderWay;
+import dev.gantry.core.observe.LongWork;
 import dev.gantry.core.observe.Meter;
 import dev.gantry.core.observe.MeteredCommands;
 import dev.gantry.core.program.Command;
@@ -34,16 +33,16 @@ public final class WorkQueue {
   private static final int MAX_WINDOWS = 8;
 
   /** How long a wait goes without asking whether its owner is overdue. */
-private static final long SLICE_NANOS = 250_000_000;
+  private static final long SLICE_NANOS = 250_000_000;
 
-/** Stands for a position that can no longer be taken. It is over if the device ended at rest. */
+  /** Stands for a position that can no longer be taken. It is over if the device ended at rest. */
   private static final long OF_GONE_DEVICE = Retirements.NONE - 1;
 
   /** The queue whose host function this thread is running. */
   private static final ThreadLocal<@Nullable WorkQueue> RUNNING = new ThreadLocal<>();
 
   final DeviceQueues owner;
-final QueueOwner tenant;
+  final QueueOwner tenant;
 
   private final QueueDevice device;
   private final Priority priority;
@@ -68,7 +67,7 @@ final QueueOwner tenant;
 
   /** The caller is inside the gate. */
   WorkQueue(DeviceQueues owner, Priority priority, QueueOwner tenant) {
-this.tenant = tenant;
+    this.tenant = tenant;
     this.owner = owner;
     this.priority = priority;
     device = owner.device;
@@ -103,7 +102,9 @@ this.tenant = tenant;
           Meter meter = device.meter();
           if (meter != null) {
             batch.submitTo(new MeteredCommands(meter, null, null));
-            depth.add(commands.size(), commands.stream().flatMap(each -> kernelsOf(each).stream()).toList());
+            depth.add(
+                commands.size(),
+                commands.stream().flatMap(each -> kernelsOf(each).stream()).toList());
           }
         };
     if (callers.isEmpty()) {
@@ -117,7 +118,6 @@ this.tenant = tenant;
   public void callHost(Runnable function) {
     withQueue(
         target -> {
-          
           submitLengthy(() -> target.callHost(() -> runHostFunction(function)));
         });
   }
@@ -134,9 +134,8 @@ this.tenant = tenant;
     } else if (!other.equals(this)) {
       withQueue(
           target -> {
-            
             submitLengthy(() -> holdBack(target, other, position));
-});
+          });
     }
   }
 
@@ -196,7 +195,9 @@ this.tenant = tenant;
   }
 
   /**
-   * Refuses more work, waits for the work so far, and lets go of the driver's queue. Every thread that closes it waits, unless its owner is overdue. A failure of that work is thrown by the waits, and not here.
+   * Refuses more work, waits for the work so far, and lets go of the driver's queue. Every thread
+   * that closes it waits, unless its owner is overdue. A failure of that work is thrown by the
+   * waits, and not here.
    */
   public void close() {
     if (equals(RUNNING.get())) {
@@ -362,7 +363,8 @@ this.tenant = tenant;
       }
       if (tenant.isOverdue()) {
         throw new OffloadException(
-            ErrorCode.INVALID_QUEUE, tenant.name() + " is being stopped, and its queued work has not ended");
+            ErrorCode.INVALID_QUEUE,
+            tenant.name() + " is being stopped, and its queued work has not ended");
       }
     }
     return progress.await(position, leftNanos);

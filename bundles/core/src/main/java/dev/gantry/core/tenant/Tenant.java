@@ -1,32 +1,32 @@
 package dev.gantry.core.tenant;
 
+import dev.gantry.ErrorCode;
+import dev.gantry.MemoryKind;
+import dev.gantry.OffloadException;
+import dev.gantry.core.concurrent.Deadline;
+import dev.gantry.core.config.Limit;
+import dev.gantry.core.config.RuntimeSettings;
+import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.device.Ledger;
+import dev.gantry.core.device.Worker;
+import dev.gantry.core.device.Workplace;
+import dev.gantry.core.observe.LongWork;
+import dev.gantry.core.queue.QueueOwner;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicLong;
-import org.osgi.framework.Bundle;
 import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
-import dev.gantry.core.concurrent.Deadline;
-import dev.gantry.core.device.DeviceSlot;
-import java.time.Duration;
-import dev.gantry.ErrorCode;
-import java.time.Instant;
-import dev.gantry.core.device.Ledger;
-import dev.gantry.core.config.Limit;
-import java.util.List;
-import java.util.function.LongSupplier;
-import dev.gantry.core.observe.LongWork;
-import java.util.Map;
-import dev.gantry.MemoryKind;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.gantry.OffloadException;
-import dev.gantry.core.queue.QueueOwner;
-import dev.gantry.core.config.RuntimeSettings;
 import java.util.concurrent.TimeUnit;
-import dev.gantry.core.device.Worker;
-import dev.gantry.core.device.Workplace;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongSupplier;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
 
 /** One user of the devices: a bundle, or one view of a program that has started Gantry itself. */
 public final class Tenant implements QueueOwner, Workplace.Employer {
@@ -75,11 +75,16 @@ public final class Tenant implements QueueOwner, Workplace.Employer {
     return isolated;
   }
 
-  /** Returns the slot through which it uses a device. Another rank's is in another process anyway. */
+  /**
+   * Returns the slot through which it uses a device. Another rank's is in another process anyway.
+   */
   public DeviceSlot slotFor(DeviceSlot shared) {
     return !isolated || shared.isRemote()
         ? shared
-        : workplaces.computeIfAbsent(shared.driverName(), driver -> new Workplace(this, tenants.ledger, driver)).standInFor(shared);
+        : workplaces
+            .computeIfAbsent(
+                shared.driverName(), driver -> new Workplace(this, tenants.ledger, driver))
+            .standInFor(shared);
   }
 
   public Collection<Workplace> workplaces() {
@@ -100,8 +105,6 @@ public final class Tenant implements QueueOwner, Workplace.Employer {
   public Ledger.Charge chargeAtOnce(DeviceSlot slot, long sizeBytes) {
     return tenants.ledger.chargeAtOnce(bundleId, name, slot, sizeBytes);
   }
-
-  
 
   /** Tells the operator of a failure. */
   public void report(String message) {
@@ -126,17 +129,22 @@ public final class Tenant implements QueueOwner, Workplace.Employer {
    */
   public void stop(Runnable close) {
     CompletableFuture<Boolean> closed =
-        CompletableFuture.runAsync(close, Thread.ofPlatform().name("gantry-release").daemon()::start)
+        CompletableFuture.runAsync(
+                close, Thread.ofPlatform().name("gantry-release").daemon()::start)
             .thenApply(_ -> true);
     try {
       Deadline grace = endOfGrace;
-      long limitNanos = (grace == null ? GRACE.toNanos() : grace.remainingNanos()) + RELEASE_LIMIT.toNanos();
+      long limitNanos =
+          (grace == null ? GRACE.toNanos() : grace.remainingNanos()) + RELEASE_LIMIT.toNanos();
       if (!closed.completeOnTimeout(false, limitNanos, TimeUnit.NANOSECONDS).join() && !isolated) {
         report("its work has not ended, and keeps its memory");
       }
     } catch (CompletionException failure) {
       if (!overdue) {
-        report(OffloadException.from(Objects.requireNonNullElse(failure.getCause(), failure)).within("cannot release all").getMessage());
+        report(
+            OffloadException.from(Objects.requireNonNullElse(failure.getCause(), failure))
+                .within("cannot release all")
+                .getMessage());
       }
     } finally {
       release();
@@ -152,7 +160,12 @@ public final class Tenant implements QueueOwner, Workplace.Employer {
     if (limit != Limit.NONE && count.getAsLong() > limit) {
       throw new OffloadException(
           ErrorCode.OUT_OF_RESOURCES,
-          name + " cannot have more than " + limit + " queues on a device (" + Limit.QUEUES.setting() + ")");
+          name
+              + " cannot have more than "
+              + limit
+              + " queues on a device ("
+              + Limit.QUEUES.setting()
+              + ")");
     }
   }
 
@@ -190,7 +203,12 @@ public final class Tenant implements QueueOwner, Workplace.Employer {
         try {
           long seconds = timeoutSeconds();
           if (work.nanos() >= TimeUnit.SECONDS.toNanos(seconds)) {
-            worker.end("it has run for more than " + seconds + " s (" + Limit.KERNEL_TIMEOUT.setting() + ")");
+            worker.end(
+                "it has run for more than "
+                    + seconds
+                    + " s ("
+                    + Limit.KERNEL_TIMEOUT.setting()
+                    + ")");
           }
         } catch (OffloadException unreadable) {
           // It was readable when this worker started, and is no reason to end its work.
@@ -214,8 +232,11 @@ public final class Tenant implements QueueOwner, Workplace.Employer {
       endOfGrace = Deadline.after(GRACE);
     } else if (grace.hasPassed()) {
       overdue = true;
-      workplaces.values().stream().map(Workplace::worker).filter(Objects::nonNull)
-          .forEach(worker -> worker.end(name + " has been stopping for " + GRACE.toSeconds() + " s"));
+      workplaces.values().stream()
+          .map(Workplace::worker)
+          .filter(Objects::nonNull)
+          .forEach(
+              worker -> worker.end(name + " has been stopping for " + GRACE.toSeconds() + " s"));
     }
   }
 }

@@ -1,28 +1,30 @@
 package dev.gantry.core.tenant;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import org.osgi.framework.Bundle;
-import org.osgi.framework.BundleContext;
-import java.util.concurrent.CopyOnWriteArrayList;
+import dev.gantry.OffloadException;
+import dev.gantry.core.config.Limits;
+import dev.gantry.core.config.RuntimeSettings;
 import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.core.device.DriverRoster;
-import dev.gantry.core.events.Events;
 import dev.gantry.core.device.Ledger;
-import dev.gantry.core.config.Limits;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
+import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.device.Worker;
+import dev.gantry.core.events.Events;
 import dev.gantry.core.observe.Log;
 import dev.gantry.core.observe.LongWork;
 import dev.gantry.core.observe.Meter;
-import org.jspecify.annotations.Nullable;
-import dev.gantry.OffloadException;
-import dev.gantry.core.device.OpenDevice;
-import dev.gantry.core.config.RuntimeSettings;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
-import dev.gantry.core.device.Worker;
+import org.jspecify.annotations.Nullable;
+import org.osgi.framework.Bundle;
+import org.osgi.framework.BundleContext;
 
-/** The present tenants, what has lately gone wrong for them, and the thread that watches their work. */
+/**
+ * The present tenants, what has lately gone wrong for them, and the thread that watches their work.
+ */
 public final class Tenants {
   private static final int KEPT_INCIDENTS = 20;
   private static final long LOOK_NANOS = 250_000_000;
@@ -43,11 +45,16 @@ public final class Tenants {
   private boolean watchesAll;
 
   /** That of the settings whose doubts the watch has looked at. */
-private long seenRevision;
+  private long seenRevision;
 
-private volatile List<LongWork> lasting = List.of();
+  private volatile List<LongWork> lasting = List.of();
 
-  public Tenants(RuntimeSettings settings, Ledger ledger, Events events, DriverRoster roster, Supplier<Worker.Starter> starter) {
+  public Tenants(
+      RuntimeSettings settings,
+      Ledger ledger,
+      Events events,
+      DriverRoster roster,
+      Supplier<Worker.Starter> starter) {
     this.settings = settings;
     limits = settings.limits();
     this.ledger = ledger;
@@ -61,7 +68,11 @@ private volatile List<LongWork> lasting = List.of();
    * one tenant however many services it has, and each view of the framework's own is another.
    */
   public Tenant admit(Bundle user, BundleContext provider) {
-    List<Bundle> dependents = user.getBundleId() == 0 ? List.of() : List.of(user, provider.getBundle(), provider.getBundle(0), settings.bundle().orElse(user));
+    List<Bundle> dependents =
+        user.getBundleId() == 0
+            ? List.of()
+            : List.of(
+                user, provider.getBundle(), provider.getBundle(0), settings.bundle().orElse(user));
     Tenant tenant = admit(new Tenant(this, user, dependents));
     warnOfDoubts();
     return tenant;
@@ -76,7 +87,9 @@ private volatile List<LongWork> lasting = List.of();
     return List.copyOf(incidents);
   }
 
-  /** Returns the work that has lasted for two looks or more. Only a meter sees it in this process. */
+  /**
+   * Returns the work that has lasted for two looks or more. Only a meter sees it in this process.
+   */
   public List<LongWork> lastingWork() {
     return lasting;
   }

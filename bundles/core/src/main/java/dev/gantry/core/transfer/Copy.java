@@ -19,7 +19,7 @@ public record Copy(
   /** Returns the one command with which a device does it, or null if that device cannot. */
   public @Nullable Command commandOn(DeviceSlot slot) {
     boolean toOwn = isOwn(toSlot, toAddress, slot);
-boolean fromOwn = isOwn(fromSlot, fromAddress, slot);
+    boolean fromOwn = isOwn(fromSlot, fromAddress, slot);
     if (toOwn && fromOwn) {
       return commands -> commands.copyOnDevice(toAddress, fromAddress, sizeBytes);
     }
@@ -61,7 +61,8 @@ boolean fromOwn = isOwn(fromSlot, fromAddress, slot);
     OpenDevice device = first.enter();
     try {
       // Only its gate keeps the memory of another worker in place.
-      boolean apart = fromSlot != null && fromSlot.isIsolated() && !fromSlot.sharesProcessWith(first);
+      boolean apart =
+          fromSlot != null && fromSlot.isIsolated() && !fromSlot.sharesProcessWith(first);
       Command command = apart ? null : commandOn(first);
       if (command != null) {
         device.run(command);

@@ -66,7 +66,8 @@ final class Attendant {
     try {
       for (; ; ) {
         wire.await(_ -> isNotNeeded(), 0);
-        LockSupport.parkNanos(this, !asleep ? TICK_NANOS : wire.isLocal() ? Long.MAX_VALUE : PING_NANOS);
+        LockSupport.parkNanos(
+            this, !asleep ? TICK_NANOS : wire.isLocal() ? Long.MAX_VALUE : PING_NANOS);
       }
     } catch (OffloadException jobIsOver) {
       // Whoever waits next is told.
@@ -80,7 +81,9 @@ final class Attendant {
     boolean othersPoll = wire.polls() - pollsSeen > 1;
     pollsSeen = wire.polls();
     boolean busy = cluster.isBusy() || !wire.hasSentAll();
-    if (System.nanoTime() - lastPingNanos >= PING_NANOS && !cluster.isLeaving() && !wire.isLocal()) {
+    if (System.nanoTime() - lastPingNanos >= PING_NANOS
+        && !cluster.isLeaving()
+        && !wire.isLocal()) {
       lastPingNanos = System.nanoTime();
       if (busy) {
         pingAll();

@@ -91,7 +91,9 @@ final class Channel implements AutoCloseable {
     return current.kernel != null;
   }
 
-  /** Returns the work that the server is at, unless that waits for another's. Hold the wire's lock. */
+  /**
+   * Returns the work that the server is at, unless that waits for another's. Hold the wire's lock.
+   */
   @Nullable Work running() {
     Work oldest = unanswered.peek();
     return oldest != null && oldest.meetsConditions() ? oldest : null;
@@ -184,7 +186,10 @@ final class Channel implements AutoCloseable {
       if (reply.getFlag()) {
         if (wire.isLocal()) {
           // Such a device stays spoilt for as long as its process lasts.
-          failure = work.kernel == null ? failure : failure.within("the kernel " + work.kernel + " has failed");
+          failure =
+              work.kernel == null
+                  ? failure
+                  : failure.within("the kernel " + work.kernel + " has failed");
           wire.fail(failure);
         }
         addressee.loss = failure;

@@ -1,10 +1,5 @@
 package dev.gantry.lending.client;
 
-import java.util.Objects;
-
-import java.util.Collections;
-import dev.gantry.spi.Device;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
@@ -13,16 +8,19 @@ import dev.gantry.lending.wire.Message;
 import dev.gantry.lending.wire.Offer;
 import dev.gantry.lending.wire.Protocol;
 import dev.gantry.lending.wire.Wire;
+import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.ffi.ProgramLibrary;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
@@ -85,21 +83,21 @@ public final class Cluster implements Wire.Receiver {
   }
 
   public List<Loan> loans() {
-  return Collections.unmodifiableList(loans);
-}
+    return Collections.unmodifiableList(loans);
+  }
 
-/** Opens one of the {@link #loans}. */
-public Device open(DeviceInfo device) {
-  return new RemoteDevice(this, loanOf(device));
-}
+  /** Opens one of the {@link #loans}. */
+  public Device open(DeviceInfo device) {
+    return new RemoteDevice(this, loanOf(device));
+  }
 
-Loan loanOf(DeviceInfo device) {
+  Loan loanOf(DeviceInfo device) {
     return loans.get(device.index());
   }
 
   /** One device answers for all of its kind. */
   public boolean accepts(DeviceInfo device, DeviceImage image) {
-Loan loan = loanOf(device);
+    Loan loan = loanOf(device);
     if (!loan.offer().mayRun(image)) {
       return false;
     }
@@ -164,7 +162,11 @@ Loan loan = loanOf(device);
 
   /** Returns what the server is at on each channel. Hold the wire's lock. */
   List<Work> running() {
-    return channels.stream().filter(Objects::nonNull).map(Channel::running).filter(Objects::nonNull).toList();
+    return channels.stream()
+        .filter(Objects::nonNull)
+        .map(Channel::running)
+        .filter(Objects::nonNull)
+        .toList();
   }
 
   /** Tells whether any work is unfinished. */
@@ -222,7 +224,10 @@ Loan loan = loanOf(device);
 
   @Override
   public void receive(int kind, int rank, int subject, Message body) {
-    if (wire.isLocal() && kind != Protocol.DONE && kind != Protocol.FAILED && kind != Protocol.PORT) {
+    if (wire.isLocal()
+        && kind != Protocol.DONE
+        && kind != Protocol.FAILED
+        && kind != Protocol.PORT) {
       throw body.corrupt("its kind is " + kind);
     }
     attendant.heardFrom(rank);

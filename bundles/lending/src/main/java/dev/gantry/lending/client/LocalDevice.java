@@ -1,19 +1,19 @@
 package dev.gantry.lending.client;
 
-import java.util.concurrent.ConcurrentHashMap;
-import dev.gantry.spi.DeviceImage;
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
-import java.util.Map;
 import dev.gantry.MemoryKind;
-import dev.gantry.lending.wire.Message;
-import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.OffloadException;
-import dev.gantry.spi.Program;
-import dev.gantry.lending.wire.Protocol;
-import dev.gantry.spi.Queue;
 import dev.gantry.driver.kit.StagedCopies;
 import dev.gantry.driver.kit.StreamQueue;
+import dev.gantry.lending.wire.Message;
+import dev.gantry.lending.wire.Protocol;
+import dev.gantry.spi.DeviceImage;
+import dev.gantry.spi.Program;
+import dev.gantry.spi.Queue;
+import dev.gantry.spi.ffi.NativeMemory;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * A device that a worker has opened for this process. Pinned and shared memory is memory that the
@@ -48,7 +48,8 @@ final class LocalDevice extends RemoteDevice {
       unshare(address, sizeBytes);
       throw new OffloadException(
           ErrorCode.UNSUPPORTED,
-          loan.offer().info().uid() + " has no shared memory in isolation, as its driver cannot lock host memory");
+          loan.offer().info().uid()
+              + " has no shared memory in isolation, as its driver cannot lock host memory");
     }
     return address;
   }
@@ -72,7 +73,13 @@ final class LocalDevice extends RemoteDevice {
           this,
           ask(
               Protocol.LOAD,
-              request -> request.putText(image.triple()).putText(image.arch()).putLong(copy).putLong(sizeBytes).putInt(deviceNumber),
+              request ->
+                  request
+                      .putText(image.triple())
+                      .putText(image.arch())
+                      .putLong(copy)
+                      .putLong(sizeBytes)
+                      .putInt(deviceNumber),
               Message::getInt));
     } finally {
       unshare(copy, sizeBytes);
@@ -97,7 +104,10 @@ final class LocalDevice extends RemoteDevice {
   @Override
   public boolean connect(DeviceInfo peer) {
     return hasHostMemory
-        || peers.computeIfAbsent(peer.uid(), _ -> ask(Protocol.CONNECT, request -> request.putInt(numberOf(peer)), Message::getFlag));
+        || peers.computeIfAbsent(
+            peer.uid(),
+            _ ->
+                ask(Protocol.CONNECT, request -> request.putInt(numberOf(peer)), Message::getFlag));
   }
 
   @Override
@@ -147,7 +157,11 @@ final class LocalDevice extends RemoteDevice {
         sizeBytes,
         alignment,
         address -> {
-          long pinned = ask(Protocol.SHARE, request -> request.putLong(address).putLong(sizeBytes).putFlag(pins), Message::getLong);
+          long pinned =
+              ask(
+                  Protocol.SHARE,
+                  request -> request.putLong(address).putLong(sizeBytes).putFlag(pins),
+                  Message::getLong);
           return hasHostMemory ? address : pinned;
         });
   }
@@ -155,7 +169,8 @@ final class LocalDevice extends RemoteDevice {
   /** After the worker's end a block stays, for other devices' queues, until nobody holds any. */
   private void unshare(long address, long sizeBytes) {
     boolean pinned = !hasHostMemory && blocks.kernelAddressOf(address) != 0;
-    release(Protocol.UNSHARE, request -> request.putLong(address).putLong(sizeBytes).putFlag(pinned));
+    release(
+        Protocol.UNSHARE, request -> request.putLong(address).putLong(sizeBytes).putFlag(pinned));
     if (fault().isEmpty()) {
       blocks.remove(address);
     }

@@ -1,22 +1,22 @@
 package dev.gantry.lending.client;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.stream.Collectors;
-import dev.gantry.spi.Device;
 import dev.gantry.DeviceInfo;
-import java.time.Duration;
 import dev.gantry.ErrorCode;
-import java.io.File;
-import java.util.function.Function;
-import dev.gantry.lending.wire.Job;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import dev.gantry.OffloadException;
-import java.util.Optional;
+import dev.gantry.lending.wire.Job;
 import dev.gantry.lending.wire.SharedFile;
 import dev.gantry.lending.wire.SharedNetwork;
 import dev.gantry.lending.wire.Wire;
+import dev.gantry.spi.Device;
+import java.io.File;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** This process's side of its connection to one worker. It does not know the worker's process. */
 public final class LocalLink {
@@ -32,7 +32,7 @@ public final class LocalLink {
 
   final SharedBlocks blocks;
 
-  private final SharedFile file = SharedFile.create();
+  final SharedFile file = SharedFile.create();
   private final SharedNetwork network;
   private final Job job;
   private final Wire wire;
@@ -42,7 +42,9 @@ public final class LocalLink {
 
   private volatile @Nullable Cluster cluster;
 
-  /** @param onFailure ends the worker's process. It runs under a lock, and must not wait. */
+  /**
+   * @param onFailure ends the worker's process. It runs under a lock, and must not wait.
+   */
   public LocalLink(Runnable onFailure) {
     try {
       network = new SharedNetwork(file, SharedNetwork.BORROWER);
@@ -71,7 +73,8 @@ public final class LocalLink {
   /** Waits until the worker has listed its devices, or throws. */
   public void awaitWorker(Duration limit) {
     if (!job.awaitOffer(limit)) {
-      throw new OffloadException(ErrorCode.BACKEND_FAILURE, "it has listed no devices within " + limit.toSeconds() + " s");
+      throw new OffloadException(
+          ErrorCode.BACKEND_FAILURE, "it has listed no devices within " + limit.toSeconds() + " s");
     }
     Cluster begun = new Cluster(job, null);
     cluster = begun;
@@ -92,7 +95,10 @@ public final class LocalLink {
     return blocks.kernelAddressOf(address);
   }
 
-  /** Keeps the shared memory mapped until the result is run. The caller holds it already, or an open device. */
+  /**
+   * Keeps the shared memory mapped until the result is run. The caller holds it already, or an open
+   * device.
+   */
   public Runnable holdMemory() {
     holders.incrementAndGet();
     return this::letGo;
@@ -125,10 +131,13 @@ public final class LocalLink {
   public void fail(Function<Optional<String>, String> message) {
     wire.locked(
         () -> {
-          for (int left = MAX_LAST_MESSAGES; left > 0 && wire.failure() == null && network.hasMessage(); left--) {
+          for (int left = MAX_LAST_MESSAGES;
+              left > 0 && wire.failure() == null && network.hasMessage();
+              left--) {
             wire.poll();
           }
-          Optional<String> work = Optional.of(running()).filter(all -> !all.isEmpty()).map(LocalLink::describe);
+          Optional<String> work =
+              Optional.of(running()).filter(all -> !all.isEmpty()).map(LocalLink::describe);
           wire.fail(new OffloadException(ErrorCode.BACKEND_FAILURE, message.apply(work)));
         });
   }
@@ -167,7 +176,12 @@ public final class LocalLink {
   }
 
   private static String describe(List<Work> running) {
-    String kernels = running.stream().map(work -> work.kernel).filter(Objects::nonNull).distinct().collect(Collectors.joining(" or "));
+    String kernels =
+        running.stream()
+            .map(work -> work.kernel)
+            .filter(Objects::nonNull)
+            .distinct()
+            .collect(Collectors.joining(" or "));
     return kernels.isEmpty() ? "a copy, or the loading of an image," : "the kernel " + kernels;
   }
 }

@@ -1,13 +1,15 @@
 package dev.gantry.lending.client;
 
 import dev.gantry.DeviceInfo;
+import dev.gantry.lending.wire.Protocol;
+import dev.gantry.lending.wire.SharedNetwork;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.Launch;
 import dev.gantry.spi.ffi.NativeMemory;
-import dev.gantry.lending.wire.Protocol;
-import dev.gantry.lending.wire.SharedNetwork;
 
-/** A queue's commands for a worker. A copy that has shared memory on its host side sends no bytes. */
+/**
+ * A queue's commands for a worker. A copy that has shared memory on its host side sends no bytes.
+ */
 final class LocalStream extends RemoteStream {
   private final LocalDevice device;
   private final SharedBlocks blocks;
@@ -44,7 +46,8 @@ final class LocalStream extends RemoteStream {
   }
 
   @Override
-  public void copyBetween(DeviceInfo to, long toAddress, DeviceInfo from, long fromAddress, long sizeBytes) {
+  public void copyBetween(
+      DeviceInfo to, long toAddress, DeviceInfo from, long fromAddress, long sizeBytes) {
     boolean pulls = device.numberOf(to) == device.loan.number();
     if (device.hasHostMemory) {
       copyOnDevice(toAddress, fromAddress, sizeBytes);
@@ -94,12 +97,17 @@ final class LocalStream extends RemoteStream {
   }
 
   /** Returns false for a copy whose bytes are to travel in a message. */
-  private boolean copyInBulk(boolean toDevice, long deviceAddress, long hostAddress, long sizeBytes) {
+  private boolean copyInBulk(
+      boolean toDevice, long deviceAddress, long hostAddress, long sizeBytes) {
     boolean hostIsShared = blocks.holds(hostAddress, sizeBytes);
     boolean isSmall = sizeBytes <= Protocol.MAX_INLINE_BYTES;
-    if (isHostsAlone(deviceAddress, sizeBytes) || (!hostIsShared && !isSmall && blocks.holds(deviceAddress, sizeBytes))) {
+    if (isHostsAlone(deviceAddress, sizeBytes)
+        || (!hostIsShared && !isSmall && blocks.holds(deviceAddress, sizeBytes))) {
       channel.finish();
-      NativeMemory.copy(toDevice ? deviceAddress : hostAddress, toDevice ? hostAddress : deviceAddress, sizeBytes);
+      NativeMemory.copy(
+          toDevice ? deviceAddress : hostAddress,
+          toDevice ? hostAddress : deviceAddress,
+          sizeBytes);
     } else if (hostIsShared) {
       channel
           .command(toDevice ? Protocol.WRITE_SHARED : Protocol.READ_SHARED)
@@ -116,10 +124,14 @@ final class LocalStream extends RemoteStream {
 
   /** Tells whether a range is shared memory that the device cannot reach. */
   private boolean isHostsAlone(long address, long sizeBytes) {
-    return !device.hasHostMemory && blocks.holds(address, sizeBytes) && blocks.kernelAddressOf(address) == 0;
+    return !device.hasHostMemory
+        && blocks.holds(address, sizeBytes)
+        && blocks.kernelAddressOf(address) == 0;
   }
 
-  /** Returns the address by which the device knows its own memory, or memory that is pinned for it. */
+  /**
+   * Returns the address by which the device knows its own memory, or memory that is pinned for it.
+   */
   private long inWorker(long address) {
     long pinned = device.hasHostMemory ? 0 : blocks.kernelAddressOf(address);
     return pinned != 0 ? pinned : address;

@@ -25,9 +25,9 @@ final class RankClocks {
   /** Returns what to add to a rank's readings. */
   long offsetNanos(int rank) {
     if (cluster.wire.isLocal()) {
-return 0;
-}
-Offset known = offsets.get(rank);
+      return 0;
+    }
+    Offset known = offsets.get(rank);
     if (known == null || System.nanoTime() - known.measuredAtNanos() > RENEW_NANOS) {
       known = new Offset(measure(rank), System.nanoTime());
       offsets.put(rank, known);

@@ -1,13 +1,12 @@
 package dev.gantry.lending.client;
 
-import dev.gantry.lending.wire.AddressRange;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.driver.kit.StreamQueue;
+import dev.gantry.lending.wire.AddressRange;
 import dev.gantry.lending.wire.Message;
 import dev.gantry.lending.wire.Protocol;
 import dev.gantry.lending.wire.Wire;
@@ -157,7 +156,8 @@ sealed class RemoteDevice implements Device, PeerCopy, Timing, RemoteAccess perm
   private static long requireNotPinned(long serversAddress) {
     if (AddressRange.PINNED.holds(serversAddress)) {
       throw new OffloadException(
-          ErrorCode.UNSUPPORTED, "the server's memory lies in the range that is kept for pinned memory");
+          ErrorCode.UNSUPPORTED,
+          "the server's memory lies in the range that is kept for pinned memory");
     }
     return serversAddress;
   }

@@ -1,12 +1,11 @@
 package dev.gantry.lending.client;
 
-import dev.gantry.lending.wire.AddressRange;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.driver.kit.CommandStream;
 import dev.gantry.driver.kit.Fence;
+import dev.gantry.lending.wire.AddressRange;
 import dev.gantry.lending.wire.Message;
 import dev.gantry.lending.wire.Protocol;
 import dev.gantry.spi.Kernel;
@@ -142,7 +141,7 @@ sealed class RemoteStream implements CommandStream permits LocalStream {
         .putInt(launch.dynamicSharedBytes())
         .putInt(launch.argumentsBytes())
         .putBytes(launch.argumentsAddress(), launch.argumentsBytes());
-channel.noteKernel(kernel.name());
+    channel.noteKernel(kernel.name());
   }
 
   /** No copy holds up its caller, unless it needs what an earlier one is still bringing. */

@@ -1,15 +1,14 @@
 package dev.gantry.lending.client;
 
-import java.util.function.LongUnaryOperator;
-
-import dev.gantry.lending.wire.AddressRange;
-import java.util.concurrent.ConcurrentSkipListMap;
 import dev.gantry.ErrorCode;
-import java.util.Map;
-import dev.gantry.spi.ffi.NativeFunction;
-import org.jspecify.annotations.Nullable;
 import dev.gantry.OffloadException;
+import dev.gantry.lending.wire.AddressRange;
 import dev.gantry.lending.wire.SharedFile;
+import dev.gantry.spi.ffi.NativeFunction;
+import java.util.Map;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.LongUnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The blocks of memory that this process has in common with one worker. Only this side makes them,
@@ -18,9 +17,12 @@ import dev.gantry.lending.wire.SharedFile;
 final class SharedBlocks {
   private static final int PHYSICAL_PAGES = 85;
   private static final long PAGE_BYTES = 4096;
-  private static final long PHYSICAL_BYTES = NativeFunction.libc("sysconf").call(PHYSICAL_PAGES) * PAGE_BYTES;
+  private static final long PHYSICAL_BYTES =
+      NativeFunction.libc("sysconf").call(PHYSICAL_PAGES) * PAGE_BYTES;
 
-  /** @param kernelAddress where kernels find it, or 0 if they cannot */
+  /**
+   * @param kernelAddress where kernels find it, or 0 if they cannot
+   */
   record Block(long address, long sizeBytes, long kernelAddress) {}
 
   private final SharedFile file;
@@ -56,13 +58,17 @@ final class SharedBlocks {
 
   boolean holds(long address, long sizeBytes) {
     Block block = blockOf(address);
-    return block != null && sizeBytes >= 0 && sizeBytes <= block.address() + block.sizeBytes() - address;
+    return block != null
+        && sizeBytes >= 0
+        && sizeBytes <= block.address() + block.sizeBytes() - address;
   }
 
   /** Returns 0 if kernels cannot reach an address, or it is in no block. */
   long kernelAddressOf(long address) {
     Block block = blockOf(address);
-    return block == null || block.kernelAddress() == 0 ? 0 : block.kernelAddress() + address - block.address();
+    return block == null || block.kernelAddress() == 0
+        ? 0
+        : block.kernelAddress() + address - block.address();
   }
 
   void discardAll() {
@@ -74,7 +80,10 @@ final class SharedBlocks {
   }
 
   private @Nullable Block blockOf(long address) {
-    Map.Entry<Long, Block> below = AddressRange.SHARED.holds(address) ? blocks.floorEntry(address) : null;
-    return below == null || address - below.getKey() >= below.getValue().sizeBytes() ? null : below.getValue();
+    Map.Entry<Long, Block> below =
+        AddressRange.SHARED.holds(address) ? blocks.floorEntry(address) : null;
+    return below == null || address - below.getKey() >= below.getValue().sizeBytes()
+        ? null
+        : below.getValue();
   }
 }

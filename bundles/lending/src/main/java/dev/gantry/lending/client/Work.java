@@ -1,7 +1,5 @@
 package dev.gantry.lending.client;
 
-import org.jspecify.annotations.Nullable;
-
 import dev.gantry.lending.wire.Message;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.util.ArrayDeque;
@@ -10,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /** What the program expects back from one message of commands. It is reused. */
 final class Work {
@@ -75,8 +74,8 @@ final class Work {
     conditions.clear();
     stamps.clear();
     replyBytes = 0;
-kernel = null;
-seenNanos = 0;
+    kernel = null;
+    seenNanos = 0;
     words = 0;
   }
 }

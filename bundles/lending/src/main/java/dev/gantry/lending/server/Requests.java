@@ -1,11 +1,9 @@
 package dev.gantry.lending.server;
 
-import dev.gantry.lending.wire.AddressRange;
-import dev.gantry.spi.Pinning;
-
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
+import dev.gantry.lending.wire.AddressRange;
 import dev.gantry.lending.wire.Message;
 import dev.gantry.lending.wire.MirrorEnd;
 import dev.gantry.lending.wire.Protocol;
@@ -13,6 +11,7 @@ import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.ParameterType;
+import dev.gantry.spi.Pinning;
 import dev.gantry.spi.Program;
 import dev.gantry.spi.RemoteAccess;
 import dev.gantry.spi.ffi.NativeFunction;
@@ -76,7 +75,8 @@ record Requests(Server server, @Nullable LentDevice device, Message in, Message 
       case Protocol.END_MIRROR -> endMirror(in.getInt());
       case Protocol.SHARE -> answer.putLong(share(in.getLong(), in.getSize(), in.getFlag()));
       case Protocol.UNSHARE -> unshare(in.getLong(), in.getSize(), in.getFlag());
-      case Protocol.CONNECT -> answer.putFlag(require(device).reaches(require(server.device(in.getInt()))));
+      case Protocol.CONNECT ->
+          answer.putFlag(require(device).reaches(require(server.device(in.getInt()))));
       case Protocol.CLOCK -> answer.putLong(System.nanoTime());
       default -> throw in.corrupt("it has the command " + request);
     }
@@ -109,7 +109,12 @@ record Requests(Server server, @Nullable LentDevice device, Message in, Message 
   private long share(long address, long sizeBytes, boolean pins) {
     server.sharedFile().mapAt(address, sizeBytes);
     try {
-      return pins ? opened().extension(Pinning.class).map(pinning -> pinning.pin(address, sizeBytes)).orElse(0L) : 0;
+      return pins
+          ? opened()
+              .extension(Pinning.class)
+              .map(pinning -> pinning.pin(address, sizeBytes))
+              .orElse(0L)
+          : 0;
     } catch (RuntimeException refused) {
       AddressRange.unmap(address, sizeBytes);
       throw refused;

@@ -1,8 +1,5 @@
 package dev.gantry.lending.server;
 
-import dev.gantry.lending.wire.SharedFile;
-import dev.gantry.lending.wire.SharedNetwork;
-
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.lending.wire.Failures;
@@ -10,6 +7,8 @@ import dev.gantry.lending.wire.Job;
 import dev.gantry.lending.wire.Message;
 import dev.gantry.lending.wire.ProcessEnd;
 import dev.gantry.lending.wire.Protocol;
+import dev.gantry.lending.wire.SharedFile;
+import dev.gantry.lending.wire.SharedNetwork;
 import dev.gantry.lending.wire.Wire;
 import dev.gantry.spi.ffi.NativeFunction;
 import java.lang.foreign.Arena;
@@ -42,7 +41,7 @@ public final class Server implements Wire.Receiver {
   private final @Nullable ServedQueue[] queues = new ServedQueue[2 * Protocol.MAX_CHANNELS];
 
   private @Nullable SharedFile sharedFile;
-private int silentSeconds;
+  private int silentSeconds;
   private volatile boolean dismissed;
   private volatile boolean leaving;
 
@@ -59,7 +58,12 @@ private int silentSeconds;
   /** Serves the process that has started this one as its worker. It never returns. */
   public static void serveAsWorker(List<LentDevice> devices, ProcessEnd end) {
     SharedFile file = SharedFile.ofWorker();
-    Server server = new Server(Job.local(new SharedNetwork(file, SharedNetwork.WORKER)), devices, ServingProcess.unrecorded(), end);
+    Server server =
+        new Server(
+            Job.local(new SharedNetwork(file, SharedNetwork.WORKER)),
+            devices,
+            ServingProcess.unrecorded(),
+            end);
     server.sharedFile = file;
     server.serve();
   }
@@ -74,8 +78,8 @@ private int silentSeconds;
           wire.send(program);
         });
     if (!wire.isLocal()) {
-Thread.ofPlatform().name("gantry-watch").daemon().start(this::watchProgram);
-}
+      Thread.ofPlatform().name("gantry-watch").daemon().start(this::watchProgram);
+    }
     workers.work();
   }
 

@@ -1,12 +1,11 @@
 package dev.gantry.lending.server;
 
-import java.lang.foreign.Arena;
-
 import dev.gantry.lending.wire.Message;
 import dev.gantry.lending.wire.Protocol;
 import dev.gantry.lending.wire.Wire;
 import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
+import java.lang.foreign.Arena;
 
 /**
  * The record that the serving program shares. launcher/native/src/omptarget/protocol.h declares it.
@@ -28,7 +27,8 @@ public final class ServingProcess {
 
   /** Returns one for a process whose kernels write to its own output, and that reports no fault. */
   static ServingProcess unrecorded() {
-    return new ServingProcess(Arena.global().allocate(TAKE_OUTPUT + Long.BYTES, Long.BYTES).address());
+    return new ServingProcess(
+        Arena.global().allocate(TAKE_OUTPUT + Long.BYTES, Long.BYTES).address());
   }
 
   /** Takes the C string by which the report of a fault names the kernel. */

@@ -1,8 +1,8 @@
 package dev.gantry.lending.wire;
 
 import dev.gantry.ErrorCode;
-import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.OffloadException;
+import dev.gantry.spi.ffi.NativeFunction;
 
 /**
  * Addresses that Linux hands out only on request. What is mapped here can be told from other
@@ -71,7 +71,8 @@ public final class AddressRange {
 
   static boolean mapAt(long address, long sizeBytes, int file) {
     return file == NO_FILE
-        ? MMAP.call(address, sizeBytes, READ_WRITE, PRIVATE_ANONYMOUS_IF_FREE, NO_FILE, 0) == address
+        ? MMAP.call(address, sizeBytes, READ_WRITE, PRIVATE_ANONYMOUS_IF_FREE, NO_FILE, 0)
+            == address
         : MMAP.call(address, sizeBytes, READ_WRITE, SHARED_IF_FREE, file, address) == address;
   }
 }

@@ -2,23 +2,19 @@ package dev.gantry.lending.wire;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.spi.Settings;
 import java.time.Duration;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.concurrent.TimeUnit;
-import org.osgi.framework.BundleContext;
 
 /**
- * This process's part in a job: one that mpiexec has started, or that of a process and its worker. Only rank 0 speaks first, so a rank that
- * does not belong is noticed by its silence. 
+ * This process's part in a job: one that mpiexec has started, or that of a process and its worker.
+ * Only rank 0 speaks first, so a rank that does not belong is noticed by its silence.
  */
 public final class Job {
   public static final int NO_PROGRAM = -1;
-
-  
 
   /** How long a rank gets for what it does at once: greeting after MPI's start, and leaving. */
   private static final int PROMPT_SECONDS = 10;
@@ -47,8 +43,9 @@ public final class Job {
     this.timeoutSeconds = timeoutSeconds;
   }
 
-
-  /** Returns the job of a process and its worker, who need no greetings as both run the same code. */
+  /**
+   * Returns the job of a process and its worker, who need no greetings as both run the same code.
+   */
   public static Job local(SharedNetwork network) {
     Job job = new Job(network, "", network.rank() == SharedNetwork.WORKER, PROMPT_SECONDS);
     job.program = SharedNetwork.BORROWER;
@@ -111,7 +108,6 @@ public final class Job {
       // mpiexec ends a job when one of its ranks exits without having left.
     }
   }
-
 
   private void callAll() {
     if (!serves) {

@@ -1,9 +1,9 @@
 package dev.gantry.lending.wire;
 
 import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
-import dev.gantry.OffloadException;
 import java.lang.invoke.VarHandle;
 
 /**
@@ -66,14 +66,18 @@ final class Ring {
     return true;
   }
 
-  /** Copies the next message out, so that it cannot change while it is read. Returns whether there was one. */
+  /**
+   * Copies the next message out, so that it cannot change while it is read. Returns whether there
+   * was one.
+   */
   boolean take(long address, int roomBytes) {
     int sizeBytes = nextSize();
     if (sizeBytes == 0) {
       return false;
     }
     if (sizeBytes < Protocol.HEADER_BYTES || sizeBytes > roomBytes) {
-      throw new OffloadException(ErrorCode.INVALID_VALUE, "a message is corrupt: its size is " + sizeBytes);
+      throw new OffloadException(
+          ErrorCode.INVALID_VALUE, "a message is corrupt: its size is " + sizeBytes);
     }
     int first = bytesBeforeWrap(sizeBytes);
     NativeMemory.copy(address, addressOf(position) + Integer.BYTES, first);
@@ -108,7 +112,8 @@ final class Ring {
   }
 
   private int bytesBeforeWrap(int sizeBytes) {
-    return (int) Math.min(sizeBytes, CAPACITY_BYTES - (position & (CAPACITY_BYTES - 1)) - Integer.BYTES);
+    return (int)
+        Math.min(sizeBytes, CAPACITY_BYTES - (position & (CAPACITY_BYTES - 1)) - Integer.BYTES);
   }
 
   private long addressOf(long at) {

@@ -1,9 +1,9 @@
 package dev.gantry.lending.wire;
 
-import java.util.ArrayDeque;
-import java.time.Duration;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import java.time.Duration;
+import java.util.ArrayDeque;
 
 /**
  * The network of a process and its worker: a {@link Ring} each way. It carries only messages, as
@@ -68,7 +68,8 @@ public final class SharedNetwork implements Network {
     if (request == RECEIVING) {
       return incoming.take(inboxAddress, inboxBytes);
     }
-    while (!waiting.isEmpty() && outgoing.offer(waiting.element().address(), waiting.element().sizeBytes())) {
+    while (!waiting.isEmpty()
+        && outgoing.offer(waiting.element().address(), waiting.element().sizeBytes())) {
       waiting.remove();
     }
     return request <= started - waiting.size();

@@ -63,7 +63,7 @@ public final class Wire {
   private Message outbox = new Message();
   private @Nullable Receiver receiver;
   private Runnable onFailure = () -> {};
-private boolean listening;
+  private boolean listening;
   private long inboxRequest;
   private volatile @Nullable OffloadException failure;
 
@@ -125,7 +125,7 @@ private boolean listening;
   public void fail(OffloadException cause) {
     if (failure == null) {
       failure = cause;
-onFailure.run();
+      onFailure.run();
     }
   }
 
@@ -253,8 +253,8 @@ onFailure.run();
   /** Frees its buffers, once the network has been closed. */
   public void close() {
     unsent.forEach(each -> each.message().close());
-unsent.clear();
-inbox.close();
+    unsent.clear();
+    inbox.close();
     outbox.close();
   }
 
@@ -317,7 +317,11 @@ inbox.close();
   private boolean mayAwaitMessage() {
     lock();
     try {
-      return failure == null && unsent.isEmpty() && receiver != null && receiver.isAtRest() && network.prepareToSleep();
+      return failure == null
+          && unsent.isEmpty()
+          && receiver != null
+          && receiver.isAtRest()
+          && network.prepareToSleep();
     } finally {
       unlock();
     }

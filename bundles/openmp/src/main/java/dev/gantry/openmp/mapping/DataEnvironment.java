@@ -1,8 +1,5 @@
 package dev.gantry.openmp.mapping;
 
-import dev.gantry.core.device.Ledger;
-import java.util.function.LongFunction;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
@@ -10,12 +7,13 @@ import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.core.concurrent.Backoff;
 import dev.gantry.core.concurrent.SpinLock;
+import dev.gantry.core.device.Ledger;
 import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.observe.Log;
 import dev.gantry.core.queue.Checkpoint;
 import dev.gantry.core.transfer.Transfers;
 import dev.gantry.spi.tool.Maps;
-import java.util.LongSummaryStatistics;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,9 +43,16 @@ public final class DataEnvironment {
   /** What the latest look at a busy mapping has found it to wait for, if that can be asked. */
   private @Nullable Checkpoint awaited;
 
-  /** @param quota counts a mapping of a size or throws, under the lock; null if nothing is counted */
-public DataEnvironment(
-      int deviceNumber, DeviceInfo device, Log log, ProgramTraits program, boolean attachesAlways, @Nullable LongFunction<Ledger.Charge> quota) {
+  /**
+   * @param quota counts a mapping of a size or throws, under the lock; null if nothing is counted
+   */
+  public DataEnvironment(
+      int deviceNumber,
+      DeviceInfo device,
+      Log log,
+      ProgramTraits program,
+      boolean attachesAlways,
+      @Nullable LongFunction<Ledger.Charge> quota) {
     messages = new MappingMessages(log, deviceNumber);
     recounting = new Recounting(table, attachesAlways);
     FortranTypes needed = device.sharesHostMemory() ? null : types;

@@ -1,8 +1,7 @@
 package dev.gantry.openmp.mapping;
 
-import dev.gantry.core.device.Ledger;
-
 import dev.gantry.MemoryKind;
+import dev.gantry.core.device.Ledger;
 import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.memory.MemoryPool;
 import dev.gantry.core.queue.Checkpoint;
@@ -70,9 +69,9 @@ final class Mapping {
   long blockBytes;
 
   /** What it counts against its bundle's quota. */
-Ledger.@Nullable Charge charge;
+  Ledger.@Nullable Charge charge;
 
-long name;
+  long name;
   long location;
   long count;
 
@@ -143,10 +142,10 @@ long name;
   }
 
   void releaseBlock(OpenDevice device) {
-if (charge != null) {
-charge.refund();
-charge = null;
-}
+    if (charge != null) {
+      charge.refund();
+      charge = null;
+    }
     if (blockBytes != 0) {
       device.pool(MemoryKind.DEVICE).takeBack(block, blockBytes);
       blockBytes = 0;

@@ -1,13 +1,12 @@
 package dev.gantry.openmp.mapping;
 
-import dev.gantry.core.device.Ledger;
-import java.util.function.LongFunction;
-
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
+import dev.gantry.core.device.Ledger;
 import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.memory.MemoryPool;
 import dev.gantry.spi.ffi.NativeMemory;
+import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -21,7 +20,7 @@ final class Placement {
   private final boolean deviceMapsInPlace;
   private final InPlace inPlace;
   private final @Nullable FortranTypes types;
-private final @Nullable LongFunction<Ledger.Charge> quota;
+  private final @Nullable LongFunction<Ledger.Charge> quota;
 
   /** The flags of the mappings that this construct makes. */
   private int newFlags;
@@ -34,8 +33,9 @@ private final @Nullable LongFunction<Ledger.Charge> quota;
       MappingMessages messages,
       ProgramTraits program,
       boolean deviceMapsInPlace,
-      @Nullable FortranTypes types, @Nullable LongFunction<Ledger.Charge> quota) {
-this.quota = quota;
+      @Nullable FortranTypes types,
+      @Nullable LongFunction<Ledger.Charge> quota) {
+    this.quota = quota;
     this.types = types;
     this.table = table;
     this.messages = messages;
@@ -172,10 +172,10 @@ this.quota = quota;
         continue;
       }
       try {
-if (quota != null) {
-mapping.charge = quota.apply(mapping.sizeBytes());
-}
-if (construct.journal == null) {
+        if (quota != null) {
+          mapping.charge = quota.apply(mapping.sizeBytes());
+        }
+        if (construct.journal == null) {
           allocate(mapping, construct.reserve, pool);
         } else {
           allocateForTools(mapping, construct.reserve, pool, construct.journal.marginBytes());

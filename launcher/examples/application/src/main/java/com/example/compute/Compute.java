@@ -10,7 +10,6 @@ import dev.gantry.api.Program;
 import dev.gantry.api.Queue;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
@@ -82,11 +81,10 @@ public final class Compute {
   public String norm(String library) throws Throwable {
     MemorySegment norm = libraries.load(Path.of(library)).findOrThrow("norm");
     MethodHandle call =
-        Linker.nativeLinker()
-            .downcallHandle(
-                norm,
-                FunctionDescriptor.of(
-                    ValueLayout.JAVA_DOUBLE, ValueLayout.ADDRESS, ValueLayout.JAVA_INT));
+        libraries.function(
+            norm,
+            FunctionDescriptor.of(
+                ValueLayout.JAVA_DOUBLE, ValueLayout.ADDRESS, ValueLayout.JAVA_INT));
     try (Arena arena = Arena.ofConfined()) {
       return "the norm of (3, 4, 12) is "
           + (double) call.invokeExact(arena.allocateFrom(ValueLayout.JAVA_DOUBLE, 3, 4, 12), 3);

@@ -1,12 +1,12 @@
 package dev.gantry.driver.remote;
 
-import org.osgi.framework.BundleContext;
-import java.time.Duration;
 import dev.gantry.ErrorCode;
-import dev.gantry.lending.wire.Job;
 import dev.gantry.OffloadException;
+import dev.gantry.lending.wire.Job;
 import dev.gantry.lending.wire.ProcessEnd;
 import dev.gantry.spi.Settings;
+import java.time.Duration;
+import org.osgi.framework.BundleContext;
 
 /** Joins the job that mpiexec has started. A job that cannot be joined ends the process. */
 final class MpiJob {

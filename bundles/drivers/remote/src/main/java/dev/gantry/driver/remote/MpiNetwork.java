@@ -1,9 +1,8 @@
 package dev.gantry.driver.remote;
 
-import dev.gantry.lending.wire.Network;
-
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import dev.gantry.lending.wire.Network;
 import dev.gantry.mpi.Datatype;
 import dev.gantry.mpi.MpiAbi;
 import dev.gantry.spi.Settings;

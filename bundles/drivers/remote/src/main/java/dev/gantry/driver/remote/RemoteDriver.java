@@ -1,12 +1,10 @@
 package dev.gantry.driver.remote;
 
-import dev.gantry.lending.client.Cluster;
-import dev.gantry.lending.client.Loan;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.lending.wire.Job;
+import dev.gantry.lending.client.Cluster;
+import dev.gantry.lending.client.Loan;
 import dev.gantry.lending.wire.Offer;
 import dev.gantry.mpi.MpiAbi;
 import dev.gantry.spi.Device;

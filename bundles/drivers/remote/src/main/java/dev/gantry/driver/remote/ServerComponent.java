@@ -1,13 +1,11 @@
 package dev.gantry.driver.remote;
 
-import dev.gantry.lending.server.LentDevice;
-import dev.gantry.lending.server.Server;
-import dev.gantry.lending.server.ServingProcess;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
-import dev.gantry.lending.wire.Job;
+import dev.gantry.lending.server.LentDevice;
+import dev.gantry.lending.server.Server;
+import dev.gantry.lending.server.ServingProcess;
 import dev.gantry.lending.wire.Offer;
 import dev.gantry.lending.wire.ProcessEnd;
 import dev.gantry.spi.Driver;

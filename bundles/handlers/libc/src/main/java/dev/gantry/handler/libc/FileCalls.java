@@ -46,17 +46,18 @@ final class FileCalls {
       case Opcode.READ -> read(call);
       case Opcode.READ_LINE -> readLine(call);
       case Opcode.OPEN -> open(call);
-      case Opcode.CLOSE -> answerWithStream(call, fclose);
+      case Opcode.CLOSE -> answer(call, packet -> close(call, streamIn(call, packet, 0)));
       case Opcode.IS_AT_END -> answerWithStream(call, feof);
       case Opcode.HAS_ERROR -> answerWithStream(call, ferror);
       case Opcode.CLEAR_ERROR -> answerWithStream(call, clearerr);
       case Opcode.SEEK -> answerWithStream(call, fseek);
-      case Opcode.TELL -> answer(call, packet -> ftell.call(streamIn(packet, 0)));
+      case Opcode.TELL -> answer(call, packet -> ftell.call(streamIn(call, packet, 0)));
       case Opcode.FLUSH ->
           answer(
-              call, packet -> (int) fflush.call(packet.getLong(0) == 0 ? 0 : streamIn(packet, 0)));
+              call,
+              packet -> (int) fflush.call(packet.getLong(0) == 0 ? 0 : streamIn(call, packet, 0)));
       case Opcode.PUSH_BACK ->
-          answer(call, packet -> (int) ungetc.call(packet.getInt(0), streamIn(packet, 1)));
+          answer(call, packet -> (int) ungetc.call(packet.getInt(0), streamIn(call, packet, 1)));
       case Opcode.REMOVE -> answerEachString(call, remove);
       case Opcode.RENAME -> rename(call);
       default -> throw new IllegalArgumentException("it is not one of the C library's");
@@ -70,11 +71,12 @@ final class FileCalls {
   private void answerWithStream(Call call, NativeFunction function) {
     answer(
         call,
-        packet -> (int) function.call(streamIn(packet, 0), packet.getLong(1), packet.getLong(2)));
+        packet ->
+            (int) function.call(streamIn(call, packet, 0), packet.getLong(1), packet.getLong(2)));
   }
 
-  private long streamIn(Packet packet, int word) {
-    return stdio.stream(packet.getLong(word));
+  private long streamIn(Call call, Packet packet, int word) {
+    return stdio.stream(call, packet.getLong(word));
   }
 
   private void write(Call call, long[] streams) {
@@ -95,7 +97,7 @@ final class FileCalls {
       MemorySegment room = call.allocate(packet.getLong(0));
       data.add(
           room.asSlice(
-              0, fread.call(room.address(), 1, room.byteSize(), streamIn(packet, 1), 0, 0)));
+              0, fread.call(room.address(), 1, room.byteSize(), streamIn(call, packet, 1), 0, 0)));
     }
     call.sendBytes(data);
     call.send(packet -> packet.setLong(0, data.get(packet.lane()).byteSize()));
@@ -106,7 +108,7 @@ final class FileCalls {
     List<MemorySegment> lines = new ArrayList<>();
     for (Packet packet : call.receive()) {
       MemorySegment room = call.allocate(packet.getInt(0));
-      long line = fgets.call(room.address(), room.byteSize(), streamIn(packet, 1));
+      long line = fgets.call(room.address(), room.byteSize(), streamIn(call, packet, 1));
       lines.add(room.asSlice(0, line == 0 ? 0 : strlen.call(line) + 1));
     }
     call.sendBytes(lines);
@@ -118,8 +120,14 @@ final class FileCalls {
         call,
         packet -> {
           MemorySegment mode = call.allocate(packet.bytes().byteSize()).copyFrom(packet.bytes());
-          return fopen.call(paths.get(packet.lane()).address(), mode.address());
+          return OwnStreams.opened(
+              call, fopen.call(paths.get(packet.lane()).address(), mode.address()));
         });
+  }
+
+  private int close(Call call, long stream) {
+    OwnStreams.closing(call, stream);
+    return (int) fclose.call(stream);
   }
 
   private void rename(Call call) {

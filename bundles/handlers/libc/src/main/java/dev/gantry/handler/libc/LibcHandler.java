@@ -88,9 +88,10 @@ public final class LibcHandler implements Handler {
           prints.print(call, stdio.sameForAll(call, Stdio.STDOUT));
       case Opcode.PRINT_STDERR, Opcode.PRINT_STDERR_PACKED ->
           prints.print(call, stdio.sameForAll(call, Stdio.STDERR));
-      case Opcode.PRINT, Opcode.PRINT_PACKED -> prints.print(call, stdio.receiveStreams(call));
+      case Opcode.PRINT, Opcode.PRINT_PACKED ->
+          OwnStreams.serving(call, () -> prints.print(call, stdio.receiveStreams(call)));
       case Opcode.FORMAT, Opcode.FORMAT_PACKED -> prints.format(call);
-      default -> files.serve(call);
+      default -> OwnStreams.serving(call, () -> files.serve(call));
     }
   }
 
@@ -101,6 +102,10 @@ public final class LibcHandler implements Handler {
   }
 
   private static void callHostFunction(Call call) {
+    if (OwnStreams.isIsolated(call)) {
+      throw new OffloadException(
+          ErrorCode.UNSUPPORTED, "an isolated kernel cannot call a host function by its address");
+    }
     List<MemorySegment> arguments = call.receiveBytes();
     call.reply(
         packet -> {

@@ -29,22 +29,26 @@ final class Stdio {
   }
 
   /** Returns the {@code FILE} that a kernel means. */
-  long stream(long word) {
+  long stream(Call call, long word) {
     if (word == 0) {
       throw new OffloadException(ErrorCode.INVALID_NULL_POINTER, "the stream is null");
     }
     int tag = (int) word & TAG_BITS;
-    return tag == 0 ? word : NativeMemory.getLong(standard[tag - 1]);
+    if (tag != 0) {
+      return NativeMemory.getLong(standard[tag - 1]);
+    }
+    OwnStreams.require(call, word);
+    return word;
   }
 
   long[] sameForAll(Call call, int tag) {
     long[] streams = new long[call.lanes()];
-    Arrays.fill(streams, stream(tag));
+    Arrays.fill(streams, stream(call, tag));
     return streams;
   }
 
   long[] receiveStreams(Call call) {
-    return call.receive().stream().mapToLong(packet -> stream(packet.getLong(0))).toArray();
+    return call.receive().stream().mapToLong(packet -> stream(call, packet.getLong(0))).toArray();
   }
 
   /** Returns how many bytes were written. No other thread's come between them. */
