@@ -8,6 +8,7 @@ import dev.gantry.openmp.OpenMpRuntime;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.LongFunction;
@@ -22,9 +23,6 @@ import org.osgi.framework.FrameworkUtil;
 final class BundleCalls {
   /** A binary as the C library has announced it. */
   record Announced(long descriptor, String path) {}
-
-  /** The program that this thread is loading or calling. */
-  final ThreadLocal<@Nullable BundleProgram> current = new ThreadLocal<>();
 
   private final OpenMpRuntime settings;
   private final DeviceRegistry registry;
@@ -114,7 +112,7 @@ final class BundleCalls {
     BundleProgram first = null;
     int owners = 0;
     for (BundleProgram program : programs) {
-      if (program.owns(caller) && owners++ == 0) {
+      if (program.owns(caller) && (owners++ == 0 || Objects.requireNonNull(first).hasEnded())) {
         first = program;
       }
     }
@@ -122,7 +120,9 @@ final class BundleCalls {
       return first;
     }
     BundleProgram chosen =
-        Optional.ofNullable(current.get()).or(this::programOnStack).orElse(first);
+        Optional.ofNullable(BundleProgram.calledByThisThread())
+            .or(this::programOnStack)
+            .orElse(first);
     if (chosen == null && programs.size() == 1) {
       chosen = programs.stream().findAny().orElse(null);
     }
@@ -140,7 +140,10 @@ final class BundleCalls {
                     .map(frame -> FrameworkUtil.getBundle(frame.getDeclaringClass()))
                     .flatMap(
                         bundle ->
-                            programs.stream().filter(program -> program.bundle.equals(bundle)))
+                            programs.stream()
+                                .filter(
+                                    program ->
+                                        program.bundle.equals(bundle) && !program.hasEnded()))
                     .findFirst());
   }
 }

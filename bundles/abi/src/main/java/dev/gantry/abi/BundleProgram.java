@@ -7,7 +7,7 @@ import dev.gantry.core.tenant.Tenant;
 import dev.gantry.openmp.BundlePrograms;
 import dev.gantry.spi.ffi.NativeMemory;
 import java.time.Duration;
-import java.util.ArrayList;
+import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -76,15 +76,15 @@ final class BundleProgram implements BundlePrograms.Program {
     }
   }
 
+  /** The programs that a thread is loading or calling, the innermost first. */
+  private static final ThreadLocal<@Nullable ArrayDeque<BundleProgram>> CALLED =
+      new ThreadLocal<>();
+
   final Bundle bundle;
 
   private final BundleCalls owner;
   private final Tenant tenant;
   private final LongFunction<long[]> code;
-
-  /** What the thread was calling before each of its calls that are under way. */
-  private final ThreadLocal<List<@Nullable BundleProgram>> outer =
-      ThreadLocal.withInitial(ArrayList::new);
 
   // Written under this.
   /** The begin and end of each of its libraries. */
@@ -93,7 +93,7 @@ final class BundleProgram implements BundlePrograms.Program {
   private volatile @Nullable Run run;
   private volatile @Nullable OffloadException failure;
   private int callsUnderWay;
-  private boolean ended;
+  private volatile boolean ended;
 
   BundleProgram(BundleCalls owner, Bundle bundle, Tenant tenant, LongFunction<long[]> code) {
     this.owner = owner;
@@ -142,16 +142,14 @@ final class BundleProgram implements BundlePrograms.Program {
       }
       callsUnderWay++;
     }
-    outer.get().add(owner.current.get());
-    owner.current.set(this);
+    ArrayDeque<BundleProgram> called = Objects.requireNonNullElseGet(CALLED.get(), ArrayDeque::new);
+    called.push(this);
+    CALLED.set(called);
   }
 
   @Override
   public void endCall() {
-    owner.current.set(outer.get().removeLast());
-    if (outer.get().isEmpty()) {
-      outer.remove();
-    }
+    Objects.requireNonNull(CALLED.get()).pop();
     OffloadException cause;
     Run spent = null;
     synchronized (this) {
@@ -190,6 +188,15 @@ final class BundleProgram implements BundlePrograms.Program {
   @Override
   public void forget() {
     owner.forget(this);
+  }
+
+  static @Nullable BundleProgram calledByThisThread() {
+    ArrayDeque<BundleProgram> called = CALLED.get();
+    return called == null ? null : called.peek();
+  }
+
+  boolean hasEnded() {
+    return ended;
   }
 
   /** Returns what the C library takes from Java. */
@@ -260,7 +267,7 @@ final class BundleProgram implements BundlePrograms.Program {
     boolean willThrow;
     boolean isNews;
     synchronized (this) {
-      willThrow = equals(owner.current.get()) || (onNativeThread && callsUnderWay > 0);
+      willThrow = equals(calledByThisThread()) || (onNativeThread && callsUnderWay > 0);
       isNews = willThrow ? failure == null : !ended;
       failure = Objects.requireNonNullElse(failure, cause);
       ended |= !willThrow;

@@ -6,7 +6,6 @@ import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Set;
 import java.util.jar.JarFile;
 import java.util.stream.Stream;
@@ -46,7 +45,7 @@ final class WorkerBundles {
     this.components = components;
     install(own.adapt(BundleWiring.class), false);
     started.add(own);
-    run(driver);
+    run(context, driver, true);
     if (!configurations.isEmpty()) {
       Stream.of(context.getBundles())
           .filter(bundle -> provides(bundle, CONFIGURATION_ADMIN))
@@ -76,30 +75,38 @@ final class WorkerBundles {
   }
 
   /**
-   * Takes a bundle that has to run, with those whose services it uses. A worker has Gantry's own.
+   * Takes a bundle that has to run, with those that its components have references to. Only for the
+   * driver do all services count, as a bundle like Configuration Admin uses half the container's.
    */
-  private void run(Bundle bundle) {
-    if (bundle.getBundleId() == 0 || !vendors.add(bundle)) {
+  private void run(BundleContext context, Bundle bundle, boolean isDriver) {
+    boolean isRuntime =
+        bundle.getBundleId() == 0
+            || "runtime".equals(bundle.getHeaders("").get(Constants.BUNDLE_CATEGORY));
+    if (isRuntime || !vendors.add(bundle)) {
       return;
     }
-    install(bundle.adapt(BundleWiring.class), true);
-    for (ServiceReference<?> service :
-        Objects.requireNonNullElse(bundle.getServicesInUse(), new ServiceReference<?>[0])) {
-      Bundle provider = service.getBundle();
-      if (provider != null
-          && !"runtime".equals(provider.getHeaders("").get(Constants.BUNDLE_CATEGORY))) {
-        run(provider);
-      }
+    install(bundle.adapt(BundleWiring.class), isDriver);
+    List<@Nullable Bundle> providers = new ArrayList<>();
+    if (isDriver) {
+      servicesOf(bundle.getServicesInUse()).forEach(service -> providers.add(service.getBundle()));
     }
-    started.add(bundle);
     for (ComponentDescriptionDTO description : components.getComponentDescriptionDTOs(bundle)) {
       for (ComponentConfigurationDTO component :
           components.getComponentConfigurationDTOs(description)) {
         if (component.properties.containsKey(Constants.SERVICE_PID)) {
           configurations.add(new HashMap<>(component.properties));
         }
+        Stream.of(component.satisfiedReferences)
+            .flatMap(reference -> Stream.of(reference.boundServices))
+            .forEach(service -> providers.add(context.getBundle(service.bundle)));
       }
     }
+    for (Bundle provider : providers) {
+      if (provider != null) {
+        run(context, provider, false);
+      }
+    }
+    started.add(bundle);
   }
 
   /** A container wires optional imports to much that a library can do without. */
@@ -133,10 +140,13 @@ final class WorkerBundles {
   }
 
   private static boolean provides(Bundle bundle, String type) {
-    return Stream.of(
-            Objects.requireNonNullElse(bundle.getRegisteredServices(), new ServiceReference<?>[0]))
+    return servicesOf(bundle.getRegisteredServices())
         .anyMatch(
             service ->
                 List.of((String[]) service.getProperty(Constants.OBJECTCLASS)).contains(type));
+  }
+
+  private static Stream<ServiceReference<?>> servicesOf(ServiceReference<?> @Nullable [] services) {
+    return services == null ? Stream.empty() : Stream.of(services);
   }
 }

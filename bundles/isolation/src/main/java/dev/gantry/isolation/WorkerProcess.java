@@ -6,6 +6,8 @@ import dev.gantry.core.device.Worker;
 import dev.gantry.core.observe.LongWork;
 import dev.gantry.lending.client.LocalLink;
 import dev.gantry.spi.Device;
+import dev.gantry.spi.ffi.NativeFunction;
+import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -161,6 +163,7 @@ final class WorkerProcess implements Worker {
         kill();
       }
       int status = awaitExit(started);
+      removeLibompsMark(started.pid());
       Optional<String> refusal = afterEnd.isDone() ? Optional.empty() : folder.failure();
       link.fail(work -> refusal.orElseGet(() -> describeEnd(work, status)));
     } catch (IOException failure) {
@@ -190,6 +193,12 @@ final class WorkerProcess implements Worker {
     if (started != null) {
       started.toHandle().destroyForcibly();
     }
+  }
+
+  /** libomp leaves this to its exit handler, which a worker never gets to run. */
+  private static void removeLibompsMark(long pid) {
+    int user = (int) NativeFunction.libc("getuid").call(0);
+    new File("/dev/shm/__KMP_REGISTERED_LIB_" + pid + "_" + user).delete();
   }
 
   private static int awaitExit(Process process) {

@@ -4,11 +4,13 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.api.OpenMpLibraries;
 import dev.gantry.itests.Checkout;
+import java.io.File;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
@@ -22,6 +24,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.osgi.framework.Bundle;
 
@@ -120,11 +123,16 @@ public class OpenMpBundlesIT extends TenantTestBase {
   public void anIsolatedRegionThatCrashesOrHangsIsAnException() throws Throwable {
     configure(Map.of(ISOLATION, "on", TIMEOUT, "2"));
     User user = new User("com.example.rogue");
+    assertEquals(10, user.sumOf(10));
+    String libompsMark =
+        "__KMP_REGISTERED_LIB_" + workersOf("com.example.rogue").getFirst().pid() + "_";
     assertFinds(
         "regions.c:\\d+.*_crash_l\\d+ has ended its worker with a segmentation fault",
         user.failureOf("crash"));
     assertFinds("_hang_l\\d+ was ended: it has run for more than 2 s", user.failureOf("hang"));
     assertEquals(10, user.sumOf(10));
+    assertTrue(
+        Stream.of(new File("/dev/shm").list()).noneMatch(name -> name.startsWith(libompsMark)));
     driver("host").stop();
     assertFinds(
         "does not run in the container, but no device",

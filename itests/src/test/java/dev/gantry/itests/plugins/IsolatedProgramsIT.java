@@ -77,7 +77,7 @@ class IsolatedProgramsIT extends PluginTestBase {
 
   @Test
   void aVendorsDriverRunsThereWithItsLibraryItsConfigurationAndTheSettings() throws IOException {
-    plugin("install", vendorsDriver("true"), PluginJar.GSON).succeeded();
+    plugin("install", TellingDriver.jar(folder, "true"), PluginJar.GSON).succeeded();
     Path settings = Files.createDirectories(folder.resolve("config/gantry"));
     Files.writeString(settings.resolve("com.vendor.cfg"), "licence = 1234");
     Files.writeString(settings.resolve("dev.gantry.cfg"), "gantry.pool.limit = 7M");
@@ -88,7 +88,7 @@ class IsolatedProgramsIT extends PluginTestBase {
 
   @Test
   void aDriverThatFailsThereIsNotUsedHereInstead() throws IOException {
-    plugin("install", vendorsDriver("tenant == null"), PluginJar.GSON).succeeded();
+    plugin("install", TellingDriver.jar(folder, "tenant == null"), PluginJar.GSON).succeeded();
     Files.writeString(
         Files.createDirectories(folder.resolve("config/gantry")).resolve("com.vendor.cfg"),
         "licence = 1");
@@ -109,35 +109,6 @@ class IsolatedProgramsIT extends PluginTestBase {
           }
         }
         """);
-  }
-
-  /** Opening its device fails, with what the driver has been given. */
-  private Path vendorsDriver(String hasHardware) {
-    return new PluginJar("vendor", "1.0.0")
-        .type(
-            """
-            import dev.gantry.*;
-            import dev.gantry.spi.*;
-            import java.util.*;
-            @Component(property = Driver.NAME + "=own", configurationPid = "com.vendor", configurationPolicy = ConfigurationPolicy.REQUIRE)
-            public class Main implements Driver {
-              final String tenant = System.getProperty("gantry.tenant");
-              final String given;
-              @Activate public Main(Map<String, Object> configuration, @Reference Settings settings, @Reference Log log) {
-                given = new com.google.gson.Gson().toJson(
-                    new Object[] {configuration.get("licence"), settings.text("GANTRY_POOL_LIMIT").orElse(""), tenant});
-              }
-              public List<DeviceInfo> devices() {
-                if (!(%s)) throw new OffloadException(ErrorCode.NOT_FOUND, "no hardware");
-                return List.of(new DeviceInfo(0, "own-0", "", "", DeviceInfo.Kind.GPU, "own", 1 << 20, 1, false, Map.of()));
-              }
-              public boolean accepts(DeviceInfo device, DeviceImage image) { return false; }
-              public Device open(DeviceInfo device) { throw new OffloadException(ErrorCode.UNSUPPORTED, given); }
-            }
-            """
-                .formatted(hasHardware))
-        .against(PluginJar.GSON)
-        .in(folder);
   }
 
   private void assertLeavesNothing() {

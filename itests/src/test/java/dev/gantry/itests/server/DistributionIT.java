@@ -84,7 +84,7 @@ class DistributionIT {
     karaf.expect("kernels", "saxpy");
     karaf.expect(Manual.quote("gantry:tenants"), "^compute-application +in workers");
     karaf.expect("workers", "^compute-application +host +\\d+");
-    karaf.expect(Manual.quote("gantry:kill").replace("TENANT", "nobody"), "no worker has");
+    karaf.expect(Manual.quote("gantry:kill TENANT").replace("TENANT", "nobody"), "no worker has");
     assertTrue(Files.readString(karaf.home.resolve("README.md")).startsWith("# Gantry"));
     karaf.expect(
         Manual.quote("gantry:drain").replace("TARGET [SECONDS]", "host-3 5"), "host-3 is drained");

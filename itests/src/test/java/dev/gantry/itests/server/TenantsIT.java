@@ -8,6 +8,7 @@ import dev.gantry.api.Gantry;
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Gpu;
 import dev.gantry.itests.plugins.PluginJar;
+import dev.gantry.itests.plugins.TellingDriver;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,6 +19,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -96,6 +98,21 @@ class TenantsIT {
       assertEquals(1, workers.size());
     }
     assertFalse(workers.getFirst().isAlive());
+  }
+
+  @Test
+  void aVendorsDriverGetsItsConfigurationAndNoneOfKarafsServers() throws Exception {
+    Path home = Karaf.unpack(folder, "gantry-karaf-" + Checkout.VERSION);
+    Files.writeString(home.resolve("etc/com.vendor.cfg"), "licence = 1234");
+    for (Path jar : List.of(tenant("user"), TellingDriver.jar(folder, "true"), PluginJar.GSON)) {
+      Files.copy(jar, home.resolve("deploy").resolve(jar.getFileName()));
+    }
+    try (Karaf karaf = new Karaf(folder, home, home + "/bin/karaf", "")) {
+      karaf.await("user:open own", "^cannot open own-0: .\"1234\",\"\",\"user\"");
+      String bundles =
+          Files.readString(Path.of("/proc/" + karaf.workers().getFirst().pid() + "/cmdline"));
+      assertFalse(bundles.matches("(?s).*\\d-org.apache.(karaf|felix.http|sshd).*"), bundles);
+    }
   }
 
   private static void assertFlat(Map<String, Long> warm, Map<String, Long> last) {

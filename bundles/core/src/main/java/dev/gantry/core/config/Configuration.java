@@ -10,7 +10,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -47,7 +46,7 @@ record Configuration(
   static Map<String, String> textsOf(Map<String, Object> properties) {
     Map<String, String> texts = new TreeMap<>();
     for (Map.Entry<String, Object> entry : properties.entrySet()) {
-      String key = clean(entry.getKey().replaceFirst(MARK, ""));
+      String key = isForeign(entry.getKey()) ? "" : clean(entry.getKey().replaceFirst(MARK, ""));
       if (!key.isEmpty() && !isForeign(key)) {
         Object value = entry.getValue();
         texts.put(
@@ -90,7 +89,7 @@ record Configuration(
       try {
         Optional<Setting> setting = find(name, declared);
         if (setting.isPresent()) {
-          requireWhole(name, entry.getValue(), texts.keySet(), declared);
+          requireWhole(name, entry.getValue(), texts, declared);
           next.accepted.put(name, setting.get().checked(name, entry.getValue()));
         } else {
           next.undeclared.put(name, entry.getValue());
@@ -140,18 +139,23 @@ record Configuration(
 
   /** The rest of a list whose line was broken without a backslash turns up as another key. */
   private static void requireWhole(
-      String name, String value, Set<String> keys, List<Setting> declared) {
-    if (Limit.called(name).isPresent() && (value.isBlank() || value.endsWith(","))) {
-      for (String key : keys) {
-        if (declared.stream().noneMatch(each -> each.isCalled(Setting.nameOf(key)))) {
-          throw new OffloadException(
-              ErrorCode.INVALID_VALUE,
-              "it breaks off, and "
-                  + key
-                  + " is no setting; end a line with a backslash to go on in the next");
-        }
-      }
+      String name, String value, Map<String, String> texts, List<Setting> declared) {
+    Limit limit = Limit.called(name).orElse(null);
+    if (limit == null || !(value.isEmpty() || value.endsWith(","))) {
+      return;
     }
+    texts.forEach(
+        (key, rest) -> {
+          boolean goesOn =
+              limit.canRead(key) || (!value.isEmpty() && limit.canRead(key + "=" + rest));
+          if (goesOn && declared.stream().noneMatch(each -> each.isCalled(Setting.nameOf(key)))) {
+            throw new OffloadException(
+                ErrorCode.INVALID_VALUE,
+                "it breaks off, and "
+                    + key
+                    + " is no setting; end a line with a backslash to go on in the next");
+          }
+        });
   }
 
   private static String clean(String text) {

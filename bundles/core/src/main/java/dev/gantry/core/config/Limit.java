@@ -78,6 +78,15 @@ public enum Limit {
     return new Values(text, Objects.requireNonNullElse(values.remove(""), UNSET), values);
   }
 
+  boolean canRead(String text) {
+    try {
+      read(text);
+      return true;
+    } catch (OffloadException refused) {
+      return false;
+    }
+  }
+
   private long valueOf(String value, String text) {
     Settings one = new Settings(_ -> value);
     if (this != ISOLATION && value.equalsIgnoreCase("none")) {

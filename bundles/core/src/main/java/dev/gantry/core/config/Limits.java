@@ -29,6 +29,15 @@ public final class Limits {
     return bytes == Limit.UNSET ? Limit.NONE : bytes;
   }
 
+  /** Likewise, but gives 0 for one that cannot be read. */
+  public long quotaOrZero(String bundleName) {
+    try {
+      return quotaBytes(bundleName);
+    } catch (OffloadException unreadable) {
+      return 0;
+    }
+  }
+
   /** Where that cannot be read, it isolates: that refuses nothing, and is the safe side. */
   public boolean isolates(String bundleName) {
     try {

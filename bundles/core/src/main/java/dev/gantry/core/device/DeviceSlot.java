@@ -5,7 +5,6 @@ import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.concurrent.Deadline;
-import dev.gantry.core.concurrent.Releases;
 import dev.gantry.core.observe.Log;
 import dev.gantry.core.observe.Meter;
 import dev.gantry.core.observe.Topic;
@@ -14,8 +13,6 @@ import dev.gantry.core.rpc.RpcRegistry;
 import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Driver;
-import dev.gantry.spi.Handover;
-import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -24,12 +21,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/**
- * The place of one device. It outlives its driver, so device numbers never change. The methods that
- * change its driver are called under the lock of {@link DriverChanges}.
- */
+/** The place of one device. It outlives its driver, so device numbers never change. */
 public final class DeviceSlot {
   final DeviceGate gate = new DeviceGate();
+  final SlotChanges changes;
 
   private final int number;
   private final String driverName;
@@ -78,22 +73,24 @@ public final class DeviceSlot {
     this.rpc = rpc;
     driverBundleId = first.bundleId;
     shared = this;
+    changes = new SlotChanges(this, log);
     workplace = null;
   }
 
   /** Makes a tenant's stand-in for a slot. Its kernels reach only the memory that it allocates. */
-  DeviceSlot(DeviceSlot shared, Workplace workplace, Driver worker) {
+  DeviceSlot(DeviceSlot shared, Workplace workplace, Driver worker, long maxIdleBytes) {
     number = shared.number;
     driverName = shared.driverName;
     backend = shared.backend;
     formats = shared.formats;
-    idleLimitBytes = shared.idleLimitBytes;
+    idleLimitBytes = Math.min(shared.idleLimitBytes, maxIdleBytes);
     log = shared.log;
     rpc = shared.rpc;
     info = Workplace.seenFromOutside(shared.info);
     driver = worker;
     this.shared = shared;
     this.workplace = workplace;
+    changes = new SlotChanges(this, log);
   }
 
   public DeviceSlot shared() {
@@ -338,113 +335,12 @@ public final class DeviceSlot {
     }
   }
 
-  /**
-   * Gets a device that is at rest ready for another version of its driver.
-   *
-   * @param undo gets what has to be run if the result never is
-   */
-  Runnable prepareHandover(Driver successor, DeviceInfo listed, List<Runnable> undo) {
-    OpenDevice device = open;
-    if (device == null) {
-      return () -> setDriver(successor);
-    }
-    Device opened = successor.open(listed);
-    Runnable discard =
-        () -> opened.extension(Handover.class).ifPresentOrElse(Handover::abandon, opened::close);
-    undo.add(discard);
-    Runnable handover = device.prepareHandover(opened);
-    if (handover == null && !holdings().isEmpty()) {
-      throw new OffloadException(
-          ErrorCode.UNSUPPORTED,
-          "the two versions cannot hand over, and " + info.uid() + " holds " + holdings());
-    }
-    return () -> {
-      setDriver(successor);
-      if (handover != null) {
-        handover.run();
-      } else {
-        discard.run();
-        endDevice(OpenDevice::close);
-      }
-    };
-  }
-
-  /** Ends a slot that is at rest and holds nothing. */
-  void close() {
-    setDriver(null);
-    gate.moveTo(SlotState.CLOSED);
-    endDevice(OpenDevice::close);
-    gate.endChange();
-  }
-
-  /** Makes all calls fail because the driver has gone. {@link #endLost} follows. */
-  void markLost() {
-    setDriver(null);
-    gate.moveTo(SlotState.LOST);
-  }
-
-  /** Releases a lost device, but nothing that a kernel or the host may still touch. */
-  void endLost(Deadline deadline) {
-    boolean atRest = awaitRest(deadline);
-    if (atRest) {
-      reporting(this::retire);
-    }
-    endDevice(
-        device -> {
-          if (atRest && !device.allocations().anyUsedByHost()) {
-            device.close();
-            return;
-          }
-          if (atRest) {
-            device.disown();
-          }
-          log.warning(
-              "the "
-                  + driverName
-                  + " driver stopped while "
-                  + info.uid()
-                  + " was in use, so that device's memory stays allocated");
-        });
-    gate.endChange();
-  }
-
-  /** Releases a stand-in whose worker has ended, and returns what was open there, if anything. */
-  @Nullable OpenDevice endWithWorker(Deadline deadline) {
-    OpenDevice device;
-    boolean atRest = awaitRest(deadline);
-    if (atRest) {
-      reporting(this::retire);
-    }
-    synchronized (this) {
-      device = open;
-      open = null;
-    }
-    if (device != null) {
-      // Queues of other devices may still use its memory, so releases wait for those.
-      reporting(
-          atRest
-              ? () -> Releases.all(device::close, device.queues()::reclaim)
-              : device.queues()::deviceGone);
-      if (!atRest) {
-        Objects.requireNonNull(device.worker()).discardMemory();
-      }
-    }
-    gate.endChange();
-    return device;
-  }
-
   long driverBundleId() {
     return driverBundleId;
   }
 
   void setDriverBundleId(long bundleId) {
     driverBundleId = bundleId;
-  }
-
-  /** Gives a vacant slot to a driver of the same name. The device starts empty. */
-  void refill(Driver successor) {
-    setDriver(successor);
-    gate.moveTo(SlotState.ACTIVE);
   }
 
   /** Lets a new call have a fresh worker, if the last one has just ended. */
@@ -454,7 +350,14 @@ public final class DeviceSlot {
     }
   }
 
-  private synchronized void setDriver(@Nullable Driver next) {
+  /** Returns the open device, if there is one, which the slot then no longer has. */
+  synchronized @Nullable OpenDevice takeOpen() {
+    OpenDevice device = open;
+    open = null;
+    return device;
+  }
+
+  synchronized void setDriver(@Nullable Driver next) {
     driver = next;
   }
 
@@ -463,25 +366,6 @@ public final class DeviceSlot {
     if (fault != null) {
       gate.leave();
       throw new OffloadException(fault.code(), fault.getMessage());
-    }
-  }
-
-  private void endDevice(Consumer<OpenDevice> end) {
-    OpenDevice device;
-    synchronized (this) {
-      device = open;
-      open = null;
-    }
-    if (device != null) {
-      reporting(() -> Releases.all(() -> end.accept(device), device.queues()::deviceGone));
-    }
-  }
-
-  private void reporting(Runnable release) {
-    try {
-      release.run();
-    } catch (RuntimeException | LinkageError failure) {
-      log.error(OffloadException.from(failure).within("cannot close " + info.uid()));
     }
   }
 

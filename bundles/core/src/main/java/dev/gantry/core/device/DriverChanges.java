@@ -101,9 +101,9 @@ public final class DriverChanges {
     roster.changeLock.lock();
     try {
       for (DriverMember member : roster.members(stopping)) {
-        member.slots.forEach(DeviceSlot::markLost);
+        member.slots.forEach(slot -> slot.changes.markLost());
         Deadline deadline = Deadline.after(FORCED_LIMIT);
-        member.slots.forEach(slot -> slot.endLost(deadline));
+        member.slots.forEach(slot -> slot.changes.endLost(deadline));
         roster.forget(member);
       }
     } finally {
@@ -182,13 +182,13 @@ public final class DriverChanges {
                       new OffloadException(
                           ErrorCode.NOT_FOUND,
                           "the new version does not offer " + slot.info().uid()));
-      steps.add(slot.prepareHandover(successor.driver, same, undo));
+      steps.add(slot.changes.prepareHandover(successor.driver, same, undo));
     }
     steps.add(() -> roster.succeed(member, successor));
   }
 
   private void close(DriverMember member) {
-    member.slots.forEach(DeviceSlot::close);
+    member.slots.forEach(slot -> slot.changes.close());
     roster.forget(member);
   }
 

@@ -243,7 +243,7 @@ public final class DriverRoster {
         member.slots.add(addSlot(member, info, limit));
       } else if (slot.isVacant()) {
         slot.setDriverBundleId(member.bundleId);
-        slot.refill(member.driver);
+        slot.changes.refill(member.driver);
         member.slots.add(slot);
       }
     }

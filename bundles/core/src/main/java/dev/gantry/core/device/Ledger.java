@@ -125,7 +125,7 @@ public final class Ledger {
                       each.buffers,
                       each.bytes,
                       each.pinnedBytes,
-                      shownQuota(each.owner)))
+                      limits.quotaOrZero(each.owner)))
           .toList();
     }
   }
@@ -160,7 +160,8 @@ public final class Ledger {
     long quotaBytes = limits.quotaBytes(owner);
     if (quotaBytes == Limit.NONE || sizeBytes <= quotaBytes - bytes) {
       if (own == null) {
-        accounts.add(own = new Account(bundleId, owner, slot));
+        own = new Account(bundleId, owner, slot);
+        accounts.add(own);
       }
       Charge charge = new Charge(own, sizeBytes, kind == MemoryKind.PINNED ? sizeBytes : 0);
       own.buffers++;
@@ -180,13 +181,5 @@ public final class Ledger {
             ? ""
             : "; " + closedBytes + " are in closed buffers that queued work still uses";
     throw slot.counting(new OffloadException(ErrorCode.OUT_OF_RESOURCES, refusal + closed));
-  }
-
-  private long shownQuota(String owner) {
-    try {
-      return limits.quotaBytes(owner);
-    } catch (OffloadException unreadable) {
-      return 0;
-    }
   }
 }

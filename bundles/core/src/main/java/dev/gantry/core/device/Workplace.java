@@ -35,6 +35,12 @@ public final class Workplace {
     /** See {@link Worker.Starter#start}. */
     Worker startWorker(long driverBundleId, String driverName, Runnable afterEnd);
 
+    /**
+     * Returns how much freed memory a worker may keep for reuse, at most. No other tenant can have
+     * that.
+     */
+    long idleLimitBytes();
+
     /** Comes once for each worker that has ended before its workplace was closed. */
     void lost(String driverName, OffloadException cause);
   }
@@ -136,7 +142,9 @@ public final class Workplace {
     }
     lock.lock();
     try {
-      known = standIns.computeIfAbsent(shared, _ -> new DeviceSlot(shared, this, shift));
+      known =
+          standIns.computeIfAbsent(
+              shared, _ -> new DeviceSlot(shared, this, shift, employer.idleLimitBytes()));
       shared.standIns().add(known);
       return known;
     } finally {
@@ -218,10 +226,10 @@ public final class Workplace {
         return;
       }
       lastLoss = Objects.requireNonNull(Objects.requireNonNull(ended.worker).loss());
-      standIns.values().forEach(DeviceSlot::markLost);
+      standIns.values().forEach(standIn -> standIn.changes.markLost());
       Deadline deadline = Deadline.after(REST_LIMIT);
       for (DeviceSlot standIn : standIns.values()) {
-        OpenDevice device = standIn.endWithWorker(deadline);
+        OpenDevice device = standIn.changes.endWithWorker(deadline);
         if (device != null) {
           ended.lost.add(device);
         }
@@ -230,7 +238,7 @@ public final class Workplace {
       if (!closed) {
         employer.lost(driverName, lastLoss);
         Shift next = new Shift();
-        standIns.values().forEach(standIn -> standIn.refill(next));
+        standIns.values().forEach(standIn -> standIn.changes.refill(next));
         shift = next;
       }
     } finally {

@@ -186,6 +186,11 @@ public final class Tenant implements QueueOwner, Workplace.Employer {
   }
 
   @Override
+  public long idleLimitBytes() {
+    return tenants.limits.quotaOrZero(name);
+  }
+
+  @Override
   public void lost(String driverName, OffloadException cause) {
     losses.incrementAndGet();
     report("its " + driverName + " devices were lost: " + cause.getMessage());
