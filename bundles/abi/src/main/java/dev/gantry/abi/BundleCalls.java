@@ -60,7 +60,7 @@ final class BundleCalls {
   }
 
   long call(long word, long a, long b, long c, long d, long e) {
-    int operation = (int) word & Operation.BITS;
+    int operation = (int) (word & Operation.BITS);
     switch (operation) {
       case Operation.REGISTER -> announce(a, NativeMemory.getString(b));
       case Operation.UNREGISTER -> {

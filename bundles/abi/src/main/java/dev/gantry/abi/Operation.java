@@ -49,9 +49,9 @@ final class Operation {
   static final int FAIL = 36;
 
   // In a container, the operation's word also says where the call comes from.
-  static final int BITS = 0xFF;
-  static final int FROM_NATIVE_THREAD = 0x100;
-  static final int CALLER_SHIFT = 16;
+  static final long BITS = 0xFF;
+  static final long FROM_NATIVE_THREAD = 0x100;
+  static final byte CALLER_SHIFT = 16;
 
   /** The routine failed, and the message has been written. */
   static final long FAILED = -1;

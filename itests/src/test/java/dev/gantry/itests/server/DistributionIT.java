@@ -78,7 +78,7 @@ class DistributionIT {
   }
 
   private void takesTheManualsCommands(Karaf karaf) throws Exception {
-    karaf.expect("drivers", "host");
+    karaf.expect(Manual.quote("gantry:drivers"), "host");
     karaf.expect("handlers", "^dev.gantry.handler.libc");
     karaf.expect(Manual.quote("gantry:memory"), "^compute-application +host-0");
     karaf.expect("kernels", "saxpy");

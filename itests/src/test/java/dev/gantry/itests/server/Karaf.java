@@ -25,6 +25,7 @@ final class Karaf implements AutoCloseable {
   private final Path console;
   private final Process process;
   private int typed;
+  private int wantedStatus;
 
   /**
    * Runs commands in a folder, of which the last is Karaf.
@@ -101,6 +102,11 @@ final class Karaf implements AutoCloseable {
         .toList();
   }
 
+  /** Says how the shutdown is to end. */
+  void expectStatus(int status) {
+    wantedStatus = status;
+  }
+
   String log() {
     return Outcome.of(home, "cat", "data/log/karaf.log").out();
   }
@@ -111,7 +117,7 @@ final class Karaf implements AutoCloseable {
       process.outputWriter().append("system:shutdown -f\n").flush();
       process.onExit().completeOnTimeout(process, 60, TimeUnit.SECONDS).join();
       assertFalse(process.isAlive(), this::story);
-      assertEquals(0, process.exitValue(), this::story);
+      assertEquals(wantedStatus, process.exitValue(), this::story);
     } finally {
       process.descendants().forEach(ProcessHandle::destroyForcibly);
       process.destroyForcibly();

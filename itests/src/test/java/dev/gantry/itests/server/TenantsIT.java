@@ -10,6 +10,7 @@ import dev.gantry.itests.Gpu;
 import dev.gantry.itests.plugins.PluginJar;
 import dev.gantry.itests.plugins.TellingDriver;
 import java.io.IOException;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
@@ -113,6 +114,19 @@ class TenantsIT {
           Files.readString(Path.of("/proc/" + karaf.workers().getFirst().pid() + "/cmdline"));
       assertFalse(bundles.matches("(?s).*\\d-org.apache.(karaf|felix.http|sshd).*"), bundles);
     }
+  }
+
+  @Test
+  void withoutIsolationAnEndlessKernelDoesNotKeepKarafFromEnding() throws Exception {
+    Path home = Karaf.unpack(folder, "gantry-karaf-" + Checkout.VERSION);
+    Files.writeString(home.resolve("etc/dev.gantry.cfg"), "gantry.isolation = off");
+    Files.copy(tenant("stuck"), home.resolve("deploy/stuck.jar"));
+    try (Karaf karaf = new Karaf(folder, home, home + "/bin/karaf", "")) {
+      karaf.await("stuck:block " + Checkout.hostImage(Checkout.FAULTS), "^hanging");
+      karaf.expectStatus(1);
+    }
+    String console = Files.readString(folder.resolve("console.txt"), StandardCharsets.ISO_8859_1);
+    assertTrue(console.contains("stuck cannot stop, as the kernel hang does not end"), console);
   }
 
   private static void assertFlat(Map<String, Long> warm, Map<String, Long> last) {

@@ -1,5 +1,6 @@
 package dev.gantry.core.queue;
 
+import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.concurrent.Releases;
 import java.util.ArrayList;
@@ -12,6 +13,9 @@ import org.jspecify.annotations.Nullable;
  * thread may ask, with no lock, while others submit or close.
  */
 final class QueueProgress {
+  /** How long a wait goes without asking whether its owner is overdue. */
+  private static final long SLICE_NANOS = 250_000_000;
+
   private final QueueDevice device;
   private final Retirements retirements = new Retirements();
   private final AtomicLong reached = new AtomicLong(-1);
@@ -98,6 +102,37 @@ final class QueueProgress {
     } finally {
       device.leave();
     }
+  }
+
+  /** Does {@link #await}, but throws once the owner is overdue. */
+  boolean awaitFor(QueueOwner owner, long position, long timeoutNanos) {
+    long leftNanos = timeoutNanos;
+    for (; leftNanos > SLICE_NANOS && owner.canBeStopped(); leftNanos -= SLICE_NANOS) {
+      if (await(position, SLICE_NANOS)) {
+        return true;
+      }
+      if (owner.isOverdue()) {
+        throw new OffloadException(
+            ErrorCode.INVALID_QUEUE,
+            owner.name() + " is being stopped, and its queued work has not ended");
+      }
+    }
+    return await(position, leftNanos);
+  }
+
+  /**
+   * Waits until a position is over or the device has gone. Returns false if the owner is overdue
+   * first.
+   */
+  boolean awaitOverFor(QueueOwner owner, long position) {
+    while (!awaitOver(position, owner.canBeStopped() ? SLICE_NANOS : Long.MAX_VALUE)
+        && device.tryEnter()) {
+      device.leave();
+      if (owner.isOverdue()) {
+        return false;
+      }
+    }
+    return true;
   }
 
   void whenOver(long position, Runnable action) {

@@ -32,9 +32,6 @@ public final class WorkQueue {
 
   private static final int MAX_WINDOWS = 8;
 
-  /** How long a wait goes without asking whether its owner is overdue. */
-  private static final long SLICE_NANOS = 250_000_000;
-
   /** Stands for a position that can no longer be taken. It is over if the device ended at rest. */
   private static final long OF_GONE_DEVICE = Retirements.NONE - 1;
 
@@ -170,7 +167,7 @@ public final class WorkQueue {
     boolean ownFunction = equals(RUNNING.get());
     boolean reached;
     try {
-      reached = awaitPatiently(position, ownFunction ? 0 : timeoutNanos);
+      reached = progress.awaitFor(tenant, position, ownFunction ? 0 : timeoutNanos);
     } finally {
       retire();
     }
@@ -207,14 +204,12 @@ public final class WorkQueue {
     device.ifStillOpen(
         () -> {
           long end = refuseMoreWork();
-          while (!progress.awaitOver(end, tenant.canBeStopped() ? SLICE_NANOS : Long.MAX_VALUE)) {
-            if (tenant.isOverdue()) {
-              whenOver(end, () -> device.ifStillOpen(this::letGo));
-              return;
-            }
+          if (progress.awaitOverFor(tenant, end)) {
+            letGo();
+            retire();
+          } else {
+            whenOver(end, () -> device.ifStillOpen(this::letGo));
           }
-          letGo();
-          retire();
         });
   }
 
@@ -352,22 +347,6 @@ public final class WorkQueue {
 
   private static List<String> kernelsOf(Command command) {
     return command instanceof KernelLaunch launch ? List.of(launch.kernel().name()) : List.of();
-  }
-
-  /** Waits in slices where the owner can be stopped, and throws once that is overdue. */
-  private boolean awaitPatiently(long position, long timeoutNanos) {
-    long leftNanos = timeoutNanos;
-    for (; leftNanos > SLICE_NANOS && tenant.canBeStopped(); leftNanos -= SLICE_NANOS) {
-      if (progress.await(position, SLICE_NANOS)) {
-        return true;
-      }
-      if (tenant.isOverdue()) {
-        throw new OffloadException(
-            ErrorCode.INVALID_QUEUE,
-            tenant.name() + " is being stopped, and its queued work has not ended");
-      }
-    }
-    return progress.await(position, leftNanos);
   }
 
   /** It may take any time, so the release of what came before must not wait for it. */

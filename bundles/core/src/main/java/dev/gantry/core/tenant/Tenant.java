@@ -45,6 +45,7 @@ public final class Tenant implements QueueOwner, Workplace.Employer {
   int users;
 
   private final Tenants tenants;
+  private final Bundle user;
   private final String name;
   private final boolean isolated;
 
@@ -59,6 +60,7 @@ public final class Tenant implements QueueOwner, Workplace.Employer {
   private volatile boolean overdue;
 
   Tenant(Tenants tenants, Bundle user, List<Bundle> dependents) {
+    this.user = user;
     this.tenants = tenants;
     this.dependents = dependents;
     bundleId = user.getBundleId();
@@ -73,6 +75,10 @@ public final class Tenant implements QueueOwner, Workplace.Employer {
 
   public boolean isIsolated() {
     return isolated;
+  }
+
+  public boolean isStopping() {
+    return user.getState() == Bundle.STOPPING;
   }
 
   /**
