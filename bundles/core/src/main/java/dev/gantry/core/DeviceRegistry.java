@@ -16,6 +16,7 @@ import dev.gantry.core.rpc.RpcService;
 import dev.gantry.core.tenant.Tenants;
 import dev.gantry.spi.Driver;
 import dev.gantry.spi.Settings;
+import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -123,6 +124,11 @@ public final class DeviceRegistry {
     List<DeviceSlot> found = roster.slots(triples.isEmpty() ? null : triples);
     roster.throwBadSetting();
     return found;
+  }
+
+  /** Tells whether some device of this process has a thread inside its gate for all of a time. */
+  public boolean staysInUse(Duration time) {
+    return roster.slotsSoFar().stream().anyMatch(slot -> slot.staysInUse(time));
   }
 
   /** See {@link DriverRoster#isClaimed}. */

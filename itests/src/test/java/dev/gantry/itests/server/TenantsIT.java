@@ -23,13 +23,17 @@ import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * In the Karaf distribution as it ships, one tenant checks its launches while another crashes,
  * hangs, leaks and is redeployed. With the system property {@code soak} it does so at full length.
+ * The figures are left in itests/target.
  */
+@Execution(ExecutionMode.CONCURRENT)
 class TenantsIT {
   private static final boolean SOAK = Boolean.getBoolean("soak");
   private static final int STAGES = SOAK ? 10 : 2;
@@ -66,6 +70,7 @@ class TenantsIT {
         new Karaf(folder, home, "env " + doubles + FIXED_HEAP + home + "/bin/karaf", "")) {
       karaf.await("steady:work " + image + " " + LAUNCHES, "^working on " + driver);
       List<Map<String, Long>> uses = new ArrayList<>();
+      List<String> report = new ArrayList<>();
       for (int stage = 0; stage < STAGES; stage++) {
         karaf.type("bundle:install -s file:" + rogue);
         karaf.await("rogue:crash " + image + " 0", "^0 crashes");
@@ -83,14 +88,11 @@ class TenantsIT {
         karaf.expect("gantry:memory | grep -c rogue", "^ *0$");
         Thread.sleep(2000); // Idle helper threads end.
         uses.add(useIn(karaf.type("steady:use")));
-        System.out.println(
-            driver + ", " + (stage + 1) * CRASHES_PER_STAGE + " crashes: " + uses.getLast());
+        report.add((stage + 1) * CRASHES_PER_STAGE + " crashes: " + uses.getLast());
       }
       String result = karaf.type("steady:result");
-      System.out.println(
-          driver
-              + ": "
-              + result.lines().filter(line -> line.contains(" wrong")).findAny().orElse(result));
+      report.addAll(result.lines().filter(line -> line.contains(" wrong")).toList());
+      Files.write(Checkout.ROOT.resolve("itests/target/tenants-" + driver + ".txt"), report);
       assertTrue(result.matches("(?s).*\\d{4,} launches, 0 wrong.*"), result);
       assertFlat(uses.get(WARM_STAGES - 1), uses.getLast());
 
@@ -126,7 +128,22 @@ class TenantsIT {
       karaf.expectStatus(1);
     }
     String console = Files.readString(folder.resolve("console.txt"), StandardCharsets.ISO_8859_1);
-    assertTrue(console.contains("stuck cannot stop, as the kernel hang does not end"), console);
+    assertTrue(console.contains("stuck cannot stop, as a kernel does not end"), console);
+  }
+
+  @Test
+  void aFileThatKarafCannotReadLiftsNoLimit() throws Exception {
+    Path home = Karaf.unpack(folder, "gantry-karaf-" + Checkout.VERSION);
+    Path file =
+        Files.writeString(
+            home.resolve("etc/dev.gantry.cfg"),
+            "gantry.log.file = C:\\users\ngantry.bundle.quota = 1M");
+    Files.copy(tenant("user"), home.resolve("deploy/user.jar"));
+    try (Karaf karaf = new Karaf(folder, home, home + "/bin/karaf", "")) {
+      karaf.await("user:open host", "cannot be read: the container has not read .*dev.gantry.cfg");
+      Files.writeString(file, "gantry.bundle.quota = 1M");
+      karaf.await("user:open host", "^opened");
+    }
   }
 
   private static void assertFlat(Map<String, Long> warm, Map<String, Long> last) {

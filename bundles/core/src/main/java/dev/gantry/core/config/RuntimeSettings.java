@@ -3,6 +3,7 @@ package dev.gantry.core.config;
 import dev.gantry.core.observe.Log;
 import dev.gantry.core.observe.PluginLogs;
 import dev.gantry.spi.Settings;
+import java.io.File;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,7 @@ import org.osgi.annotation.bundle.Capability;
 import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleEvent;
+import org.osgi.framework.Constants;
 import org.osgi.framework.FrameworkUtil;
 import org.osgi.framework.ServiceRegistration;
 import org.osgi.framework.SynchronousBundleListener;
@@ -164,7 +166,15 @@ public final class RuntimeSettings {
   }
 
   private void take(Map<String, Object> properties) {
-    texts = Configuration.textsOf(properties);
+    File unread = properties.containsKey(Constants.SERVICE_PID) ? null : fileOfContainer();
+    texts =
+        unread == null
+            ? Configuration.textsOf(properties)
+            : Map.of(
+                UNREADABLE,
+                "the container has not read "
+                    + unread
+                    + "; a single backslash, as in a Windows path, can cause that");
     if (context != null && arrivals == null && !texts.isEmpty()) {
       arrivals = new Arrivals();
       context.addBundleListener(arrivals);
@@ -172,6 +182,16 @@ public final class RuntimeSettings {
     Configuration before = judge();
     log.configure(settings);
     report(before, List.of());
+  }
+
+  /**
+   * Returns the file that FileInstall should have delivered, if there is one. It says nothing if it
+   * cannot.
+   */
+  private @Nullable File fileOfContainer() {
+    String folder = context == null ? null : context.getProperty("felix.fileinstall.dir");
+    File file = folder == null ? null : new File(folder, PID + ".cfg");
+    return file != null && file.exists() ? file : null;
   }
 
   /**

@@ -13,6 +13,7 @@ import dev.gantry.core.rpc.RpcRegistry;
 import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Driver;
+import java.time.Duration;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -308,6 +309,10 @@ public final class DeviceSlot {
       current.failed(failure.code());
     }
     return failure;
+  }
+
+  public boolean staysInUse(Duration time) {
+    return !gate.awaitEmpty(Deadline.after(time));
   }
 
   boolean awaitIdleQueues(Deadline deadline) {

@@ -45,7 +45,7 @@ public final class Tenant implements QueueOwner, Workplace.Employer {
   int users;
 
   private final Tenants tenants;
-  private final Bundle user;
+
   private final String name;
   private final boolean isolated;
 
@@ -60,7 +60,7 @@ public final class Tenant implements QueueOwner, Workplace.Employer {
   private volatile boolean overdue;
 
   Tenant(Tenants tenants, Bundle user, List<Bundle> dependents) {
-    this.user = user;
+
     this.tenants = tenants;
     this.dependents = dependents;
     bundleId = user.getBundleId();
@@ -77,8 +77,10 @@ public final class Tenant implements QueueOwner, Workplace.Employer {
     return isolated;
   }
 
-  public boolean isStopping() {
-    return user.getState() == Bundle.STOPPING;
+  /** Tells whether its bundle, or one of Gantry's that it uses, is stopping right now. */
+  public boolean isBeingStopped() {
+    return dependents.stream()
+        .anyMatch(bundle -> bundle.getBundleId() != 0 && bundle.getState() == Bundle.STOPPING);
   }
 
   /**

@@ -1,11 +1,14 @@
-package dev.gantry.console;
+package dev.gantry.container;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.DeviceRegistry;
-import dev.gantry.core.observe.LongWork;
+import dev.gantry.core.concurrent.Deadline;
+import dev.gantry.core.tenant.Tenant;
 import java.time.Duration;
-import java.util.concurrent.TimeUnit;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import org.osgi.framework.Bundle;
 import org.osgi.framework.BundleContext;
 import org.osgi.framework.BundleEvent;
 import org.osgi.framework.SynchronousBundleListener;
@@ -24,10 +27,9 @@ import org.osgi.service.component.annotations.Reference;
 public final class StuckShutdown implements SynchronousBundleListener {
   private static final Duration LIMIT = Duration.ofSeconds(15);
 
-  private final DeviceRegistry registry;
+  private static final Duration LOOK = Duration.ofSeconds(1);
 
-  /** Counted down when the shutdown has got as far as this bundle. */
-  private final CountDownLatch passed = new CountDownLatch(1);
+  private final DeviceRegistry registry;
 
   @Activate
   public StuckShutdown(@Reference DeviceRegistry registry) {
@@ -44,45 +46,40 @@ public final class StuckShutdown implements SynchronousBundleListener {
   @Deactivate
   void stop(BundleContext context) {
     context.removeBundleListener(this);
-    passed.countDown();
   }
 
   @Override
   public void bundleChanged(BundleEvent event) {
     if (event.getType() == BundleEvent.STOPPING && event.getBundle().getBundleId() == 0) {
-      Thread.ofPlatform().name("gantry-shutdown").daemon().start(this::watch);
+      Thread.ofPlatform().name("gantry-shutdown").daemon().start(() -> watch(event.getBundle()));
     }
   }
 
-  private void watch() {
-    try {
-      while (!passed.await(LIMIT.toSeconds(), TimeUnit.SECONDS)) {
-        registry.tenants().lastingWork().stream()
-            .filter(this::holdsUpItsBundle)
-            .findAny()
-            .ifPresent(this::halt);
+  /** It goes on when this bundle has stopped, as the shutdown may get stuck later. */
+  private void watch(Bundle framework) {
+    for (Deadline limit = Deadline.after(LIMIT);
+        framework.getState() == Bundle.STOPPING;
+        LockSupport.parkNanos(LOOK.toNanos())) {
+      for (Tenant tenant : limit.hasPassed() ? registry.tenants().all() : List.<Tenant>of()) {
+        if (!tenant.isIsolated()
+            && tenant.isOverdue()
+            && tenant.isBeingStopped()
+            && registry.staysInUse(LOOK)) {
+          halt(tenant);
+        }
       }
-    } catch (InterruptedException notWanted) {
-      // The shutdown takes its course.
     }
-  }
-
-  private boolean holdsUpItsBundle(LongWork work) {
-    return registry.tenants().all().stream()
-        .anyMatch(tenant -> tenant.name().equals(work.owner()) && tenant.isStopping());
   }
 
   /** An exit would wait for Karaf's shutdown hook, and so for the same kernel. */
-  private void halt(LongWork work) {
+  private void halt(Tenant tenant) {
     registry
         .log()
         .error(
             new OffloadException(
                 ErrorCode.BACKEND_FAILURE,
-                work.owner()
-                    + " cannot stop, as "
-                    + work.what()
-                    + " does not end; the process ends without waiting for it"));
+                tenant.name()
+                    + " cannot stop, as a kernel does not end; the process ends without waiting for it"));
     Runtime.getRuntime().halt(1);
   }
 }
