@@ -24,7 +24,8 @@
     <bundle>mvn:dev.gantry/gantry-isolation/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-rpc/${project.version}</bundle>
     <bundle>mvn:dev.gantry/gantry-ompt/${project.version}</bundle>
-    <bundle>mvn:dev.gantry/gantry-container/${project.version}</bundle>
+    <!-- It has to be watching before an application gets the runtime. -->
+    <bundle start-level="79">mvn:dev.gantry/gantry-container/${project.version}</bundle>
   </feature>
 
   <feature name="gantry-driver-host" version="${project.version}" description="The machine's processors as devices">

@@ -6,6 +6,7 @@ import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.concurrent.Deadline;
 import dev.gantry.core.tenant.Tenant;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import org.osgi.framework.Bundle;
@@ -25,7 +26,8 @@ import org.osgi.service.component.annotations.Reference;
     service = {},
     immediate = true)
 public final class StuckShutdown implements SynchronousBundleListener {
-  private static final Duration LIMIT = Duration.ofSeconds(15);
+  /** How long no bundle may stop while a device stays in use. */
+  private static final Duration LIMIT = Duration.ofSeconds(30);
 
   private static final Duration LOOK = Duration.ofSeconds(1);
 
@@ -51,35 +53,56 @@ public final class StuckShutdown implements SynchronousBundleListener {
   @Override
   public void bundleChanged(BundleEvent event) {
     if (event.getType() == BundleEvent.STOPPING && event.getBundle().getBundleId() == 0) {
-      Thread.ofPlatform().name("gantry-shutdown").daemon().start(() -> watch(event.getBundle()));
+      BundleContext framework = event.getBundle().getBundleContext();
+      Thread.ofPlatform().name("gantry-shutdown").daemon().start(() -> watch(framework));
     }
   }
 
-  /** It goes on when this bundle has stopped, as the shutdown may get stuck later. */
-  private void watch(Bundle framework) {
-    for (Deadline limit = Deadline.after(LIMIT);
-        framework.getState() == Bundle.STOPPING;
-        LockSupport.parkNanos(LOOK.toNanos())) {
-      for (Tenant tenant : limit.hasPassed() ? registry.tenants().all() : List.<Tenant>of()) {
-        if (!tenant.isIsolated()
-            && tenant.isOverdue()
-            && tenant.isBeingStopped()
-            && registry.staysInUse(LOOK)) {
-          halt(tenant);
+  /**
+   * It goes on when this bundle has stopped, as the shutdown may get stuck later. Which bundle is
+   * stopping tells nothing: the stop of any whose service a tenant uses can wait for that tenant.
+   */
+  private void watch(BundleContext framework) {
+    long running = Long.MAX_VALUE;
+    Deadline limit = Deadline.after(LIMIT);
+    try {
+      while (framework.getBundle().getState() == Bundle.STOPPING) {
+        long before = running;
+        running = countRunning(framework);
+        if (running < before || !registry.staysInUse(LOOK)) {
+          limit = Deadline.after(LIMIT);
+          LockSupport.parkNanos(LOOK.toNanos());
+        } else if (limit.hasPassed()) {
+          haltForTenants();
         }
       }
+    } catch (IllegalStateException stopped) {
+      // The framework's context is void once it has stopped.
     }
+  }
+
+  private static long countRunning(BundleContext framework) {
+    return Arrays.stream(framework.getBundles())
+        .filter(bundle -> bundle.getState() == Bundle.ACTIVE)
+        .count();
   }
 
   /** An exit would wait for Karaf's shutdown hook, and so for the same kernel. */
-  private void halt(Tenant tenant) {
-    registry
-        .log()
-        .error(
-            new OffloadException(
-                ErrorCode.BACKEND_FAILURE,
-                tenant.name()
-                    + " cannot stop, as a kernel does not end; the process ends without waiting for it"));
-    Runtime.getRuntime().halt(1);
+  private void haltForTenants() {
+    List<String> names =
+        registry.tenants().all().stream()
+            .filter(tenant -> !tenant.isIsolated() && tenant.isOverdue())
+            .map(Tenant::name)
+            .toList();
+    if (!names.isEmpty()) {
+      registry
+          .log()
+          .error(
+              new OffloadException(
+                  ErrorCode.BACKEND_FAILURE,
+                  "the shutdown is stuck and a kernel does not end, so the process ends now; not stopped: "
+                      + String.join(", ", names)));
+      Runtime.getRuntime().halt(1);
+    }
   }
 }

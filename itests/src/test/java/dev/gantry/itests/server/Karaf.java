@@ -115,7 +115,7 @@ final class Karaf implements AutoCloseable {
   public void close() throws IOException {
     try {
       process.outputWriter().append("system:shutdown -f\n").flush();
-      process.onExit().completeOnTimeout(process, 60, TimeUnit.SECONDS).join();
+      process.onExit().completeOnTimeout(process, 90, TimeUnit.SECONDS).join();
       assertFalse(process.isAlive(), this::story);
       assertEquals(wantedStatus, process.exitValue(), this::story);
     } finally {
@@ -151,7 +151,7 @@ final class Karaf implements AutoCloseable {
             console.getParent(),
             "sh",
             "-c",
-            "grep -v @root console.txt | tail -n 30; tail -n 30 \"$0\"/data/log/karaf.log",
+            "sed 's/.*@root()> *//' console.txt | tail -n 40; tail -n 30 \"$0\"/data/log/karaf.log",
             home)
         .out();
   }

@@ -125,10 +125,12 @@ class TenantsIT {
     Files.copy(tenant("stuck"), home.resolve("deploy/stuck.jar"));
     try (Karaf karaf = new Karaf(folder, home, home + "/bin/karaf", "")) {
       karaf.await("stuck:block " + Checkout.hostImage(Checkout.FAULTS), "^hanging");
+      // Declarative Services now stops first, and it is that stop which waits for the tenant.
+      karaf.type("bundle:start-level stuck 70");
       karaf.expectStatus(1);
     }
     String console = Files.readString(folder.resolve("console.txt"), StandardCharsets.ISO_8859_1);
-    assertTrue(console.contains("stuck cannot stop, as a kernel does not end"), console);
+    assertTrue(console.contains("so the process ends now; not stopped: stuck"), console);
   }
 
   @Test

@@ -45,7 +45,6 @@ public final class Tenant implements QueueOwner, Workplace.Employer {
   int users;
 
   private final Tenants tenants;
-
   private final String name;
   private final boolean isolated;
 
@@ -60,7 +59,6 @@ public final class Tenant implements QueueOwner, Workplace.Employer {
   private volatile boolean overdue;
 
   Tenant(Tenants tenants, Bundle user, List<Bundle> dependents) {
-
     this.tenants = tenants;
     this.dependents = dependents;
     bundleId = user.getBundleId();
@@ -75,12 +73,6 @@ public final class Tenant implements QueueOwner, Workplace.Employer {
 
   public boolean isIsolated() {
     return isolated;
-  }
-
-  /** Tells whether its bundle, or one of Gantry's that it uses, is stopping right now. */
-  public boolean isBeingStopped() {
-    return dependents.stream()
-        .anyMatch(bundle -> bundle.getBundleId() != 0 && bundle.getState() == Bundle.STOPPING);
   }
 
   /**
