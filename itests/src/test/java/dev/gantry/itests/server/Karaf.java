@@ -71,7 +71,11 @@ final class Karaf implements AutoCloseable {
     String end = "end" + ++typed + "of";
     process.outputWriter().append(line + "\necho " + end + "\"\"command\n").flush();
     waitUntil(() -> screen().indexOf(end + "command", from) >= 0, line);
-    return screen().substring(from).replaceAll("\u001b\\[[0-9;?]*[A-Za-z]|\r", "");
+    // Now and then Karaf draws its prompt in front of what a command prints.
+    return screen()
+        .substring(from)
+        .replaceAll("\u001b\\[[0-9;?]*[A-Za-z]|\r", "")
+        .replaceAll("karaf@root\\(\\)> *", "");
   }
 
   /** Types a line until what it prints has a pattern, for what comes about in its own time. */
