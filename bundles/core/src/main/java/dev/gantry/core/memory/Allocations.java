@@ -27,7 +27,6 @@ public final class Allocations {
   }
 
   public long allocate(MemoryKind kind, long sizeBytes) {
-
     if (sizeBytes <= 0 || sizeBytes > SizeClasses.MAX_BYTES) {
       throw new OffloadException(
           ErrorCode.INVALID_SIZE,

@@ -1,6 +1,7 @@
 package dev.gantry.core.observe;
 
 import dev.gantry.ErrorCode;
+import dev.gantry.spi.Launch;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +46,11 @@ public final class Meter {
   public interface Owned {
     /** Returns a tenant's name, or nothing. */
     String owner();
+
+    /** Likewise for any launch. */
+    static String ownerOf(Launch launch) {
+      return launch instanceof Owned owned ? owned.owner() : "";
+    }
   }
 
   /** One tenant's totals. */

@@ -69,7 +69,7 @@ public record MeteredCommands(Meter meter, @Nullable Timing timing, @Nullable Co
   @Override
   public void launch(Kernel kernel, Launch launch) {
     Meter.KernelUse use = meter.useOf(kernel.name());
-    String owner = launch instanceof Meter.Owned owned ? owned.owner() : "";
+    String owner = Meter.Owned.ownerOf(launch);
     Meter.OwnerUse owners = meter.useBy(owner);
     owners.launch();
     boolean timed = use.launch();

@@ -29,7 +29,7 @@ public interface KernelLaunch extends Command {
 
       @Override
       public String owner() {
-        return launch instanceof Meter.Owned owned ? owned.owner() : "";
+        return Meter.Owned.ownerOf(launch);
       }
 
       @Override

@@ -113,10 +113,7 @@ public final class WorkQueue {
 
   /** Runs a function in its turn. If it throws, the queue fails. */
   public void callHost(Runnable function) {
-    withQueue(
-        target -> {
-          submitLengthy(() -> target.callHost(() -> runHostFunction(function)));
-        });
+    withQueue(target -> submitLengthy(() -> target.callHost(() -> runHostFunction(function))));
   }
 
   /** Tells a receiver when the queue got here, by the time that a later position is reached. */
@@ -129,10 +126,7 @@ public final class WorkQueue {
     if (!other.owner.equals(owner)) {
       callHost(() -> other.await(position, Long.MAX_VALUE));
     } else if (!other.equals(this)) {
-      withQueue(
-          target -> {
-            submitLengthy(() -> holdBack(target, other, position));
-          });
+      withQueue(target -> submitLengthy(() -> holdBack(target, other, position)));
     }
   }
 

@@ -118,8 +118,10 @@ final class LocalStream extends RemoteStream {
     } else if (!isSmall) {
       channel.finish();
       device.staged.copy(this, toDevice, deviceAddress, hostAddress, sizeBytes);
+    } else {
+      return false;
     }
-    return hostIsShared || !isSmall || isHostsAlone(deviceAddress, sizeBytes);
+    return true;
   }
 
   /** Tells whether a range is shared memory that the device cannot reach. */
