@@ -109,7 +109,8 @@ final class WorkerFolder {
     }
   }
 
-  void remove() {
+  /** Two threads take turns, or one would give up at a file that the other has just removed. */
+  synchronized void remove() {
     remove(path);
   }
 
