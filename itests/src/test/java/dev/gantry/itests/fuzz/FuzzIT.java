@@ -52,6 +52,8 @@ class FuzzIT {
     Outcome outcome =
         Outcome.of(
             folder,
+            // A direct child would count this JVM's peak memory as its own.
+            List.of("sh", "-c", "\"$@\"; exit", "sh"),
             Path.of(System.getProperty("java.home"), "bin/java"),
             "--enable-native-access=ALL-UNNAMED",
             "--sun-misc-unsafe-memory-access=allow",
@@ -67,7 +69,7 @@ class FuzzIT {
             "--target_class=dev.gantry." + fuzzer,
             "--instrumentation_includes=dev.gantry.**",
             "-timeout=30",
-            "-rss_limit_mb=3000", // The count starts at the size of this process.
+            "-rss_limit_mb=3000",
             SECONDS == 0
                 ? List.of("-seed=1", "-runs=" + runs)
                 : List.of("-max_total_time=" + SECONDS),

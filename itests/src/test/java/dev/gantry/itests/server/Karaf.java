@@ -89,6 +89,11 @@ final class Karaf implements AutoCloseable {
     }
   }
 
+  /** Reads the file: each log:display configures the log anew, which can lose a line. */
+  void awaitInLog(String pattern) throws InterruptedException {
+    waitUntil(() -> has(pattern, log()), "the wait for " + pattern + " in the log");
+  }
+
   void expect(String line, String pattern) throws IOException, InterruptedException {
     assertTrue(has(pattern, type(line)), () -> line + " did not give " + pattern + ":\n" + story());
   }

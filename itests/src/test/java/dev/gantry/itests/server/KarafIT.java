@@ -121,8 +121,8 @@ class KarafIT {
     Files.move(tool, deploy.resolve("greeter.jar"));
     Files.copy(PluginJar.GSON, deploy.resolve("gson.jar"));
     Files.writeString(karaf.home.resolve("etc/com.acme.greeter.cfg"), "text = hello");
-    karaf.await("log:display", "WARN.*gantry: warning: greeter: \"hello\"$");
-    karaf.await("log:display", "WARN.*by SLF4J 2$");
+    karaf.awaitInLog("WARN.*gantry: warning: greeter: \"hello\"$");
+    karaf.awaitInLog("WARN.*by SLF4J 2$");
     karaf.await("gantry:tools", "greeter");
     Files.delete(deploy.resolve("greeter.jar"));
     karaf.await("bundle:list -s | grep -c greeter", "^ *0$");
