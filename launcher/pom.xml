@@ -18,6 +18,8 @@
   <modules>
     <module>boot</module>
     <module>maven</module>
+    <module>maven-plugin</module>
+    <module>kernels</module>
     <module>native</module>
     <module>device</module>
     <module>dist</module>

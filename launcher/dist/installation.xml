@@ -52,6 +52,12 @@
       <outputDirectory>libexec</outputDirectory>
       <fileMode>755</fileMode>
     </file>
+    <file>
+      <source>../kernels/target/gantry-kernel-compiler-${project.version}.jar</source>
+      <outputDirectory>libexec/toolchain/link</outputDirectory>
+      <destName>kernel-compiler.jar</destName>
+      <fileMode>644</fileMode>
+    </file>
   </files>
 
   <fileSets>

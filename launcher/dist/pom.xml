@@ -31,6 +31,12 @@
     </dependency>
     <dependency>
       <groupId>dev.gantry</groupId>
+      <artifactId>gantry-kernel-compiler</artifactId>
+      <version>${project.version}</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.gantry</groupId>
       <artifactId>gantry-device</artifactId>
       <version>${project.version}</version>
       <type>pom</type>

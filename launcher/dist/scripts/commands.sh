@@ -30,7 +30,8 @@ Prints the export lines with which a shell runs OpenMP programs on Gantry." ;;
 Runs clang, clang++ or flang 22 with OpenMP offloading and Gantry's device runtime,
 and passes it every ARG.
 Code is built for the host device unless --offload-arch= or -fopenmp-targets= is given.
-With --kernel, the sources are plain kernels on <gantry/kernel.h>, and the output is a device image." ;;
+With --kernel, the sources are plain kernels on <gantry/kernel.h>, and the output is a device image
+for all the chips that --offload-arch= names, such as host,sm_90,gfx942,spirv64." ;;
     plugin) echo "usage: gantry plugin list [--json] | install SET... | update SET... | remove NAME...  [--pid PID]
        gantry plugin pack LIBRARY... [-o JAR] [--name NAME] [--version VERSION]
 

@@ -56,28 +56,6 @@ compile() {
   return "$status"
 }
 
-compile_kernel() {
-  local driver=$1 argument chip='' rest=() flags=() cuda='' stops_early='' link_flags=()
-  shift
-  for argument; do
-    case $argument in
-      --kernel) ;;
-      --offload-arch=*) chip+=${chip:+,}${argument#*=} ;;
-      -c | -S | -E | -M | -MM | -fsyntax-only) stops_early=1 && rest+=("$argument") ;;
-      --cuda-path=*) cuda=${argument#*=} ;;
-      *) rest+=("$argument") ;;
-    esac
-  done
-  chip=${chip:-host}
-  [[ $chip != *,* ]] || fail "an image of plain kernels is for one chip, not for $chip"
-  if ! find_declared chips "$chip" || [[ -z ${declared[kernel]} ]]; then
-    fail "--kernel knows the chips $(kernel_chips), and not $chip"
-  fi
-  add_declared kernel "$chip" flags
-  [[ -n $stops_early ]] || add_declared kernel.link "$chip" link_flags
-  "$driver" -O2 -fvisibility=protected "${flags[@]}" "-I$gantry_home/include" "${rest[@]}" "${link_flags[@]}"
-}
-
 # require_compiler FAMILY
 require_compiler() {
   load_prerequisites
@@ -89,6 +67,8 @@ require_compiler() {
   . "$gantry_home/libexec/toolchain/flags.sh"
   # shellcheck source=launcher/dist/toolchain/declared.sh
   . "$gantry_home/libexec/toolchain/declared.sh"
+  # shellcheck source=launcher/dist/toolchain/kernels.sh
+  . "$gantry_home/libexec/toolchain/kernels.sh"
 }
 
 # Adds arguments to `expanded`, with the words of each response file in place of its name. It leaves
@@ -111,7 +91,7 @@ compile_c() {
   require_compiler clang
   expand_response_files "${@:2}" 2>/dev/null
   for argument in "${expanded[@]}"; do
-    [[ $argument != --kernel ]] || { compile_kernel "$1" "${expanded[@]}"; return; }
+    [[ $argument != --kernel ]] || { compile_kernels "$1" "${expanded[@]}"; return; }
   done
   compile clang "$@"
 }

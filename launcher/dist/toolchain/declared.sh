@@ -19,7 +19,7 @@ complete_declarations() {
 
 # search_table KEY NAME: fills `declared` from the line whose chips or triples match, if there is one.
 search_table() {
-  local keys=(bundle chips triples kernel kernel.link openmp.clang openmp.flang openmp.link)
+  local keys=(bundle chips triples kernel kernel.link openmp.clang openmp.flang openmp.link kernel.portable)
   local fields patterns pattern index column=1
   [[ $1 == chips ]] || column=2
   declared=()

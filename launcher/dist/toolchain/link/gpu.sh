@@ -92,7 +92,7 @@ add_math() {
 }
 
 list_needed_symbols
-mapfile -t math_functions < <(grep -x -f "$libraries/math.symbols" -e '__ocml_.*' <<<"$needed" | sort -u)
+mapfile -t math_functions < <(grep -x -f "$libraries/math.symbols" -e '__ocml_.*' -e '__nv_.*' <<<"$needed" | sort -u)
 ((${#math_functions[@]} == 0)) || add_math "${math_functions[@]}"
 
 # NVIDIA's assembler takes full debug information only with -g and unoptimised, whatever the link says.

@@ -1,59 +1,14 @@
 // What the host driver cannot do from Java: call a function of any arity, and give device code a
 // plain C function that returns a constant.
+#include "launch.h"
 #include <dlfcn.h>
 #include <pthread.h>
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
 #define EXPORT __attribute__((visibility("default")))
 
-// Runs work(argument) as the program's own code: on its stack, in its floating-point environment.
-typedef void (*program_call_fn)(void (*work)(void *), void *argument);
-
-// An image's device runtime has this, to run a kernel once in each team. The kernel's first
-// parameter is its launch environment.
-typedef void (*teams_fn)(void (*run)(void *), void *call, const void *kernel_environment,
-                         const void *launch_environment);
-
 enum { INTEGER_REGISTERS = 6, FLOAT_REGISTERS = 8, SIZE_BITS = 0xF, UNSIGNED = 0x10 };
-
-// The same as gantry/kernel.h has.
-struct position {
-  unsigned group[3], groups[3], thread[3], threads[3];
-};
-
-struct kernel {
-  program_call_fn as_program;
-  void *function;
-  struct position *(*position)(void);
-  teams_fn teams;
-  const void *environment;
-  // If the image calls the host: runs a job so that a failed call can end it.
-  void (*guard)(void (*run)(void *), void *job);
-  // Each parameter's size, negative for a floating-point one or with UNSIGNED set, and then 0. If
-  // it is empty, the parameters are taken to be words.
-  int8_t signature[];
-};
-
-union shape {
-  uint64_t words[3];
-  struct {
-    uint32_t groups[3], argument_bytes;
-    uint16_t threads[3];
-  };
-};
-
-struct launch {
-  const struct kernel *kernel;
-  const char *arguments;
-  union shape shape;
-};
-
-struct job {
-  struct launch launch;
-  uint32_t piece, pieces;
-};
 
 // Passes the words as the System V ABI does, the first six in registers. It leaves the
 // floating-point registers as it got them.
@@ -165,6 +120,7 @@ static uint64_t unpack(const struct launch *launch, uint64_t *words, double *flo
   return count;
 }
 
+// This is for OpenMP's kernels, and for plain ones whose image has no loops over their groups.
 static void run_piece(void *argument) {
   const struct job *job = argument;
   const struct kernel *kernel = job->launch.kernel;
@@ -182,26 +138,12 @@ static void run_piece(void *argument) {
     return;
   }
   struct position *at = kernel->position();
-  for (int axis = 0; axis < 3; axis++) {
-    at->groups[axis] = shape->groups[axis];
-    at->threads[axis] = shape->threads[axis];
-    at->group[axis] = 0;
-  }
-  uint64_t group = 0, end = (uint64_t)shape->groups[0] * shape->groups[1] * shape->groups[2];
-  if (job->pieces > 1) {
-    group = end * job->piece / job->pieces;
-    end = end * (job->piece + 1) / job->pieces;
-    at->group[0] = group % shape->groups[0];
-    at->group[1] = group / shape->groups[0] % shape->groups[1];
-    at->group[2] = group / shape->groups[0] / shape->groups[1];
-  }
-  for (; group < end; group++) {
+  for (uint64_t left = begin_piece(job, at); left > 0; left--) {
     for (at->thread[2] = 0; at->thread[2] < shape->threads[2]; at->thread[2]++)
       for (at->thread[1] = 0; at->thread[1] < shape->threads[1]; at->thread[1]++)
         for (at->thread[0] = 0; at->thread[0] < shape->threads[0]; at->thread[0]++)
           call(kernel->function, words, count, floats);
-    for (int axis = 0; axis < 3 && ++at->group[axis] == shape->groups[axis]; axis++)
-      at->group[axis] = 0;
+    advance(at, 1);
   }
 }
 
@@ -211,30 +153,44 @@ static void run_in_teams(void *argument) {
   launch->kernel->teams(run_piece, argument, launch->kernel->environment, (const void *)first);
 }
 
-static void run_guarded(void *argument) {
-  ((const struct launch *)argument)->kernel->guard(run_piece, argument);
+static work_fn piece_runner(const struct kernel *kernel) {
+  return kernel->groups ? run_groups : run_piece;
 }
 
-static void run_job(struct job *job) {
+static void run_guarded(void *argument) {
+  const struct kernel *kernel = ((const struct launch *)argument)->kernel;
+  kernel->guard(piece_runner(kernel), argument);
+}
+
+static enum status run_job(struct job *job) {
   const struct kernel *kernel = job->launch.kernel;
   run(kernel->as_program,
       kernel->teams   ? run_in_teams
       : kernel->guard ? run_guarded
-                      : run_piece,
+                      : piece_runner(kernel),
       job);
+  if (job->scratch)
+    keep_scratch(job->scratch);
+  return job->status;
 }
 
 // Runs one piece of a grid; the low half of `piece` says which, and the high half of how many.
-EXPORT void gantry_host_launch(const struct kernel *kernel, const char *arguments, uint64_t first,
-                               uint64_t second, uint64_t third, uint64_t piece) {
-  struct job job = {
-      {kernel, arguments, {.words = {first, second, third}}}, (uint32_t)piece, piece >> 32};
-  run_job(&job);
+EXPORT enum status gantry_host_launch(const struct kernel *kernel, const char *arguments,
+                                      uint64_t first, uint64_t second, uint64_t third,
+                                      uint64_t piece) {
+  return run_job(&(struct job){.launch = {kernel, arguments, {.words = {first, second, third}}},
+                               .piece = (uint32_t)piece,
+                               .pieces = piece >> 32});
 }
 
-EXPORT void gantry_host_launch_each(const struct launch *launches, uint64_t count) {
-  for (const struct launch *launch = launches; launch < launches + count; launch++)
-    run_job(&(struct job){*launch, 0, 1});
+// Stops at a launch that fails. Its index is in the high half of the result, over its status.
+EXPORT uint64_t gantry_host_launch_each(const struct launch *launches, uint64_t count) {
+  for (uint64_t index = 0; index < count; index++) {
+    enum status status = run_job(&(struct job){.launch = launches[index], .pieces = 1});
+    if (status != DONE)
+      return index << 32 | status;
+  }
+  return DONE;
 }
 
 struct opening {

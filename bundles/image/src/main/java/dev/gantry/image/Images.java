@@ -6,6 +6,7 @@ import dev.gantry.spi.DeviceImage;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.nio.charset.StandardCharsets;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HexFormat;
@@ -87,6 +88,24 @@ public final class Images {
     }
     return new DeviceImage(
         targetOf(bytes, otherFormats).orElseThrow(() -> unknownFormat(bytes)), "", memory);
+  }
+
+  /**
+   * Like {@link #read}, for a file in which several containers follow each other, as {@code gantry
+   * cc --kernel} makes for several chips. Of those that a device can run, the first is the best.
+   */
+  public static List<DeviceImage> readAll(
+      MemorySegment memory, Function<MemorySegment, Optional<String>> otherFormats) {
+    List<DeviceImage> images = new ArrayList<>(List.of(read(memory, otherFormats)));
+    Bytes rest = new Bytes(memory, "the image");
+    while (rest.startsWith(CONTAINER_MAGIC)) {
+      long size = rest.u64(8);
+      rest = rest.slice(size, rest.size() - size, "the rest of the file");
+      if (rest.startsWith(CONTAINER_MAGIC)) {
+        images.add(unwrap(rest, otherFormats));
+      }
+    }
+    return images;
   }
 
   /**

@@ -79,17 +79,14 @@ final class MangledSignature {
       case 'f' -> Optional.of(ParameterType.FLOAT);
       case 'd' -> Optional.of(ParameterType.DOUBLE);
       case 'P' -> afterInnerType(Optional.of(ParameterType.POINTER));
-      case 'C' -> afterInnerType(Optional.empty());
+      case 'C', 'R', 'O' -> afterInnerType(Optional.empty());
       case 'r', 'V', 'K' -> {
         while ("VK".indexOf(symbol.charAt(at)) >= 0) {
           at++;
         }
         yield remember(type());
       }
-      case 'S' -> {
-        String number = upToUnderscore();
-        yield seen.get(number.isEmpty() ? 0 : Integer.parseInt(number, 36) + 1);
-      }
+      case 'S' -> withTemplateArguments(substitution());
       case 'A' -> {
         upToUnderscore();
         yield afterInnerType(Optional.empty());
@@ -98,13 +95,98 @@ final class MangledSignature {
         skipName();
         yield afterInnerType(Optional.empty());
       }
-      case 'v', 'e', 'n', 'o', 'g' -> Optional.empty();
-      default -> {
-        at--;
-        skipName();
+      case 'D' -> extendedType();
+      case 'F' -> { // A function's result and parameters.
+        upToEnd(this::type);
         yield remember(Optional.empty());
       }
+      case 'M' -> { // A pointer to a member.
+        type();
+        yield afterInnerType(Optional.empty());
+      }
+      case 'N' -> {
+        upToEnd(this::partOfName);
+        yield Optional.empty();
+      }
+      case 'v', 'e', 'n', 'o', 'g', 'w', 'z' -> Optional.empty();
+      default -> {
+        at--;
+        yield withTemplateArguments(name());
+      }
     };
+  }
+
+  private Optional<ParameterType> extendedType() {
+    switch (symbol.charAt(at++)) {
+      case 'v' -> { // A vector.
+        upToUnderscore();
+        afterInnerType(Optional.empty());
+      }
+      case 'F' -> { // _Float16 and its like.
+        number();
+        at++;
+      }
+      case 'B', 'U' -> { // _BitInt.
+        upToUnderscore();
+        remember(Optional.empty());
+      }
+      case 'o' -> type(); // A function that does not throw.
+      default -> {}
+    }
+    return Optional.empty();
+  }
+
+  private Optional<ParameterType> substitution() {
+    if (skip('t')) { // A name in std.
+      return name();
+    }
+    if (Character.isLowerCase(symbol.charAt(at))) { // One of std's own types.
+      at++;
+      return Optional.empty();
+    }
+    String number = upToUnderscore();
+    return seen.get(number.isEmpty() ? 0 : Integer.parseInt(number, 36) + 1);
+  }
+
+  private void partOfName() {
+    withTemplateArguments(skip('S') ? substitution() : name());
+  }
+
+  private Optional<ParameterType> name() {
+    skipName();
+    return remember(Optional.empty());
+  }
+
+  private Optional<ParameterType> withTemplateArguments(Optional<ParameterType> type) {
+    if (!skip('I')) {
+      return type;
+    }
+    upToEnd(this::templateArgument);
+    return remember(Optional.empty());
+  }
+
+  private void templateArgument() {
+    if (skip('J')) { // A pack.
+      upToEnd(this::templateArgument);
+    } else if (skip('L')) { // A value.
+      type();
+      upToEnd(() -> at++);
+    } else {
+      type();
+    }
+  }
+
+  private void upToEnd(Runnable part) {
+    while (symbol.charAt(at) != 'E') {
+      part.run();
+    }
+    at++;
+  }
+
+  private boolean skip(char expected) {
+    boolean isNext = at < symbol.length() && symbol.charAt(at) == expected;
+    at += isNext ? 1 : 0;
+    return isNext;
   }
 
   private Optional<ParameterType> afterInnerType(Optional<ParameterType> outer) {
@@ -124,10 +206,15 @@ final class MangledSignature {
   }
 
   private void skipName() {
+    int length = number();
+    at += Math.min(length, symbol.length());
+  }
+
+  private int number() {
     int digits = at;
     while (Character.isDigit(symbol.charAt(at))) {
       at++;
     }
-    at += Integer.parseInt(symbol.substring(digits, at));
+    return Integer.parseInt(symbol.substring(digits, at));
   }
 }

@@ -49,7 +49,7 @@ public final class Spirv {
    * A kernel's parameter.
    *
    * @param offset where it starts among a launch's arguments
-   * @param sizeBytes its size there
+   * @param sizeBytes its size there, which is 0 for one that {@link #read} has added
    * @param kind what it takes
    */
   public record Parameter(int offset, int sizeBytes, Kind kind) {
@@ -85,12 +85,17 @@ public final class Spirv {
     requireWhole();
   }
 
-  /** Reads a module, and checks that it is whole. */
+  /**
+   * Reads a module, and checks that it is whole. A kernel that calls {@code gantry_dynamic_shared}
+   * gets a last parameter for that memory, so give the vendor's library {@link #code}.
+   */
   public static Spirv read(MemorySegment bytes) {
     if (bytes.byteSize() % Integer.BYTES != 0 || bytes.byteSize() < HEADER_WORDS * Integer.BYTES) {
       throw SpirvInstruction.corrupt("is cut short");
     }
-    return new Spirv(bytes.toArray(ValueLayout.JAVA_INT_UNALIGNED));
+    Spirv module = new Spirv(bytes.toArray(ValueLayout.JAVA_INT_UNALIGNED));
+    Integer imported = module.linked.get(SpirvSharedMemory.IMPORT);
+    return imported == null ? module : SpirvSharedMemory.addTo(module, imported);
   }
 
   /** Tells whether memory starts as SPIR-V does. */
@@ -188,8 +193,13 @@ public final class Spirv {
                 + " is not a number or a pointer to global memory; pass a structure through a"
                 + " buffer, and compile with gantry cc --kernel");
       }
+      boolean isAdded =
+          kindOf(type) == Kind.GROUP_POINTER
+              && parameters.size() == kernel.parameters().map(List::size).orElse(-1);
       parameters.add(
-          new Parameter(Math.ceilDiv(end, sizeBytes) * sizeBytes, sizeBytes, kindOf(type)));
+          isAdded
+              ? new Parameter(end, 0, Kind.GROUP_POINTER)
+              : new Parameter(Math.ceilDiv(end, sizeBytes) * sizeBytes, sizeBytes, kindOf(type)));
       end = parameters.getLast().end();
     }
     return List.copyOf(parameters);

@@ -2,10 +2,11 @@ package dev.gantry.image;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Makes a copy of a SPIR-V module that has further kernels. */
+/** Makes a copy of a SPIR-V module that has further kernels or parameters. */
 final class SpirvEditor {
   private static final int VERSION_WORD = 1;
   private static final int BOUND_WORD = 3;
@@ -67,6 +68,12 @@ final class SpirvEditor {
     instructions.add(new SpirvInstruction(SpirvInstruction.FUNCTION, result, kernel, 0, signature));
     instructions.addAll(body);
     instructions.add(new SpirvInstruction(SpirvInstruction.FUNCTION_END));
+  }
+
+  void rewrite(UnaryOperator<List<SpirvInstruction>> change) {
+    List<SpirvInstruction> changed = change.apply(List.copyOf(instructions));
+    instructions.clear();
+    instructions.addAll(changed);
   }
 
   Spirv result() {

@@ -1,5 +1,6 @@
 package dev.gantry.ompt;
 
+import dev.gantry.core.Embedding;
 import dev.gantry.core.events.ProgramStart;
 import dev.gantry.spi.ffi.NativeFunction;
 import org.jspecify.annotations.Nullable;
@@ -8,9 +9,6 @@ import org.osgi.framework.BundleReference;
 
 /** What the runtime runs in: a container, or under the launcher a native or Java program. */
 final class Host {
-  /** A framework property that the C library sets. */
-  private static final String PROGRAM_CALL = "dev.gantry.program.call";
-
   private Host() {}
 
   /** The launcher has the runtime's bundles on the class path. */
@@ -20,7 +18,7 @@ final class Host {
 
   /** Returns the C function that runs code as a native program's own, or null in a Java process. */
   static @Nullable NativeFunction programCall(BundleContext context) {
-    String address = context.getProperty(PROGRAM_CALL);
+    String address = context.getProperty(Embedding.PROGRAM_CALL);
     return address == null ? null : new NativeFunction(Long.parseLong(address));
   }
 

@@ -42,11 +42,11 @@ final class ProgramCalls {
   void create(Arguments call) {
     DeviceSlot slot = handles.device(call.word(0));
     long result = call.pointer(3);
-    DeviceImage image =
-        Images.read(NativeMemory.segment(call.pointer(1), call.size(2)), slot.formats());
+    List<DeviceImage> images =
+        Images.readAll(NativeMemory.segment(call.pointer(1), call.size(2)), slot.formats());
     slot.inside(
         device -> {
-          slot.requireAccepts(image);
+          DeviceImage image = slot.choose(images);
           NativeMemory.putLong(
               result,
               handles.add(
@@ -65,7 +65,8 @@ final class ProgramCalls {
     MemorySegment bytes = NativeMemory.segment(call.pointer(1), call.size(2));
     long result = call.pointer(3);
     try {
-      Arguments.putBoolean(result, slot.accepts(Images.read(bytes, slot.formats())));
+      Arguments.putBoolean(
+          result, Images.readAll(bytes, slot.formats()).stream().anyMatch(slot::accepts));
     } catch (OffloadException damaged) {
       Arguments.putBoolean(result, false);
     }

@@ -22,7 +22,8 @@ public record CompilerFlags(Map<String, List<String>> wordsByKey) {
           "kernel.link",
           "openmp.clang",
           "openmp.flang",
-          "openmp.link");
+          "openmp.link",
+          "kernel.portable");
 
   private static final String FOLDER = "OSGI-INF/compiler";
   private static final Pattern NAME = Pattern.compile("\\w[\\w.:+*-]*");

@@ -14,6 +14,7 @@ import dev.gantry.spi.Device;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Driver;
 import java.time.Duration;
+import java.util.List;
 import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -171,15 +172,17 @@ public final class DeviceSlot {
     return current != null && current.accepts(shared.info, image);
   }
 
-  public void requireAccepts(DeviceImage image) {
+  /** Returns the first of a file's images that the device can run. */
+  public DeviceImage choose(List<DeviceImage> images) {
     if (shared.isVacant()) {
       throw shared.gone();
     }
-    if (!accepts(image)) {
-      throw new OffloadException(
-          ErrorCode.INVALID_BINARY,
-          "the image is for " + image.target() + ", and " + info.uid() + " runs " + info.target());
+    for (DeviceImage image : images) {
+      if (accepts(image)) {
+        return image;
+      }
     }
+    throw ImageFormats.misfit(images, info.uid() + " runs " + info.target());
   }
 
   /** Returns the queues of the device, and opens it on first use. */

@@ -20,7 +20,7 @@ final class Crew implements AutoCloseable {
 
   private static final int COPY_PIECES_PER_CORE = 2;
   private static final int GRID_PIECES_PER_CORE = 8;
-  private static final long STACK_BYTES = 8 << 20;
+  static final long STACK_BYTES = 8 << 20;
   private static final long PAGE_BYTES = 4096;
 
   private final int cores = Runtime.getRuntime().availableProcessors();
@@ -28,7 +28,9 @@ final class Crew implements AutoCloseable {
   private final AtomicInteger piecesUnclaimed = new AtomicInteger();
   private final AtomicInteger piecesUnfinished = new AtomicInteger();
   private final List<Thread> helpers = new CopyOnWriteArrayList<>();
+  private @Nullable StandIns standIns;
   private volatile boolean closed;
+  private volatile int failure;
 
   // The job: written before piecesUnclaimed is set, and read after a piece is claimed.
   private final long[] words = new long[5];
@@ -55,20 +57,20 @@ final class Crew implements AutoCloseable {
         0);
   }
 
-  /** Runs a grid; the last five are the first parameters of {@link Helper#LAUNCH}. */
-  void launch(long groups, long kernel, long arguments, long first, long second, long third) {
+  /** Runs a grid; the last four are parameters of {@link Helper#LAUNCH}. */
+  void launch(long groups, HostKernel kernel, long arguments, long first, long second, long third) {
+    if (Thread.currentThread().isVirtual()) {
+      standIns().run(() -> launch(groups, kernel, arguments, first, second, third));
+      return;
+    }
+    long record = kernel.record().address();
     if (groups == 1 || !inUse.compareAndSet(false, true)) {
-      Helper.LAUNCH.call(kernel, arguments, first, second, third, pair(0, 1));
+      kernel.check((int) Helper.LAUNCH.call(record, arguments, first, second, third, pair(0, 1)));
       return;
     }
     isCopy = false;
-    share(
-        (int) Math.min(groups, (long) cores * GRID_PIECES_PER_CORE),
-        kernel,
-        arguments,
-        first,
-        second,
-        third);
+    int count = (int) Math.min(groups, (long) cores * GRID_PIECES_PER_CORE);
+    kernel.check(share(count, record, arguments, first, second, third));
   }
 
   static long pair(int low, int high) {
@@ -76,12 +78,23 @@ final class Crew implements AutoCloseable {
   }
 
   @Override
-  public void close() {
+  public synchronized void close() {
     closed = true;
     helpers.forEach(LockSupport::unpark);
+    if (standIns != null) {
+      standIns.close();
+    }
   }
 
-  private void share(int count, long a, long b, long c, long d, long e) {
+  private synchronized StandIns standIns() {
+    if (standIns == null) {
+      standIns = new StandIns();
+    }
+    return standIns;
+  }
+
+  /** Returns the status of a piece that has failed, or 0. */
+  private int share(int count, long a, long b, long c, long d, long e) {
     try {
       while (helpers.size() < Math.min(cores, count) - 1) {
         helpers.add(
@@ -97,6 +110,7 @@ final class Crew implements AutoCloseable {
       words[3] = d;
       words[4] = e;
       pieces = count;
+      failure = 0;
       caller = Thread.currentThread();
       piecesUnfinished.set(count);
       piecesUnclaimed.set(count);
@@ -107,6 +121,7 @@ final class Crew implements AutoCloseable {
       for (long start = System.nanoTime(); piecesUnfinished.get() != 0; ) {
         Waiting.spinOrPark(start, Long.MAX_VALUE);
       }
+      return failure;
     } finally {
       inUse.set(false);
     }
@@ -129,15 +144,22 @@ final class Crew implements AutoCloseable {
       long offset = piece * words[3];
       NativeMemory.copy(
           words[0] + offset, words[1] + offset, Math.min(words[3], words[2] - offset));
-    } else {
-      Helper.LAUNCH.call(words[0], words[1], words[2], words[3], words[4], pair(piece, pieces));
+    } else if (failure == 0) {
+      long part = pair(piece, pieces);
+      int status = (int) Helper.LAUNCH.call(words[0], words[1], words[2], words[3], words[4], part);
+      if (status != 0) {
+        failure = status;
+      }
     }
   }
 
   private void help() {
     while (!closed) {
       work();
-      LockSupport.park(this);
+      // The next launch often follows at once, and a wake-up takes as long as a small one.
+      for (long start = System.nanoTime(); piecesUnclaimed.get() == 0 && !closed; ) {
+        Waiting.spinOrPark(start, Long.MAX_VALUE);
+      }
     }
   }
 }

@@ -49,9 +49,6 @@ abstract class DeferredCommands implements Commands {
     long second = HostDevice.shapeWord(launch, 1);
     long third = HostDevice.shapeWord(launch, 2);
     return arguments ->
-        device
-            .crew()
-            .launch(
-                groups, ((HostKernel) kernel).record().address(), arguments, first, second, third);
+        device.crew().launch(groups, (HostKernel) kernel, arguments, first, second, third);
   }
 }

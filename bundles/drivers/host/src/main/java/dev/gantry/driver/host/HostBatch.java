@@ -18,10 +18,9 @@ import java.util.stream.LongStream;
  * are one call.
  */
 final class HostBatch extends DeferredCommands implements Batching.Batch {
-  private static final int LAUNCH_WORDS = 5;
-
   private final Arena arena = Arena.ofAuto();
   private final List<Runnable> steps = new ArrayList<>();
+  private final List<HostKernel> smallKernels = new ArrayList<>();
   private LongStream.Builder smallLaunches = LongStream.builder();
 
   HostBatch(HostDevice device, Consumer<Commands> commands) {
@@ -44,6 +43,7 @@ final class HostBatch extends DeferredCommands implements Batching.Batch {
       add(() -> step.accept(arguments));
       return;
     }
+    smallKernels.add((HostKernel) kernel);
     smallLaunches.add(((HostKernel) kernel).record().address()).add(arguments);
     for (int word = 0; word < 3; word++) {
       smallLaunches.add(HostDevice.shapeWord(launch, word));
@@ -65,7 +65,13 @@ final class HostBatch extends DeferredCommands implements Batching.Batch {
     smallLaunches = LongStream.builder();
     if (words.length > 0) {
       long table = arena.allocateFrom(ValueLayout.JAVA_LONG, words).address();
-      steps.add(() -> Helper.LAUNCH_EACH.call(table, words.length / LAUNCH_WORDS));
+      List<HostKernel> kernels = List.copyOf(smallKernels);
+      smallKernels.clear();
+      steps.add(
+          () -> {
+            long outcome = Helper.LAUNCH_EACH.call(table, kernels.size());
+            kernels.get((int) (outcome >> Integer.SIZE)).check((int) outcome);
+          });
     }
   }
 }

@@ -25,6 +25,7 @@ final class HostDevice implements Device, Immediate, Pinning, Interop, Batching,
   /** OpenMP numbers only the vendors' runtimes; this is far beyond them. */
   private static final int FOREIGN_RUNTIME_ID = 1000;
 
+  private static final int SHARED_UNIT_BYTES = 64;
   private static final NativeFunction MLOCK = NativeFunction.libc("mlock");
   private static final NativeFunction MUNLOCK = NativeFunction.libc("munlock");
 
@@ -87,7 +88,7 @@ final class HostDevice implements Device, Immediate, Pinning, Interop, Batching,
   public void launch(Kernel kernel, Launch launch) {
     crew.launch(
         groupsOf(launch),
-        ((HostKernel) kernel).record().address(),
+        (HostKernel) kernel,
         launch.argumentsAddress(),
         shapeWord(launch, 0),
         shapeWord(launch, 1),
@@ -107,7 +108,11 @@ final class HostDevice implements Device, Immediate, Pinning, Interop, Batching,
     return switch (word) {
       case 0 -> Crew.pair(launch.groups(0), launch.groups(1));
       case 1 -> Crew.pair(launch.groups(2), launch.argumentsBytes());
-      default -> Crew.pair(launch.threads(0) | launch.threads(1) << 16, launch.threads(2));
+      default ->
+          Crew.pair(
+              launch.threads(0) | launch.threads(1) << 16,
+              launch.threads(2)
+                  | Math.ceilDiv(launch.dynamicSharedBytes(), SHARED_UNIT_BYTES) << 16);
     };
   }
 

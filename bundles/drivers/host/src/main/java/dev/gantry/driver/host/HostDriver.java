@@ -34,6 +34,8 @@ public final class HostDriver implements Driver {
   /** As on GPUs, so that a grid which runs here runs there. */
   private static final long MAX_THREADS_PER_GROUP = 1024;
 
+  private static final long SHARED_BYTES_PER_GROUP = 64 << 10;
+
   static final String TARGET = "x86_64";
 
   private final Settings settings;
@@ -72,7 +74,11 @@ public final class HostDriver implements Driver {
               memoryBytes,
               cores,
               true,
-              Map.of(DeviceProperty.MAX_THREADS_PER_GROUP, MAX_THREADS_PER_GROUP)));
+              Map.of(
+                  DeviceProperty.MAX_THREADS_PER_GROUP,
+                  MAX_THREADS_PER_GROUP,
+                  DeviceProperty.SHARED_BYTES_PER_GROUP,
+                  SHARED_BYTES_PER_GROUP)));
     }
     return devices;
   }

@@ -1,5 +1,7 @@
 package dev.gantry.driver.host;
 
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
 import dev.gantry.spi.Kernel;
 import dev.gantry.spi.ParameterType;
 import java.lang.foreign.Arena;
@@ -15,8 +17,10 @@ import java.util.Optional;
  */
 record HostKernel(String name, Optional<List<ParameterType>> parameters, MemorySegment record)
     implements Kernel {
-  private static final int SIGNATURE_OFFSET = 6 * Long.BYTES;
+  private static final int SIGNATURE_OFFSET = 7 * Long.BYTES;
   private static final int UNSIGNED = 0x10;
+  private static final int MISSED_BARRIER = 1;
+  private static final int NO_MEMORY = 2;
 
   /** The words are the first fields of the record. */
   static HostKernel of(String name, Optional<List<ParameterType>> parameters, long... words) {
@@ -35,5 +39,25 @@ record HostKernel(String name, Optional<List<ParameterType>> parameters, MemoryS
       record.set(ValueLayout.JAVA_BYTE, SIGNATURE_OFFSET + (long) index, (byte) code);
     }
     return new HostKernel(name, parameters, record);
+  }
+
+  /** Throws unless the helper's {@code enum status} says that a launch is done. */
+  void check(int status) {
+    if (status != 0) {
+      throw switch (status) {
+        case MISSED_BARRIER ->
+            failure(
+                ErrorCode.BACKEND_FAILURE,
+                "missed a barrier: some threads of a group returned, or came to another barrier,"
+                    + " while the others waited");
+        case NO_MEMORY ->
+            failure(ErrorCode.OUT_OF_RESOURCES, "has no memory for its threads' variables");
+        default -> failure(ErrorCode.INVALID_ARGUMENT, "has too few arguments");
+      };
+    }
+  }
+
+  private OffloadException failure(ErrorCode code, String text) {
+    return new OffloadException(code, "the kernel " + name + " " + text);
   }
 }

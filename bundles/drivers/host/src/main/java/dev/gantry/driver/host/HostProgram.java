@@ -35,6 +35,8 @@ final class HostProgram implements Program {
   /** A target region cannot be left midway, as it may be inside libomp. */
   private static final String REGION_PREFIX = "__omp_offloading_";
 
+  private static final String GROUP_LOOPS_PREFIX = "__gantry_groups_1";
+
   /** The sizes of what the image defines, by name. */
   private final NavigableMap<String, Long> symbols;
 
@@ -100,16 +102,18 @@ final class HostProgram implements Program {
     }
     // A kernel in a GPU's style, as flang's are, has an environment and needs its teams started.
     Optional<Global> environment = global(name + "_kernel_environment");
+    Optional<Global> loops = global(GROUP_LOOPS_PREFIX.concat(symbol.get().symbol()));
     return Optional.of(
         HostKernel.of(
             name,
             symbol.get().parameters(),
             programCall,
             function,
-            symbol.get().isMangled() ? function("__gantry_position_address") : 0,
+            symbol.get().isMangled() ? positionFunction() : 0,
             environment.isEmpty() ? 0 : function("__gantry_host_teams"),
             environment.isEmpty() ? 0 : environment.get().deviceAddress(),
-            name.startsWith(REGION_PREFIX) ? 0 : function("__gantry_rpc_guard")));
+            name.startsWith(REGION_PREFIX) ? 0 : function("__gantry_rpc_guard"),
+            loops.isEmpty() ? 0 : loops.get().deviceAddress()));
   }
 
   @Override
@@ -125,6 +129,12 @@ final class HostProgram implements Program {
     if (file != NO_FILE) {
       MemoryFile.close(file);
     }
+  }
+
+  /** The header of release 0.1.0 left its name to be mangled in C++. */
+  private long positionFunction() {
+    long plain = function("__gantry_position_address");
+    return plain != 0 ? plain : function("_Z25__gantry_position_addressv");
   }
 
   private long function(String symbol) {
