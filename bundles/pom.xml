@@ -125,6 +125,7 @@
         <configuration>
           <bnd><![CDATA[
             Bundle-SymbolicName: dev.$[replacestring;${project.artifactId};-;.]
+            Automatic-Module-Name: $[Bundle-SymbolicName]
             Import-Package: !org.jspecify.*, *
             -noimportjava: true
             -noextraheaders: true

@@ -7,14 +7,21 @@ import org.osgi.annotation.versioning.ProviderType;
 
 /** A range of a device's memory: an allocation, a part of one, or a program's global. */
 @ProviderType
-public interface Buffer extends AutoCloseable {
+public interface Buffer extends Pointer, AutoCloseable {
   /** Returns the device that it belongs to. */
   Device device();
 
   /** Returns the kind of its memory. */
   MemoryKind kind();
 
-  /** Returns its size. */
+  /**
+   * {@inheritDoc} Gantry does not see what is done with it, so keep the buffer open until that work
+   * is over.
+   */
+  @Override
+  long address();
+
+  /** Returns its size, which may be 0. */
   long sizeBytes();
 
   /**

@@ -5,6 +5,7 @@ import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.Priority;
 import java.lang.foreign.MemorySegment;
+import java.net.URL;
 import java.nio.file.Path;
 import org.osgi.annotation.versioning.ProviderType;
 
@@ -20,6 +21,14 @@ public interface Device extends AutoCloseable {
   /** Returns its properties. */
   DeviceInfo info();
 
+  /**
+   * Returns the handles with which a vendor's library, such as cuBLAS, works on this device.
+   *
+   * @throws OffloadException with {@link dev.gantry.ErrorCode#UNSUPPORTED} if the device is in
+   *     another process, or its driver has none
+   */
+  NativeHandles nativeHandles();
+
   /** Allocates device memory, whose content is undefined. */
   default Buffer allocate(long sizeBytes) {
     return allocate(MemoryKind.DEVICE, sizeBytes);
@@ -28,8 +37,14 @@ public interface Device extends AutoCloseable {
   /** Allocates memory of any kind, whose content is undefined. */
   Buffer allocate(MemoryKind kind, long sizeBytes);
 
-  /** Loads an image from a file, such as {@code gantry cc --kernel} makes. */
+  /**
+   * Loads an image from a file, such as {@code gantry cc --kernel} makes. Of one for several chips
+   * it takes the code that suits this device best.
+   */
   Program load(Path image);
+
+  /** Loads an image from a resource, such as {@link Class#getResource} finds. */
+  Program load(URL image);
 
   /** Loads an image from memory, which is not needed afterwards. */
   Program load(MemorySegment image);

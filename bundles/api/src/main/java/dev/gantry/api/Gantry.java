@@ -2,6 +2,8 @@ package dev.gantry.api;
 
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
+import java.lang.foreign.MemorySegment;
+import java.net.URL;
 import java.nio.file.Path;
 import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
@@ -50,11 +52,17 @@ public interface Gantry extends AutoCloseable {
   List<Device> devices();
 
   /**
-   * Returns the first device that can run an image.
+   * Returns the best device that can run an image: the first GPU, or else the first processor.
    *
    * @throws OffloadException if there is none
    */
   Device deviceFor(Path image);
+
+  /** Likewise for a resource, such as {@link Class#getResource} finds. */
+  Device deviceFor(URL image);
+
+  /** Likewise for an image in memory. */
+  Device deviceFor(MemorySegment image);
 
   /** Releases everything that was made through this view. */
   @Override

@@ -18,10 +18,11 @@ public interface Kernel {
   /**
    * Checks and packs a grid and arguments, for any number of launches.
    *
-   * <p>A pointer takes a {@link Buffer} or {@link Mapping} of the same device. An integer takes any
-   * integer or {@code boolean} whose value fits. A {@code float} takes a float, and a {@code
-   * double} either. Where the image does not describe the parameters, each argument is passed as
-   * its own Java type, which on the host device has to be a buffer, a mapping or a {@code long}.
+   * <p>A pointer takes a {@link Buffer} or {@link Mapping} of the same device, any other {@link
+   * Pointer}, or null. An integer takes any integer or {@code boolean} whose value fits. A {@code
+   * float} takes a float, and a {@code double} either. Where the image does not describe the
+   * parameters, each argument is passed as its own Java type, which on the host device has to be a
+   * buffer, a mapping or a {@code long}.
    */
   Launch bind(Grid grid, Object... arguments);
 

@@ -7,7 +7,7 @@ import org.osgi.annotation.versioning.ProviderType;
  * argument.
  */
 @ProviderType
-public interface Mapping extends AutoCloseable {
+public interface Mapping extends Pointer, AutoCloseable {
   /** What is copied when the storage is made and when it goes. */
   enum Type {
     /** Nothing. */
@@ -22,6 +22,11 @@ public interface Mapping extends AutoCloseable {
 
   /** Returns the corresponding storage. */
   Buffer buffer();
+
+  @Override
+  default long address() {
+    return buffer().address();
+  }
 
   /** Copies the segment to the device now. */
   void updateDevice();

@@ -13,6 +13,17 @@ public interface Queue extends AutoCloseable {
   Device device();
 
   /**
+   * Returns its {@code CUstream}, {@code hsa_queue_t} or {@code ze_command_list_handle_t}, which
+   * lasts until it is closed or the driver is updated. Work that a vendor's library puts there runs
+   * in order with this queue's, and events and {@link #finish} cover it. It can overtake work that
+   * waits on the host, behind {@link #call}, {@link #waitFor} or a kernel that calls the host, so
+   * finish the queue after those.
+   *
+   * @throws dev.gantry.OffloadException as {@link Device#nativeHandles} does
+   */
+  long nativeHandle();
+
+  /**
    * Copies all of {@code source} to the start of {@code destination}. They may be of any devices.
    */
   Queue copy(Buffer destination, Buffer source);

@@ -8,8 +8,8 @@ import dev.gantry.api.Buffer;
 import dev.gantry.api.Grid;
 import dev.gantry.api.Launch;
 import dev.gantry.api.Mapping;
+import dev.gantry.api.Pointer;
 import dev.gantry.core.device.DeviceSlot;
-import dev.gantry.core.device.Worker;
 import dev.gantry.core.events.ApiWork;
 import dev.gantry.core.events.Span;
 import dev.gantry.core.program.KernelLaunch;
@@ -119,8 +119,10 @@ final class BoundLaunch implements Launch, KernelLaunch {
     }
   }
 
-  private long bitsOf(Object argument, int index, ParameterType type, Set<Lifetime> used) {
-    if (type == ParameterType.POINTER && KernelArgument.typeOf(argument) == type) {
+  private long bitsOf(
+      @Nullable Object argument, int index, ParameterType type, Set<Lifetime> used) {
+    if (type == ParameterType.POINTER
+        && (argument instanceof Buffer || argument instanceof Mapping)) {
       BufferView buffer =
           BufferView.of(argument instanceof Mapping mapping ? mapping.buffer() : argument);
       program.device().requireOwn(buffer.device(), "argument " + (index + 1));
@@ -130,18 +132,14 @@ final class BoundLaunch implements Launch, KernelLaunch {
                 + (index + 1));
       }
       used.add(buffer.lifetime);
-      Worker worker = program.opened.worker();
-      if (worker == null || buffer.kind() == MemoryKind.DEVICE) {
-        return buffer.address;
+      try {
+        return buffer.address();
+      } catch (OffloadException unreachable) {
+        throw unreachable.within("argument " + (index + 1) + " of the kernel " + kernel.name());
       }
-      long address = worker.kernelAddressOf(buffer.address);
-      if (address == 0) {
-        throw misfit(
-            "cannot reach the pinned buffer that is argument "
-                + (index + 1)
-                + ": it is isolated, and its driver cannot lock host memory");
-      }
-      return address;
+    }
+    if (type == ParameterType.POINTER && (argument == null || argument instanceof Pointer)) {
+      return argument instanceof Pointer bare ? bare.address() : 0;
     }
     return KernelArgument.bitsOf(argument, type)
         .orElseThrow(
@@ -183,8 +181,10 @@ final class BoundLaunch implements Launch, KernelLaunch {
         ? "null"
         : argument instanceof Buffer
             ? "a buffer"
-            : argument instanceof Number
-                ? "the " + argument.getClass().getSimpleName() + " " + argument
-                : "a " + argument.getClass().getSimpleName();
+            : argument instanceof Pointer
+                ? "a pointer"
+                : argument instanceof Number
+                    ? "the " + argument.getClass().getSimpleName() + " " + argument
+                    : "a " + argument.getClass().getSimpleName();
   }
 }

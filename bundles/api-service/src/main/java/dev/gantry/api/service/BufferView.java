@@ -8,6 +8,7 @@ import dev.gantry.core.concurrent.Releases;
 import dev.gantry.core.device.DeviceSlot;
 import dev.gantry.core.device.Ledger;
 import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.device.Worker;
 import dev.gantry.core.events.Span;
 import dev.gantry.core.observe.Meter;
 import dev.gantry.core.queue.LastUses;
@@ -134,6 +135,19 @@ final class BufferView implements Buffer {
   @Override
   public MemoryKind kind() {
     return storage.kind;
+  }
+
+  @Override
+  public long address() {
+    Worker worker = of(this).storage.device.worker();
+    long known =
+        worker == null || kind() == MemoryKind.DEVICE ? address : worker.kernelAddressOf(address);
+    if (known == 0) {
+      throw new OffloadException(
+          ErrorCode.INVALID_ARGUMENT,
+          "kernels cannot reach the pinned buffer: it is isolated, and its driver cannot lock host memory");
+    }
+    return known;
   }
 
   @Override

@@ -8,24 +8,21 @@ import dev.gantry.Priority;
 import dev.gantry.api.Device;
 import dev.gantry.api.Graph;
 import dev.gantry.api.Mapping;
+import dev.gantry.api.NativeHandles;
 import dev.gantry.api.Program;
 import dev.gantry.api.Queue;
 import dev.gantry.core.device.DeviceSlot;
-import dev.gantry.core.device.ImageFormats;
 import dev.gantry.core.device.Ledger;
 import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.events.ApiWork;
 import dev.gantry.core.events.Events;
 import dev.gantry.core.tenant.Tenant;
-import dev.gantry.image.Images;
 import dev.gantry.spi.DeviceImage;
-import java.io.IOException;
-import java.lang.foreign.Arena;
+import dev.gantry.spi.Interop;
 import java.lang.foreign.MemorySegment;
-import java.nio.file.Files;
+import java.net.URL;
 import java.nio.file.Path;
 import java.util.Objects;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A slot, and the owner of all that one user makes on it. */
@@ -73,6 +70,7 @@ final class DeviceView implements Device {
     Ledger.Charge charge =
         tenant.charge(
             slot, Lifetime.cast(MemoryKind.class, kind, "the kind"), Math.max(0, sizeBytes));
+    long blockBytes = sizeBytes == 0 ? 1 : sizeBytes; // An empty buffer has an address too.
     OpenDevice device;
     long address;
     Runnable letGo;
@@ -80,7 +78,8 @@ final class DeviceView implements Device {
       device = slot.enter();
       try {
         address =
-            watched.allocate(slot, sizeBytes, () -> device.allocations().allocate(kind, sizeBytes));
+            watched.allocate(
+                slot, sizeBytes, () -> device.allocations().allocate(kind, blockBytes));
         letGo = device.holdMemory();
       } finally {
         slot.leave();
@@ -94,55 +93,64 @@ final class DeviceView implements Device {
 
   @Override
   public Program load(Path image) {
-    return withContent(image, bytes -> load(bytes, image.toString()));
+    return load(ImageSource.of(image));
+  }
+
+  @Override
+  public Program load(URL image) {
+    return load(ImageSource.of(image));
   }
 
   @Override
   public Program load(MemorySegment image) {
-    return load(image, "");
+    return load(new ImageSource("", image));
   }
 
-  private Program load(MemorySegment image, String path) {
+  private Program load(ImageSource source) {
     requireRoomForNew();
-    return withImage(
+    return source.read(
         slot.formats(),
-        image,
-        checked -> {
+        images -> {
           OpenDevice device = slot.enter();
           try {
-            slot.requireAccepts(checked);
+            DeviceImage image = slot.choose(images);
             return new ProgramView(
                 this,
                 device,
-                device.load(checked, slot.number()),
-                watched.loaded(slot, path, checked));
+                device.load(image, slot.number()),
+                watched.loaded(slot, source.name(), image));
           } finally {
             slot.leave();
           }
         });
   }
 
-  /** Passes on a file's bytes, and names the file in any failure. */
-  static <T> T withContent(Path file, Function<MemorySegment, T> use) {
+  @Override
+  public NativeHandles nativeHandles() {
+    lifetime.requireOpen();
+    OpenDevice device = slot.enter();
     try {
-      return use.apply(MemorySegment.ofArray(Files.readAllBytes(file)));
-    } catch (IOException failure) {
-      throw new OffloadException(
-          ErrorCode.HOST_IO,
-          "cannot read " + file + ": " + failure.getClass().getSimpleName(),
-          failure);
-    } catch (OffloadException failure) {
-      throw failure.within(file.toString());
+      Interop.ForeignRuntime runtime = interopOf(device).foreignRuntimes().getFirst();
+      return new NativeHandles(
+          runtime.name(), runtime.platform(), runtime.device(), runtime.context());
+    } finally {
+      slot.leave();
     }
   }
 
-  /** Passes on a checked copy of an image, in native memory. */
-  static <T> T withImage(ImageFormats formats, MemorySegment bytes, Function<DeviceImage, T> use) {
-    try (Arena arena = Arena.ofConfined()) {
-      MemorySegment copy = arena.allocate(bytes.byteSize(), Long.BYTES);
-      BufferView.copy(copy, bytes);
-      return use.apply(Images.read(copy, formats));
+  /** The caller is inside the gate. */
+  Interop interopOf(OpenDevice device) {
+    Interop interop = device.interop();
+    if (interop == null) {
+      throw new OffloadException(
+          ErrorCode.UNSUPPORTED,
+          this
+              + " has no native handles: "
+              + (slot.isIsolated()
+                  ? "it is isolated in a process of its own"
+                  : slot.isRemote() ? "it is another rank's" : "its driver offers none"));
     }
+    return interop;
   }
 
   @Override

@@ -1,14 +1,19 @@
 package dev.gantry.api.service;
 
-import dev.gantry.ErrorCode;
-import dev.gantry.OffloadException;
+import dev.gantry.DeviceInfo;
 import dev.gantry.api.Device;
 import dev.gantry.api.Gantry;
 import dev.gantry.core.DeviceRegistry;
+import dev.gantry.core.Embedding;
 import dev.gantry.core.device.DeviceSlot;
+import dev.gantry.core.device.ImageFormats;
 import dev.gantry.core.tenant.Tenant;
 import dev.gantry.spi.DeviceImage;
+import java.lang.foreign.MemorySegment;
+import java.net.URL;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,6 +40,7 @@ public final class GantryService implements Gantry {
   public GantryService(ComponentContext context, @Reference DeviceRegistry registry) {
     this.registry = registry;
     tenant = registry.tenants().admit(context.getUsingBundle(), context.getBundleContext());
+    Embedding.showOutputByLine(context.getBundleContext());
     registry.events().programStart().begin();
   }
 
@@ -54,24 +60,34 @@ public final class GantryService implements Gantry {
 
   @Override
   public Device deviceFor(Path image) {
-    List<Device> devices = devices();
-    return DeviceView.withContent(
-        image,
-        bytes ->
-            DeviceView.withImage(registry.formats(), bytes, checked -> firstFor(devices, checked)));
+    return bestFor(ImageSource.of(image));
   }
 
-  private static Device firstFor(List<Device> devices, DeviceImage image) {
+  @Override
+  public Device deviceFor(URL image) {
+    return bestFor(ImageSource.of(image));
+  }
+
+  @Override
+  public Device deviceFor(MemorySegment image) {
+    return bestFor(new ImageSource("", image));
+  }
+
+  private Device bestFor(ImageSource source) {
+    List<Device> devices = new ArrayList<>(devices());
+    devices.sort(Comparator.comparing(device -> device.info().kind() == DeviceInfo.Kind.CPU));
+    return source.read(registry.formats(), images -> firstFor(devices, images));
+  }
+
+  private static Device firstFor(List<Device> devices, List<DeviceImage> images) {
     Set<String> targets = new TreeSet<>();
     for (Device device : devices) {
-      if (((DeviceView) device).slot.accepts(image)) {
+      if (images.stream().anyMatch(((DeviceView) device).slot::accepts)) {
         return device;
       }
       targets.add(device.info().target());
     }
-    throw new OffloadException(
-        ErrorCode.INVALID_BINARY,
-        "the image is for " + image.target() + ", and the devices here run " + targets);
+    throw ImageFormats.misfit(images, "the devices here run " + targets);
   }
 
   @Override

@@ -1,7 +1,6 @@
 package dev.gantry.api.service;
 
-import dev.gantry.api.Buffer;
-import dev.gantry.api.Mapping;
+import dev.gantry.api.Pointer;
 import dev.gantry.spi.ParameterType;
 import java.util.Objects;
 import java.util.OptionalLong;
@@ -14,7 +13,7 @@ final class KernelArgument {
   /** Returns the type that a value has where the image describes none, or null. */
   static @Nullable ParameterType typeOf(@Nullable Object value) {
     return switch (value) {
-      case Buffer _, Mapping _ -> ParameterType.POINTER;
+      case Pointer _ -> ParameterType.POINTER;
       case Boolean _ -> ParameterType.UINT8;
       case Byte _ -> ParameterType.INT8;
       case Short _ -> ParameterType.INT16;

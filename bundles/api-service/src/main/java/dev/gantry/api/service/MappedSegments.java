@@ -40,7 +40,8 @@ final class MappedSegments {
   }
 
   synchronized Mapping map(MemorySegment segment, Mapping.Type type) {
-    Object space = segment.heapBase().orElse(this);
+    // An empty segment shares nothing, even where another has its address.
+    Object space = segment.byteSize() == 0 ? new Object() : segment.heapBase().orElse(this);
     TreeMap<Long, Shared> table = tables.getOrDefault(space, new TreeMap<>());
     Map.Entry<Long, Shared> last = table.lowerEntry(segment.address() + segment.byteSize());
     boolean isNew = last == null || last.getValue().segment.asOverlappingSlice(segment).isEmpty();

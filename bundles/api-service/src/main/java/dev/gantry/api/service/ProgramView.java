@@ -10,6 +10,7 @@ import dev.gantry.api.Program;
 import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.program.LoadedKernel;
 import dev.gantry.core.program.LoadedProgram;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -38,7 +39,9 @@ final class ProgramView implements Program {
 
     @Override
     public Launch bind(Grid grid, Object... arguments) {
-      return new BoundLaunch(program, kernel, grid, arguments);
+      // Java passes a lone null as the array.
+      return new BoundLaunch(
+          program, kernel, grid, Objects.requireNonNullElseGet(arguments, () -> new Object[1]));
     }
   }
 

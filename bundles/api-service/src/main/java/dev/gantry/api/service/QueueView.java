@@ -14,16 +14,19 @@ import dev.gantry.core.queue.Marker;
 import dev.gantry.core.queue.PatternFill;
 import dev.gantry.core.queue.WorkQueue;
 import dev.gantry.core.transfer.Copy;
+import dev.gantry.spi.Interop;
 import dev.gantry.spi.tool.DataOperation;
 import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Checks submissions, and keeps what they use open until they are in the queue. */
 final class QueueView implements Queue {
   private final DeviceView view;
+  private final OpenDevice device;
   private final WorkQueue queue;
   private final Lifetime lifetime;
   private final ApiWork watched;
@@ -40,7 +43,7 @@ final class QueueView implements Queue {
 
   QueueView(DeviceView view, Priority priority) {
     this.view = view;
-    OpenDevice device = view.opened();
+    device = view.opened();
     WorkQueue opened = device.queues().newQueue(priority, view.tenant);
     queue = opened;
     watched = ApiWork.ofQueue(view.events);
@@ -50,6 +53,17 @@ final class QueueView implements Queue {
   @Override
   public Device device() {
     return view;
+  }
+
+  @Override
+  public long nativeHandle() {
+    AtomicLong handle = new AtomicLong();
+    queue.withQueue(
+        own -> {
+          Interop interop = view.interopOf(device);
+          handle.set(interop.queueHandle(interop.foreignRuntimes().getFirst(), own));
+        });
+    return handle.get();
   }
 
   @Override
