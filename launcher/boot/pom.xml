@@ -184,6 +184,15 @@
 
   <build>
     <plugins>
+      <!-- Felix opens this package to a running program, but does not export it to the compiler. -->
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <compilerArgs combine.children="append">
+            <arg>--add-exports=org.apache.felix.framework/org.apache.felix.framework=dev.gantry.launcher</arg>
+          </compilerArgs>
+        </configuration>
+      </plugin>
       <!-- The spares: SLF4J 2, the Service Loader Mediator that it needs, and the Metatype Service with what that needs. -->
       <plugin>
         <artifactId>maven-dependency-plugin</artifactId>
@@ -249,6 +258,44 @@
                   <version>1.3.0</version>
                 </artifactItem>
               </artifactItems>
+            </configuration>
+          </execution>
+          <execution>
+            <id>unpack-bundles</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>unpack-dependencies</goal>
+            </goals>
+            <configuration>
+              <includeScope>runtime</includeScope>
+              <excludeArtifactIds>org.apache.felix.framework,osgi.annotation</excludeArtifactIds>
+              <excludes>OSGI-OPT/**</excludes>
+              <outputDirectory>${project.build.directory}/unpacked</outputDirectory>
+              <markersDirectory>${project.build.directory}/unpacked/markers</markersDirectory>
+              <useSubDirectoryPerArtifact>true</useSubDirectoryPerArtifact>
+              <stripVersion>true</stripVersion>
+              <overWriteReleases>true</overWriteReleases>
+              <silent>true</silent>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>exec-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>index-bundles</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>exec</goal>
+            </goals>
+            <configuration>
+              <executable>${project.basedir}/index-bundles</executable>
+              <arguments>
+                <argument>${project.build.directory}/unpacked</argument>
+                <argument>${project.build.outputDirectory}/META-INF/gantry/bundles</argument>
+              </arguments>
             </configuration>
           </execution>
         </executions>

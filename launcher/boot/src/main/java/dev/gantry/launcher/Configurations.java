@@ -75,7 +75,7 @@ final class Configurations {
     Map<String, Map<String, Object>> earlier = current;
     current = next;
     if (!next.isEmpty() || !earlier.isEmpty()) {
-      loader.startSpare(BundleJars.of(PersistenceManager.class));
+      loader.startSpare(BundleJars.of(PersistenceManager.class, "org.apache.felix.configadmin"));
       Admin.tell(context, earlier.keySet(), next);
     }
   }

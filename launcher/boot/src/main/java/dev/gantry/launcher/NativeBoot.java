@@ -1,5 +1,6 @@
 package dev.gantry.launcher;
 
+import dev.gantry.core.Embedding;
 import dev.gantry.launcher.framework.BundleJars;
 import java.util.Map;
 import java.util.function.LongSupplier;
@@ -22,7 +23,7 @@ public final class NativeBoot {
       return new Platform(
               BundleJars.ofInstallation(),
               Map.of(
-                  "dev.gantry.program.call",
+                  Embedding.PROGRAM_CALL,
                   Long.toString(programCall),
                   "dev.gantry.program.end",
                   Long.toString(prepareToEnd),

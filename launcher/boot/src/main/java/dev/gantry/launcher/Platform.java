@@ -10,9 +10,9 @@ import dev.gantry.launcher.catalog.Loader;
 import dev.gantry.launcher.catalog.StartCondition;
 import dev.gantry.launcher.framework.BundleStorage;
 import dev.gantry.launcher.framework.ClassPathConnector;
+import dev.gantry.launcher.framework.ClassPathJar;
 import dev.gantry.launcher.framework.JdkBundle;
 import dev.gantry.spi.Settings;
-import java.io.File;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +36,7 @@ final class Platform implements Demand {
    * Starts the framework for a program, with jars of the class path as its bundles, and these
    * properties added to its own.
    */
-  Platform(List<File> jars, Map<String, String> properties) {
+  Platform(List<ClassPathJar> jars, Map<String, String> properties) {
     this(UserPlugins.catalogOfRun(jars), properties);
   }
 

@@ -5,6 +5,7 @@ import dev.gantry.OffloadException;
 import dev.gantry.launcher.catalog.Catalog;
 import dev.gantry.launcher.catalog.KnownJar;
 import dev.gantry.launcher.catalog.PluginFiles;
+import dev.gantry.launcher.framework.ClassPathJar;
 import dev.gantry.plugins.BundleJar;
 import java.io.File;
 import java.io.IOException;
@@ -49,7 +50,7 @@ final class UserPlugins implements AutoCloseable {
   }
 
   /** Returns the class path's bundles and the user's plugins. */
-  static Catalog catalog(List<File> classPath) {
+  static Catalog catalog(List<ClassPathJar> classPath) {
     while (true) {
       long changed = UserFolders.plugins().lastModified();
       Catalog catalog = new Catalog(classPath);
@@ -63,7 +64,7 @@ final class UserPlugins implements AutoCloseable {
   }
 
   /** Adds to those the plugins of GANTRY_BUNDLES and the deploy folder. */
-  static Catalog catalogOfRun(List<File> classPath) {
+  static Catalog catalogOfRun(List<ClassPathJar> classPath) {
     Catalog catalog = catalog(classPath);
     for (String path :
         Objects.requireNonNullElse(System.getenv("GANTRY_BUNDLES"), "").split(":", -1)) {

@@ -3,6 +3,7 @@ package dev.gantry.launcher.catalog;
 import dev.gantry.core.config.Declaration;
 import dev.gantry.core.config.Declarations;
 import dev.gantry.launcher.framework.BundleJars;
+import dev.gantry.launcher.framework.ClassPathJar;
 import dev.gantry.plugins.BundleChanges;
 import java.io.File;
 import java.util.ArrayList;
@@ -29,9 +30,9 @@ public final class Catalog implements Declarations {
 
   private boolean hasSpares;
 
-  public Catalog(List<File> classPath) {
-    for (File file : classPath) {
-      entries.add(new Entry(KnownJar.onClassPath(file), file.toString()));
+  public Catalog(List<ClassPathJar> classPath) {
+    for (ClassPathJar jar : classPath) {
+      entries.add(new Entry(KnownJar.onClassPath(jar), jar.source()));
     }
   }
 
@@ -114,9 +115,9 @@ public final class Catalog implements Declarations {
   }
 
   /** Returns the entry of a jar of the class path, which it adds if need be. */
-  Entry include(File jar) {
+  Entry include(ClassPathJar jar) {
     for (Entry entry : entries) {
-      if (entry.jar.isOnClassPath() && entry.jar.source().equals(jar.toString())) {
+      if (entry.jar.isOnClassPath() && entry.jar.source().equals(jar.source())) {
         return entry;
       }
     }

@@ -4,12 +4,12 @@ import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.config.Declaration;
 import dev.gantry.launcher.framework.ClassPathConnector;
+import dev.gantry.launcher.framework.ClassPathJar;
 import dev.gantry.ompt.ToolLibrary;
 import dev.gantry.plugins.BundleChanges;
 import dev.gantry.plugins.BundleJar;
 import java.io.ByteArrayInputStream;
 import java.io.File;
-import java.io.FileInputStream;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -22,7 +22,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.jar.Attributes;
-import java.util.jar.JarFile;
 import java.util.jar.JarInputStream;
 import java.util.jar.Manifest;
 import java.util.zip.ZipEntry;
@@ -49,39 +48,37 @@ public final class KnownJar implements Declaration {
   /** Null for a jar of the class path. */
   private final byte @Nullable [] content;
 
-  /** A jar of the class path that starts at once stays open, so that it is read only once. */
-  private @Nullable JarFile open;
+  /** Null for a plugin. One that starts at once stays open, so that it is read only once. */
+  private final @Nullable ClassPathJar onClassPath;
 
+  private boolean isInstalled;
   private @Nullable Resource resource;
 
-  private KnownJar(String source, Attributes headers, byte @Nullable [] content) {
+  private KnownJar(
+      String source,
+      Attributes headers,
+      byte @Nullable [] content,
+      @Nullable ClassPathJar onClassPath) {
     this.source = source;
     this.headers = headers;
     this.content = content;
+    this.onClassPath = onClassPath;
     name = BundleJar.symbolicName(headers);
   }
 
-  public static KnownJar onClassPath(File file) {
-    try {
-      JarFile jar = new JarFile(file, false);
-      KnownJar known = new KnownJar(file.toString(), headersOf(jar.getManifest()), null);
-      if (known.header(StartCondition.NAME) == null) {
-        known.open = jar;
-      } else {
-        jar.close();
-      }
-      return known;
-    } catch (IOException failure) {
-      throw new OffloadException(
-          ErrorCode.UNINITIALIZED, "cannot start " + file + ": " + failure.getMessage(), failure);
+  public static KnownJar onClassPath(ClassPathJar jar) {
+    KnownJar known = new KnownJar(jar.source(), jar.headers(), null, jar);
+    if (known.header(StartCondition.NAME) != null) {
+      jar.rest();
     }
+    return known;
   }
 
   /** Reads a plugin, which messages call by {@code source}, or throws. */
   public static KnownJar plugin(Path file, String source) {
     Attributes headers = BundleJar.checkedHeaders(file);
     try {
-      return new KnownJar(source, headers, Files.readAllBytes(file));
+      return new KnownJar(source, headers, Files.readAllBytes(file), null);
     } catch (IOException failure) {
       throw new OffloadException(ErrorCode.HOST_IO, "it cannot be read: " + failure, failure);
     }
@@ -89,7 +86,7 @@ public final class KnownJar implements Declaration {
 
   static KnownJar nested(String source, byte[] content) throws IOException {
     try (JarInputStream jar = new JarInputStream(new ByteArrayInputStream(content), false)) {
-      return new KnownJar(source, headersOf(jar.getManifest()), content);
+      return new KnownJar(source, headersOf(jar.getManifest()), content, null);
     }
   }
 
@@ -118,21 +115,47 @@ public final class KnownJar implements Declaration {
 
   @Override
   public List<byte[]> filesIn(String folder) {
-    try (ZipInputStream zip = new ZipInputStream(open())) {
-      List<byte[]> files = new ArrayList<>();
-      for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
-        if (!entry.isDirectory() && folder.equals(new File(entry.getName()).getParent())) {
-          files.add(zip.readAllBytes());
-        }
-      }
-      return files;
+    try {
+      return onClassPath == null ? packedFilesIn(folder) : filesIn(onClassPath, folder);
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
   }
 
-  public InputStream open() throws IOException {
-    return content == null ? new FileInputStream(source) : new ByteArrayInputStream(content);
+  private List<byte[]> packedFilesIn(String folder) throws IOException {
+    try (ZipInputStream zip = new ZipInputStream(open())) {
+      List<byte[]> files = new ArrayList<>();
+      for (ZipEntry entry = zip.getNextEntry(); entry != null; entry = zip.getNextEntry()) {
+        if (isFileIn(folder, entry.getName())) {
+          files.add(zip.readAllBytes());
+        }
+      }
+      return files;
+    }
+  }
+
+  private synchronized List<byte[]> filesIn(ClassPathJar jar, String folder) throws IOException {
+    List<byte[]> files = new ArrayList<>();
+    for (String entry : jar.entries()) {
+      if (isFileIn(folder, entry)) {
+        try (InputStream file = jar.read(entry)) {
+          files.add(file.readAllBytes());
+        }
+      }
+    }
+    if (!isInstalled) {
+      jar.rest();
+    }
+    return files;
+  }
+
+  private static boolean isFileIn(String folder, String entry) {
+    return !entry.endsWith("/") && folder.equals(new File(entry).getParent());
+  }
+
+  /** Opens a plugin's jar. */
+  public InputStream open() {
+    return new ByteArrayInputStream(Objects.requireNonNull(content));
   }
 
   public boolean hasContentOf(KnownJar other) {
@@ -181,16 +204,13 @@ public final class KnownJar implements Declaration {
 
   /** The number makes the location differ from that of every other version. */
   Bundle install(BundleContext context, long number) throws BundleException {
-    if (content != null) {
-      return context.installBundle(
-          "plugin:" + name + "/" + number, new ByteArrayInputStream(content));
+    if (onClassPath == null) {
+      return context.installBundle("plugin:" + name + "/" + number, open());
     }
-    try {
-      open = open != null ? open : new JarFile(new File(source), false);
-      return context.installBundle(ClassPathConnector.locationOf(open));
-    } catch (IOException failure) {
-      throw new BundleException(failure.getMessage(), BundleException.READ_ERROR, failure);
+    synchronized (this) {
+      isInstalled = true;
     }
+    return context.installBundle(ClassPathConnector.locationOf(onClassPath));
   }
 
   private static Attributes headersOf(@Nullable Manifest manifest) {

@@ -4,12 +4,12 @@ import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.launcher.framework.BundleStorage;
+import dev.gantry.launcher.framework.ClassPathJar;
 import dev.gantry.launcher.framework.JdkBundle;
 import dev.gantry.plugins.BundleChanges;
 import dev.gantry.plugins.Components;
 import dev.gantry.plugins.Wait;
 import dev.gantry.spi.Settings;
-import java.io.File;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -58,7 +58,7 @@ public final class Loader {
   }
 
   /** Starts one of the framework's own bundles from the class path, unless it has started. */
-  public void startSpare(File jar) {
+  public void startSpare(ClassPathJar jar) {
     synchronized (storage) {
       Entry wanted = catalog.include(jar);
       load(wanted::equals);

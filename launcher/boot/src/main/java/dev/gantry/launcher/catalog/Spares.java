@@ -1,8 +1,8 @@
 package dev.gantry.launcher.catalog;
 
 import dev.gantry.launcher.framework.BundleJars;
+import dev.gantry.launcher.framework.ClassPathJar;
 import dev.gantry.plugins.BundleJar;
-import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -55,10 +55,10 @@ final class Spares {
     } catch (IOException failure) {
       throw new UncheckedIOException(failure);
     }
-    for (File file :
+    for (ClassPathJar jar :
         BundleJars.onClassPath(
             headers -> !List.of("", FRAMEWORK).contains(BundleJar.symbolicName(headers)))) {
-      jars.add(KnownJar.onClassPath(file));
+      jars.add(KnownJar.onClassPath(jar));
     }
     return jars;
   }

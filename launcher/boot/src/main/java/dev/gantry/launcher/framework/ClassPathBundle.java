@@ -3,16 +3,11 @@ package dev.gantry.launcher.framework;
 import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.ArrayList;
-import java.util.Enumeration;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.jar.JarFile;
-import java.util.jar.Manifest;
-import java.util.zip.ZipEntry;
-import java.util.zip.ZipFile;
+import java.util.OptionalLong;
 import org.osgi.framework.connect.ConnectContent;
 import org.osgi.framework.connect.ConnectContent.ConnectEntry;
 import org.osgi.framework.connect.ConnectModule;
@@ -22,9 +17,9 @@ import org.osgi.framework.connect.ConnectModule;
  * start-up cache holds only classes of the class path, and this way it holds the bundles' too.
  */
 final class ClassPathBundle implements ConnectModule, ConnectContent {
-  private final JarFile jar;
+  private final ClassPathJar jar;
 
-  ClassPathBundle(JarFile jar) {
+  ClassPathBundle(ClassPathJar jar) {
     this.jar = jar;
   }
 
@@ -36,34 +31,28 @@ final class ClassPathBundle implements ConnectModule, ConnectContent {
   /** The framework would otherwise read the manifest twice. */
   @Override
   public Optional<Map<String, String>> getHeaders() {
-    try {
-      Manifest manifest = jar.getManifest();
-      if (manifest == null) {
-        return Optional.empty();
-      }
-      Map<String, String> headers = new HashMap<>();
-      for (Map.Entry<Object, Object> header : manifest.getMainAttributes().entrySet()) {
-        headers.put(header.getKey().toString(), header.getValue().toString());
-      }
-      return Optional.of(headers);
-    } catch (IOException damaged) {
-      return Optional.empty(); // The framework meets the same fault, and reports it.
+    Map<String, String> headers = new HashMap<>();
+    for (Map.Entry<Object, Object> header : jar.headers().entrySet()) {
+      headers.put(header.getKey().toString(), header.getValue().toString());
     }
+    return Optional.of(headers);
   }
 
   @Override
-  public Iterable<String> getEntries() {
-    List<String> names = new ArrayList<>();
-    for (Enumeration<? extends ZipEntry> entries = jar.entries(); entries.hasMoreElements(); ) {
-      names.add(entries.nextElement().getName());
-    }
-    return names;
+  public Iterable<String> getEntries() throws IOException {
+    return jar.entries();
   }
 
   @Override
   public Optional<ConnectEntry> getEntry(String path) {
-    ZipEntry entry = jar.getEntry(path);
-    return entry == null ? Optional.empty() : Optional.of(new Entry(jar, entry));
+    try {
+      OptionalLong size = jar.sizeOf(path);
+      return size.isEmpty()
+          ? Optional.empty()
+          : Optional.of(new Entry(jar, path, size.getAsLong()));
+    } catch (IOException failure) {
+      throw new UncheckedIOException(failure);
+    }
   }
 
   @Override
@@ -81,26 +70,26 @@ final class ClassPathBundle implements ConnectModule, ConnectContent {
     // See open().
   }
 
-  private record Entry(ZipFile jar, ZipEntry entry) implements ConnectEntry {
+  private record Entry(ClassPathJar jar, String name, long sizeBytes) implements ConnectEntry {
     @Override
     public String getName() {
-      return entry.getName();
+      return name;
     }
 
     @Override
     public long getContentLength() {
-      return entry.getSize();
+      return sizeBytes;
     }
 
     /** Converting the entry's own time would load the time zones. */
     @Override
     public long getLastModified() {
-      return new File(jar.getName()).lastModified();
+      return new File(jar.source()).lastModified();
     }
 
     @Override
     public InputStream getInputStream() throws IOException {
-      return jar.getInputStream(entry);
+      return jar.read(name);
     }
   }
 }

@@ -4,7 +4,6 @@ import java.io.File;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.jar.JarFile;
 import org.osgi.framework.BundleActivator;
 import org.osgi.framework.connect.ConnectModule;
 import org.osgi.framework.connect.ModuleConnector;
@@ -17,11 +16,11 @@ public final class ClassPathConnector implements ModuleConnector {
   private static final String SCHEME = "classpath:";
 
   /** By location, for the one class path that a JVM has. */
-  private static final Map<String, JarFile> JARS = new ConcurrentHashMap<>();
+  private static final Map<String, ClassPathJar> JARS = new ConcurrentHashMap<>();
 
-  /** Returns the location at which to install a jar, which has to stay open. */
-  public static String locationOf(JarFile jar) {
-    String location = SCHEME.concat(jar.getName());
+  /** Returns the location at which to install a jar. */
+  public static String locationOf(ClassPathJar jar) {
+    String location = SCHEME.concat(jar.source());
     JARS.put(location, jar);
     return location;
   }
@@ -36,7 +35,7 @@ public final class ClassPathConnector implements ModuleConnector {
     if (location.startsWith(JdkBundle.SCHEME)) {
       return Optional.of(new JdkBundle(location.substring(JdkBundle.SCHEME.length())));
     }
-    JarFile jar = JARS.get(location);
+    ClassPathJar jar = JARS.get(location);
     return jar == null ? Optional.empty() : Optional.of(new ClassPathBundle(jar));
   }
 

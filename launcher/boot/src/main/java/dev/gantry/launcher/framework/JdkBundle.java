@@ -1,5 +1,6 @@
 package dev.gantry.launcher.framework;
 
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -32,7 +33,7 @@ public final class JdkBundle implements ConnectModule, ConnectContent {
   }
 
   public static boolean has(String name) {
-    for (Module module : ModuleLayer.boot().modules()) {
+    for (Module module : modules()) {
       if (module.getPackages().contains(name)) {
         return module.isExported(name);
       }
@@ -43,11 +44,22 @@ public final class JdkBundle implements ConnectModule, ConnectContent {
   /** Returns the packages that the system bundle lacks. */
   public static Set<String> all() {
     Set<String> packages = new TreeSet<>();
-    for (Module module : ModuleLayer.boot().modules()) {
+    for (Module module : modules()) {
       module.getPackages().stream().filter(module::isExported).forEach(packages::add);
     }
     packages.removeAll(List.of(FOR_COMPONENTS.split(",", -1)));
     return packages;
+  }
+
+  /** The boot layer also has the application's modules, and Gantry's own. */
+  private static List<Module> modules() {
+    List<Module> modules = new ArrayList<>();
+    for (Module module : ModuleLayer.boot().modules()) {
+      if (module.getName().startsWith("java.") || module.getName().startsWith("jdk.")) {
+        modules.add(module);
+      }
+    }
+    return modules;
   }
 
   @Override
