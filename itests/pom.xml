@@ -133,6 +133,14 @@
       <version>1.5.0</version>
       <scope>test</scope>
     </dependency>
+    <!-- Only so that it is built first. -->
+    <dependency>
+      <groupId>dev.gantry</groupId>
+      <artifactId>gantry-maven-plugin</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+    </dependency>
     <dependency>
       <groupId>dev.gantry</groupId>
       <artifactId>gantry-features</artifactId>

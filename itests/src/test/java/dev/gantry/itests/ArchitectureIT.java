@@ -106,7 +106,7 @@ class ArchitectureIT {
       try (JarFile jar = new JarFile(bundle.toFile())) {
         jar.stream()
             .map(JarEntry::getName)
-            .filter(name -> name.endsWith(".class"))
+            .filter(name -> name.endsWith(".class") && !name.equals("module-info.class"))
             .forEach(name -> assertNull(homes.put(name, bundle), name + " is also in " + bundle));
       }
     }

@@ -28,6 +28,16 @@ class ReleasedApiIT {
             List.of("cfm", "plugin.jar", plugin.resolve("MANIFEST.MF")),
             List.of("-C", "plugin", ".", "-C", plugin, "component.xml"))
         .ended(0, "");
+    // As that release's gantry cc --kernel did, with its header.
+    Outcome.of(
+            folder,
+            List.of("clang-22", "-O2", "-fvisibility=protected", "-shared", "-fPIC"),
+            List.of(
+                "-I" + SOURCES.resolve("include"),
+                Checkout.EXAMPLES.resolve("saxpy/saxpy.c"),
+                "-o",
+                "saxpy.so"))
+        .ended(0, "");
     Outcome run =
         Outcome.of(
             folder,
@@ -38,7 +48,7 @@ class ReleasedApiIT {
             "-cp",
             "client:%1$s/framework/*:%1$s/bundles/*".formatted(Checkout.INSTALLATION),
             "client.Client",
-            Checkout.hostImage(Checkout.EXAMPLES.resolve("saxpy/saxpy.c")));
+            "saxpy.so");
     assertEquals(
         List.of(
             "[6.0, 12.0, 18.0]",

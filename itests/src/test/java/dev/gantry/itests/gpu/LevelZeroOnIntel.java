@@ -44,6 +44,26 @@ class LevelZeroOnIntel extends LevelZeroTestBase {
   @TempDir Path folder;
 
   @Test
+  void compilesAllOfTheKernelHeaderAndTakesDynamicMemory() throws IOException {
+    Path source = Checkout.FIXTURES.resolve("kernels/groups.c");
+    Outcome.of(
+            folder,
+            Checkout.GANTRY,
+            "cc",
+            "--kernel",
+            "--offload-arch=spirv64",
+            source,
+            "-o",
+            "groups.spv")
+        .ended(0, "");
+    Program program = closeLater(device.load(read(folder.resolve("groups.spv")), 0));
+    queue.launch(
+        program.kernel("scan").orElseThrow(),
+        new Group(32, 256, words(allocate(MemoryKind.DEVICE, 128))));
+    finish();
+  }
+
+  @Test
   void compilesShufflesAndBallots() throws IOException {
     Path source = LevelZeroSetUp.SOURCES.resolve("subjects/lanes.c");
     Outcome.of(

@@ -5,10 +5,12 @@ import static org.junit.jupiter.api.Assertions.assertNull;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.gantry.ErrorCode;
+import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.api.Buffer;
 import dev.gantry.api.Device;
 import dev.gantry.api.Gantry;
+import dev.gantry.api.Mapping;
 import dev.gantry.api.Program;
 import dev.gantry.api.Queue;
 import dev.gantry.core.DeviceRegistry;
@@ -78,6 +80,28 @@ public abstract class ApiTestBase {
     OffloadException failure = assertThrows(OffloadException.class, misuse);
     assertEquals(code, failure.code(), failure::getMessage);
     return failure.getMessage();
+  }
+
+  protected static void assertEmptyBuffersWork(Device device) {
+    long[] values = {7};
+    MemorySegment none = MemorySegment.ofArray(values).asSlice(0, 0);
+    Queue queue = device.newQueue();
+    try (Mapping whole = device.map(MemorySegment.ofArray(values), Mapping.Type.TO);
+        Mapping empty = device.map(none, Mapping.Type.TO_FROM)) {
+      for (MemoryKind kind : MemoryKind.values()) {
+        try (Buffer buffer = device.allocate(kind, 0)) {
+          assertEquals(0, buffer.sizeBytes());
+          buffer.write(none).read(none);
+          queue
+              .fill(buffer, (byte) 1)
+              .fill(buffer, (byte) 1, (byte) 2)
+              .copy(buffer, empty.buffer());
+          queue.copy(whole.buffer(), buffer).finish();
+          fails(ErrorCode.INVALID_SIZE, () -> word(buffer));
+        }
+      }
+      assertEquals(7, word(whole.buffer()));
+    }
   }
 
   /** Holds a queue back until the result is completed. */

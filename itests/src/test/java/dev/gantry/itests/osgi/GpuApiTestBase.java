@@ -168,6 +168,11 @@ public abstract class GpuApiTestBase extends ApiTestBase implements NeedsGpuDriv
     assertArrayEquals(values, back);
   }
 
+  @Test
+  public void emptyBuffersWork() {
+    assertEmptyBuffersWork(gpuDevice(0));
+  }
+
   private Device gpuDevice(int index) {
     return gpuDevice(gpu(), index);
   }
