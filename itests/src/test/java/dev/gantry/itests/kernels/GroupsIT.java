@@ -181,6 +181,22 @@ class GroupsIT {
   }
 
   @Test
+  void whatSpirvHasOnlyAsAnExtensionCompiles() throws IOException {
+    Files.writeString(
+        folder.resolve("k.c"),
+        HEADER
+            + """
+        GANTRY_KERNEL void k(float *sum, __bf16 *narrow) {
+          __atomic_fetch_add(sum, 1, __ATOMIC_RELAXED);
+          __atomic_fetch_max(sum, 1, __ATOMIC_RELAXED);
+          *narrow = 1;
+        }
+        """);
+    Outcome.of(folder, GANTRY, "cc", "--kernel", "--offload-arch=spirv64", "k.c", "-o", "k.spv")
+        .ended(0, "");
+  }
+
+  @Test
   void aFailureForOneChipLeavesTheEarlierImage() throws IOException {
     Files.writeString(folder.resolve("k.c"), HEADER + "#ifdef __AMDGPU__\n#error no\n#endif\n");
     Files.writeString(folder.resolve("image"), "earlier");

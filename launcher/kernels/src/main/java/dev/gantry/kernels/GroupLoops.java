@@ -9,7 +9,10 @@ final class GroupLoops {
   private static final String ANY_PROCESSOR = "\"target-cpu\"=\"x86-64\"";
   private static final List<String> LEVELS = List.of("x86-64", "x86-64-v3", "x86-64-v4");
 
-  /** Runs each thread of a group once. It returns place -1 if they stop at different ones. */
+  /**
+   * Runs each thread of a group once. It returns place -1 if they stop at different ones. The mask
+   * tells the optimiser that an index cannot overflow.
+   */
   private static final String SWEEP =
       """
       start:
@@ -31,12 +34,13 @@ final class GroupLoops {
         %from.x = phi i32 [ 0, %row ], [ %end.x, %span.end ]
         %any.in.row = phi i32 [ %any.before, %row ], [ %any, %span.end ]
         %all.in.row = phi i32 [ %all.before, %row ], [ %all, %span.end ]
-        %steady = insertelement {position} %at.y, i32 %from.x, i32 6
+        %small.x = and i32 %from.x, 1023
+        %steady = insertelement {position} %at.y, i32 %small.x, i32 6
         %others = call i32 {span}({parameters}i32 %gantry.from, {position} %steady, \
       {position} %steady, ptr null, ptr null, ptr %gantry.shared, i64 0, {result} %gantry.kept){call}
-        %last.x = add nuw nsw i32 %from.x, %others
+        %last.x = add nuw nsw i32 %small.x, %others
         %end.x = add nuw nsw i32 %last.x, 1
-        %wide.from = zext nneg i32 %from.x to i64
+        %wide.from = zext nneg i32 %small.x to i64
         %wide.end = zext nneg i32 %end.x to i64
         br label %thread
       thread:
@@ -53,7 +57,7 @@ final class GroupLoops {
         %any = or i32 %any.so.far, %place
         %all = and i32 %all.so.far, %place
         %next.x = add nuw nsw i64 %x, 1
-        %more.threads = icmp ult i64 %next.x, %wide.end
+        %more.threads = icmp ne i64 %next.x, %wide.end
         br i1 %more.threads, label %thread, label %span.end
       span.end:
         %more.spans = icmp ult i32 %end.x, %width

@@ -96,7 +96,8 @@ final class Guards {
         gantry.start:
         %gantry.width = extractelement {position} %gantry.steady, i32 9
         %gantry.own = extractelement {position} %gantry.steady, i32 6
-        %gantry.last.x = sub i32 %gantry.width, 1
+        %gantry.less = sub i32 %gantry.width, 1
+        %gantry.last.x = and i32 %gantry.less, 1023
         %gantry.last = insertelement {position} %gantry.steady, i32 %gantry.last.x, i32 6
         %gantry.others.i32 = sub i32 %gantry.last.x, %gantry.own
         %gantry.others.i64 = zext i32 %gantry.others.i32 to i64
