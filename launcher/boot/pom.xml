@@ -184,14 +184,9 @@
 
   <build>
     <plugins>
-      <!-- Felix opens this package to a running program, but does not export it to the compiler. -->
       <plugin>
-        <artifactId>maven-compiler-plugin</artifactId>
-        <configuration>
-          <compilerArgs combine.children="append">
-            <arg>--add-exports=org.apache.felix.framework/org.apache.felix.framework=dev.gantry.launcher</arg>
-          </compilerArgs>
-        </configuration>
+        <groupId>org.moditect</groupId>
+        <artifactId>moditect-maven-plugin</artifactId>
       </plugin>
       <!-- The spares: SLF4J 2, the Service Loader Mediator that it needs, and the Metatype Service with what that needs. -->
       <plugin>

@@ -138,9 +138,7 @@ class PackagesIT {
     try (JarFile sources = new JarFile(base + "-sources.jar");
         JarFile javadoc = new JarFile(base + "-javadoc.jar")) {
       assertNotNull(sources.getEntry("dev/gantry/" + type + ".java"));
-      assertTrue(
-          javadoc.stream()
-              .anyMatch(page -> page.getName().endsWith("dev/gantry/" + type + ".html")));
+      assertNotNull(javadoc.getEntry("dev/gantry/" + type + ".html"));
     }
   }
 

@@ -2,7 +2,6 @@
  * Brings in what the bundles need. They are automatic modules, which can require nothing, and of
  * which one brings in all the others.
  */
-@SuppressWarnings({"requires-automatic", "requires-transitive-automatic"})
 open module dev.gantry.launcher {
   requires transitive dev.gantry.api;
   requires dev.gantry.abi;
@@ -17,7 +16,6 @@ open module dev.gantry.launcher {
   requires org.apache.felix.framework;
   requires org.apache.felix.utils;
   requires org.osgi.service.component;
-  requires static org.jspecify;
 
   provides dev.gantry.api.Gantry.Starter with
       dev.gantry.launcher.JavaBoot;
