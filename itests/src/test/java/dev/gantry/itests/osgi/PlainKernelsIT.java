@@ -23,6 +23,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
@@ -40,25 +41,24 @@ public class PlainKernelsIT extends ApiTestBase {
     Program program = device(0).load(Checkout.hostImage(WAITING));
     Buffer sum = words(device(0), 0);
     Launch whole = program.kernel("leaves_early").bind(Grid.of(40, 8), 320, sum);
-    for (Launch launch :
-        List.of(
-            program.kernel("leaves_early").bind(Grid.of(40, 8), 317, sum),
-            program.kernel("parts_ways").bind(Grid.of(1, 2), sum),
-            program.kernel("loops_unevenly").bind(Grid.of(3, 2)))) {
-      Graph graph = device(0).newGraph();
-      graph.launch(launch, graph.launch(program.kernel("loops_unevenly").bind(Grid.SINGLE)));
-      for (Executable way :
-          List.<Executable>of(
-              launch::run,
-              () -> device(0).newQueue().launch(launch).finish(),
-              () -> device(0).newQueue().replay(graph).finish())) {
-        String said = fails(ErrorCode.BACKEND_FAILURE, way);
-        assertTrue(
-            said.matches(
-                ".*the kernel (leaves_early|parts_ways|loops_unevenly) missed a barrier.*"),
-            said);
-      }
-    }
+    Map<String, Launch> faulty =
+        Map.of(
+            "leaves_early", program.kernel("leaves_early").bind(Grid.of(40, 8), 317, sum),
+            "parts_ways", program.kernel("parts_ways").bind(Grid.of(1, 2), sum),
+            "loops_unevenly", program.kernel("loops_unevenly").bind(Grid.of(3, 2)));
+    faulty.forEach(
+        (name, launch) -> {
+          Graph graph = device(0).newGraph();
+          graph.launch(launch, graph.launch(program.kernel("loops_unevenly").bind(Grid.SINGLE)));
+          for (Executable way :
+              List.<Executable>of(
+                  launch::run,
+                  () -> device(0).newQueue().launch(launch).finish(),
+                  () -> device(0).newQueue().replay(graph).finish())) {
+            String said = fails(ErrorCode.BACKEND_FAILURE, way);
+            assertTrue(said.contains("the kernel " + name + " missed a barrier"), said);
+          }
+        });
     sum.write(MemorySegment.ofArray(new long[1]));
     whole.run();
     assertEquals(320 * 8, word(sum));

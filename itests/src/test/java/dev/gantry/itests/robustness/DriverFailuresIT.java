@@ -58,7 +58,11 @@ class DriverFailuresIT {
     ComponentContext user =
         Stand.in(
             ComponentContext.class,
-            Map.of("getUsingBundle", Stand.in(Bundle.class, Map.of("getBundleId", 0L))));
+            Map.of(
+                "getUsingBundle",
+                Stand.in(Bundle.class, Map.of("getBundleId", 0L)),
+                "getBundleContext",
+                Stand.context()));
     failEachCall(
         immediate,
         registry ->
