@@ -61,10 +61,10 @@ final class IrModule {
     }
   }
 
-  /** Adds metadata, in which {@code !self} stands for the name that this returns. */
+  /** Adds metadata, and returns its name. */
   String addMetadata(String node) {
     String name = "!" + nextMetadata;
-    add(name + " = " + node.replace("!self", name));
+    add(name + " = " + node);
     return name;
   }
 

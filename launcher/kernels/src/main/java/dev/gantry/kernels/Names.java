@@ -20,7 +20,6 @@ final class Names {
 
   static final String POSITION_TYPE = "<" + POSITION_FIELDS + " x i32>";
   static final int FIRST_THREAD_FIELD = 6;
-  static final int FIRST_THREADS_FIELD = 9;
 
   private Names() {}
 }
