@@ -12,6 +12,7 @@ sources_in = $(wildcard $(1:%=$(src)/%/*.c))
 $(eval $(call start,$(call sources_in,* rpc/gpu)))
 
 products: $(lib)/host/environment.o $(lib)/host/host_fortran.o $(lib)/host/fortran.options $(lib)/libgantry-rpc.a \
+  $(lib)/host/check-host.bc $(lib)/host/check-device.bc \
   $(foreach triple,$(nvidia) $(amd),$(lib)/$(triple)/libompdevice.a $(lib)/$(triple)/math.symbols) \
   $(lib)/$(nvidia)/heap_malloc.o $(lib)/$(nvidia)/libomptarget-nvptx.bc
 
@@ -32,6 +33,14 @@ $(lib)/libgantry-rpc.a: $(patsubst $(src)/%.c,$(obj)/host/%.o,$(call sources_in,
 # The linker is told to send flang's calls to the functions that stand in for them.
 $(lib)/host/fortran.options: $(obj)/host/rpc/fortran.o
 	mkdir -p $(@D) && $(llvm)llvm-nm --defined-only -j $< | sed -n 's/^__wrap_/--wrap=/p' >$@
+
+# With no processor of their own, they can be inlined into code for any.
+$(obj)/check-%.ll: $(src)/check/hooks.c
+	$(compile) $(any_code) -fvisibility=default -fPIC -fexceptions -S -emit-llvm -Xclang -disable-llvm-passes \
+	  -Wno-unused-command-line-argument $(if $(filter device,$*),-DON_DEVICE)
+
+$(lib)/host/check-%.bc: $(obj)/check-%.ll
+	mkdir -p $(@D) && sed -E 's/ "(target-cpu|target-features|tune-cpu)"="[^"]*"//g; /^!llvm.module.flags/d' $< | $(llvm)llvm-as -o $@
 
 # GPUs
 

@@ -44,4 +44,4 @@ $(obj)/server/%.o: src/server/%.c
 	$(compile) $(any_code) -D_GNU_SOURCE -fvisibility=default
 
 $(obj)/%.o: src/%.c
-	$(compile) $(library_code) -flto $(jni)
+	$(compile) $(library_code) -flto $(jni) -I../device/src/check

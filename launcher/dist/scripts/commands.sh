@@ -14,10 +14,13 @@ A C, C++ or Fortran source is first compiled with -O2 -g.
 
 Does what 'gantry run' does, writes a timeline for ui.perfetto.dev to FILE, and sums up the kernels
 and transfers on stderr. In FILE, %p stands for the process id." ;;
-    check) echo "usage: gantry check [RUN_OPTION]... [--] PROGRAM|SOURCE [ARG]...
+    check) echo "usage: gantry check [--suppress FILE] [--sarif FILE] [--no-waste] [RUN_OPTION]... [--] PROGRAM|SOURCE [ARG]...
 
 Does what 'gantry run' does, and reports mapping bugs and wasted transfers on stderr.
-The status is 1 if it found a bug, and otherwise the program's. Compile with -g for names and lines." ;;
+The status is 1 if it found a bug, and otherwise the program's. Compile with -g for names and lines,
+or with 'gantry cc --check' to have every access checked. A SOURCE is built that way.
+--suppress leaves out the findings that FILE lists, each on a line as KIND:PATTERN.
+--sarif also writes the findings to FILE as SARIF. --no-waste reports only bugs." ;;
     serve) echo "usage: mpiexec -n 1 gantry run PROGRAM : -n COUNT gantry serve [--bundle SET]...
 
 Lends this node's devices to the program of the same MPI job, and ends when that does.
@@ -31,7 +34,8 @@ Runs clang, clang++ or flang 22 with OpenMP offloading and Gantry's device runti
 and passes it every ARG.
 Code is built for the host device unless --offload-arch= or -fopenmp-targets= is given.
 With --kernel, the sources are plain kernels on <gantry/kernel.h>, and the output is a device image
-for all the chips that --offload-arch= names, such as host,sm_90,gfx942,spirv64." ;;
+for all the chips that --offload-arch= names, such as host,sm_90,gfx942,spirv64.
+With --check, 'gantry check' sees each load and store of the program, on the host and in kernels." ;;
     plugin) echo "usage: gantry plugin list [--json] | install SET... | update SET... | remove NAME...  [--pid PID]
        gantry plugin pack LIBRARY... [-o JAR] [--name NAME] [--version VERSION]
 
@@ -94,11 +98,12 @@ run_source() {
   local name=${source##*/}
   name=${name%.*}
   [[ $compiler != fc ]] || gantry_extra=(-module-dir "$folder")
+  [[ $gantry_verb != check ]] || gantry_extra+=(--check)
   ("command_$compiler" -O2 -g "$source" -o "$folder/$name" "${gantry_extra[@]}") >&2 || status=$?
   ((status == 0)) || exit "$status"
   exec {program}<"$folder/$name"
   rm -rf "$folder"
-  [[ $gantry_verb != trace ]] || start_trace "$source"
+  start_outputs "$source"
   exec_program -a "$name" "/proc/self/fd/$program" "$@"
 }
 
@@ -142,6 +147,34 @@ command_trace() { launch trace "$@"; }
 command_check() {
   export GANTRY_CHECK=on
   launch check "$@"
+}
+
+# take_check_file OPTION FILE: the program may change its folder before the checker starts.
+take_check_file() {
+  [[ -n $2 ]] || misuse "$1 needs a file"
+  local file=$2
+  [[ $file == /* ]] || file=${PWD%/}/$file
+  if [[ $1 == --suppress ]]; then
+    [[ -r $file && ! -d $file ]] || fail "cannot read the suppressions in $2"
+    export GANTRY_CHECK_SUPPRESSIONS=$file
+  else
+    [[ -d ${file%/*}/ && ! -d $file ]] || fail "cannot write the findings to $2"
+    export GANTRY_CHECK_SARIF=$file
+  fi
+}
+
+# A program that never offloads leaves this empty report.
+start_sarif() {
+  [[ ! $GANTRY_CHECK_SARIF -ef $1 ]] || fail "the findings would overwrite $1"
+  [[ $GANTRY_CHECK_SARIF == *%p* ]] || is_rank ||
+    { echo '{"version":"2.1.0","runs":[{"tool":{"driver":{"name":"gantry check"}},"results":[]}]}' >"$GANTRY_CHECK_SARIF"; } 2>/dev/null ||
+    fail "cannot write the findings to $GANTRY_CHECK_SARIF"
+}
+
+# start_outputs PROGRAM
+start_outputs() {
+  [[ $gantry_verb != trace ]] || start_trace "$1"
+  [[ $gantry_verb != check || -z ${GANTRY_CHECK_SARIF:-} ]] || start_sarif "$1"
 }
 
 # Hydra is the mpiexec of MPICH and of its relatives. Schedulers set PMI's variables too, but not these.
@@ -209,6 +242,11 @@ launch() {
         [[ -n ${2:-} ]] || misuse "-o needs a file"
         gantry_trace=$2
         ;;
+      --suppress | --sarif | --no-waste)
+        [[ $gantry_verb == check ]] || misuse "$gantry_verb has no option $1"
+        [[ $1 != --no-waste ]] || { export GANTRY_CHECK_WASTE=off && shift && continue; }
+        take_check_file "$1" "${2:-}"
+        ;;
       --bundle) add_bundle "${2:-}" ;;
       --deploy)
         [[ -d ${2:-} ]] || misuse "--deploy needs a folder"
@@ -235,7 +273,7 @@ launch() {
     [[ -e $1 ]] || fail "there is no program $1" 127
     [[ -f $1 && -x $1 ]] || fail "$1 is neither an executable nor a source file" 126
   fi
-  [[ $gantry_verb != trace ]] || start_trace "$(type -P -- "$1")"
+  [[ $gantry_verb == run ]] || start_outputs "$(type -P -- "$1")"
   exec_program -- "$@"
 }
 

@@ -39,9 +39,30 @@ add_gcov_flags() {
   fi
 }
 
+# run_checked FAMILY DRIVER ARG...: has check/pass stand in for each of the driver's passes.
+run_checked() {
+  [[ $plan != *"$nvidia_triple"* && $plan != *"$amd_triple"* && $plan != *spirv* ]] ||
+    fail "--check builds for the host device alone; leave out the options that name a GPU"
+  if [[ $1 == flang ]]; then
+    "$2" "--config=$toolchain/check/flang.cfg" "${@:3}"
+    return
+  fi
+  # clang runs its passes by its own name, and finds its files from there unless it is told.
+  local real mode=gcc
+  real=$(readlink -f "$(type -P "$2")")
+  [[ $2 != clang++* ]] || mode=g++
+  (exec -a "$toolchain/check/pass" "$real" "--driver-mode=$mode" -no-canonical-prefixes --start-no-unused-arguments \
+    -fno-integrated-cc1 -fno-discard-value-names -ccc-install-dir "${real%/*}" -resource-dir "$("$2" -print-resource-dir)" \
+    -g --end-no-unused-arguments "${@:3}")
+}
+
 # compile FAMILY DRIVER ARG...: `expanded` has the ARGs without response files.
 compile() {
-  local driver=$2 plan compile_flags link_flags mpi_flags=() mpi_script='' links='' status=0
+  local driver=$2 plan compile_flags link_flags mpi_flags=() mpi_script='' links='' status=0 runner=() argument kept=()
+  for argument in "${expanded[@]}"; do
+    if [[ $argument == --check ]]; then runner=(run_checked "$1"); else kept+=("$argument"); fi
+  done
+  ((${#runner[@]} == 0)) || { expanded=("${kept[@]}") && set -- "$1" "$2" "${kept[@]}"; }
   choose_declared_flags "$1" "${expanded[@]}"
   [[ -z $replaces_chip ]] || set -- "$1" "$2" "${declared_arguments[@]}"
   set -- "$1" "$2" "${declared_flags[@]}" "${@:3}"
@@ -51,7 +72,7 @@ compile() {
   ! plans '^"' || add_mpi_flags
   [[ $plan != *-coverage-data-file=* ]] || add_gcov_flags "${@:3}"
   [[ -n $links ]] || link_flags=()
-  "$driver" "${compile_flags[@]}" "${@:3}" "${mpi_flags[@]}" "${link_flags[@]}" || status=$?
+  "${runner[@]}" "$driver" "${compile_flags[@]}" "${@:3}" "${mpi_flags[@]}" "${link_flags[@]}" || status=$?
   [[ -z $mpi_script ]] || rm -f "$mpi_script"
   return "$status"
 }

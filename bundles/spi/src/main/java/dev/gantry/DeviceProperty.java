@@ -39,5 +39,13 @@ public enum DeviceProperty {
    * 1 if its kernels run in a tenant's worker process. A handler must not take what they send for
    * an address of this process.
    */
-  ISOLATED
+  ISOLATED,
+  /**
+   * 1 if it is this machine's processor, whose memory the host can reach although its kernels
+   * cannot reach the host's. OpenMP takes such devices in place of the ordinary host devices,
+   * unless the program requires shared memory. The other APIs do not list them.
+   *
+   * @since 1.2
+   */
+  STANDS_IN_FOR_HOST
 }

@@ -45,7 +45,7 @@ class ArchitectureIT {
           Map.entry("isolation", "spi core driver lending"),
           Map.entry("driver", "spi image mpi lending"),
           Map.entry("handler", "spi mpi"),
-          Map.entry("tool", "spi"));
+          Map.entry("tool", "spi image driver"));
 
   private static final JavaClasses CLASSES =
       new ClassFileImporter()

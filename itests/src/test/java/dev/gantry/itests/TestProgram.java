@@ -220,7 +220,7 @@ public record TestProgram(String name, Path source) {
   /** Returns the source and its flags, but for a target and a level. */
   public List<Object> arguments() {
     if (isFortran()) {
-      return List.of("-g", "-fopenmp-version=52", source);
+      return List.of("-g", "-fopenmp-version=52", source, flags());
     }
     List<Object> arguments = new ArrayList<>(commonFlags());
     arguments.addAll(has("PLAIN") ? List.of() : OPENMP);

@@ -17,6 +17,7 @@ import dev.gantry.core.tenant.Tenants;
 import dev.gantry.spi.Driver;
 import dev.gantry.spi.Settings;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -107,7 +108,13 @@ public final class DeviceRegistry {
     List<DeviceSlot> all = roster.slots(null);
     // Other drivers' devices would hide a mistyped setting.
     roster.warnOfBadSettings();
-    return all;
+    List<DeviceSlot> listed = new ArrayList<>();
+    for (DeviceSlot slot : all) {
+      if (!slot.standsInForHost()) {
+        listed.add(slot);
+      }
+    }
+    return listed;
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.gantry.ompt;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.core.observe.Log;
 import dev.gantry.spi.tool.Reports;
+import java.util.OptionalInt;
 import org.osgi.service.component.annotations.Activate;
 import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Reference;
@@ -13,6 +14,14 @@ public final class ToolReports implements Reports {
   private static final String[] SIZE_UNITS = {"KiB", "MiB", "GiB", "TiB"};
   private static final String[] TIME_UNITS = {"us", "ms", "s"};
 
+  /** Open MPI, MPICH and its relatives, Cray's launcher, and Slurm. */
+  private static final String[][] RANKS_AND_SIZES = {
+    {"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
+    {"PMI_RANK", "PMI_SIZE"},
+    {"PALS_RANKID", "PALS_APID"},
+    {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}
+  };
+
   private final Log log;
 
   @Activate
@@ -22,7 +31,25 @@ public final class ToolReports implements Reports {
 
   @Override
   public void print(String toolName, String line) {
-    log.forTool(toolName, line);
+    OptionalInt rank = rank();
+    log.forTool(rank.isEmpty() ? toolName : "rank " + rank.getAsInt() + ": " + toolName, line);
+  }
+
+  @Override
+  public String demangled(String symbol) {
+    return Demangling.of(symbol);
+  }
+
+  @Override
+  public OptionalInt rank() {
+    for (String[] launcher : RANKS_AND_SIZES) {
+      String rank = System.getenv(launcher[0]);
+      String size = System.getenv(launcher[1]);
+      if (rank != null && rank.matches("\\d{1,9}") && size != null && !size.equals("1")) {
+        return OptionalInt.of(Integer.parseInt(rank));
+      }
+    }
+    return OptionalInt.empty();
   }
 
   @Override

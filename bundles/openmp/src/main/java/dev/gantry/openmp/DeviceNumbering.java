@@ -34,6 +34,7 @@ final class DeviceNumbering {
 
   DeviceNumbering(DeviceRegistry registry, Binaries binaries, @Nullable Tenant tenant) {
     List<DeviceSlot> chosen = new ArrayList<>();
+    boolean hasStandIn = false;
 
     for (DeviceSlot shared : candidates(registry, binaries)) {
       DeviceSlot slot = tenant == null ? shared : tenant.slotFor(shared);
@@ -43,7 +44,11 @@ final class DeviceNumbering {
           place--;
         }
         chosen.add(place, slot);
+        hasStandIn |= slot.standsInForHost();
       }
+    }
+    if (hasStandIn) {
+      chosen.removeIf(slot -> slot.hasHostMemory() && !slot.standsInForHost());
     }
     boolean attachesAlways = registry.settings().flag(ATTACH_ALWAYS, false);
     devices = new TargetDevice[chosen.size()];

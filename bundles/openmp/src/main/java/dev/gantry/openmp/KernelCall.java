@@ -16,6 +16,7 @@ import dev.gantry.core.program.LoadedKernel;
 import dev.gantry.openmp.binary.LaunchEnvironments;
 import dev.gantry.openmp.binary.RegionKernel;
 import dev.gantry.openmp.mapping.Construct;
+import dev.gantry.openmp.mapping.Journal;
 import dev.gantry.openmp.mapping.MapList;
 import dev.gantry.openmp.mapping.MapType;
 import dev.gantry.openmp.mapping.SourceText;
@@ -46,6 +47,10 @@ final class KernelCall implements KernelLaunch {
   private final PrivateStorage privates = new PrivateStorage();
   private int version;
   private long arguments;
+
+  /** The address of the program's own parameters. */
+  private long parameters;
+
   private @Nullable LoadedKernel running;
   private LaunchEnvironments.@Nullable Block environment;
 
@@ -74,7 +79,7 @@ final class KernelCall implements KernelLaunch {
       if (construct.journal == null) {
         construct.trip.run(device, this);
       } else {
-        submitForTools(construct.journal.target(), target, device, kernel);
+        submitForTools(construct.journal, construct.entries, target, device, kernel);
       }
       ranToEnd = true;
     } catch (OffloadException failure) {
@@ -133,11 +138,17 @@ final class KernelCall implements KernelLaunch {
   }
 
   private void submitForTools(
-      TargetSpan region, TargetDevice target, OpenDevice device, RegionKernel kernel) {
+      Journal journal,
+      MapList entries,
+      TargetDevice target,
+      OpenDevice device,
+      RegionKernel kernel) {
+    TargetSpan region = journal.target();
     int requested = shapeField(shape(), 0);
     int granted = target.policy == null ? 0 : launch.groups(0);
     // The compiler passes -1 for a region that has no teams construct.
     new SubmitSpan(region.origin(), region, kernel.name(), requested < 0 ? 1 : requested, granted)
+        .given(() -> journal.arguments(entries, parameters))
         .around(device, this);
   }
 
@@ -146,15 +157,17 @@ final class KernelCall implements KernelLaunch {
     MapList entries = construct.entries;
     long first = construct.scratch.take((entries.ownCount() + 1L) * Long.BYTES);
     long next = first;
+    boolean apart = !target.slot.info().sharesHostMemory() || device.remote() != null;
     boolean processor = target.slot.info().kind() == DeviceInfo.Kind.CPU;
     if (version == ENVIRONMENT_FIRST) {
       NativeMemory.putLong(
           next,
           processor
-              ? shapeFor(kernel, device)
+              ? shapeFor(kernel, device, apart)
               : environmentFor(kernel, LaunchEnvironments.Layout.CLANG_22, construct, device));
       next += Long.BYTES;
     }
+    parameters = next;
     for (int position = 0; position < entries.ownCount(); position++) {
       MapList.Entry entry = entries.get(position);
       if (entry.has(MapType.KERNEL_PARAMETER)) {
@@ -175,34 +188,41 @@ final class KernelCall implements KernelLaunch {
 
     if (processor && version == POINTER_ARRAY) {
       launch.setArguments(
-          construct.scratch.word(pointersTo(first, next - first, construct, device)), Long.BYTES);
+          construct.scratch.word(pointersTo(first, next - first, construct, device, apart)),
+          Long.BYTES);
     } else {
       launch.setArguments(first, (int) (next - first));
     }
   }
 
   /** On a processor, the launch environment is the clauses' numbers of teams and threads. */
-  private long shapeFor(RegionKernel kernel, OpenDevice device) {
-    if (device.remote() == null) {
+  private long shapeFor(RegionKernel kernel, OpenDevice device, boolean apart) {
+    if (!apart) {
       return arguments + SHAPE;
     }
     return kernel.isInGpuStyle() ? postCopy(arguments + SHAPE, SHAPE_BYTES, device) : 0;
   }
 
   /** Returns the kernel's address of an array that points to each of some words. */
-  private long pointersTo(long words, long sizeBytes, Construct construct, OpenDevice device) {
-    boolean remote = device.remote() != null && sizeBytes > 0;
-    long first = remote ? postCopy(words, sizeBytes, device) : words;
+  private long pointersTo(
+      long words, long sizeBytes, Construct construct, OpenDevice device, boolean apart) {
+    boolean copied = apart && sizeBytes > 0;
+    long first = copied ? postCopy(words, sizeBytes, device) : words;
     long pointers = construct.scratch.take(sizeBytes);
     for (long offset = 0; offset < sizeBytes; offset += Long.BYTES) {
       NativeMemory.putLong(pointers + offset, first + offset);
     }
-    return remote ? postCopy(pointers, sizeBytes, device) : pointers;
+    return copied ? postCopy(pointers, sizeBytes, device) : pointers;
   }
 
   private long postCopy(long hostAddress, long sizeBytes, OpenDevice device) {
     long block = privates.allocate(device, SizeClasses.blockBytes(sizeBytes, 1));
-    Objects.requireNonNull(device.remote()).post(block, hostAddress, sizeBytes);
+    var remote = device.remote();
+    if (remote == null) {
+      device.copyToDevice(block, hostAddress, sizeBytes);
+    } else {
+      remote.post(block, hostAddress, sizeBytes);
+    }
     return block;
   }
 

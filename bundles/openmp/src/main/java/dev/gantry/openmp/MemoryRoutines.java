@@ -237,7 +237,7 @@ public final class MemoryRoutines {
 
   private long allocate(TargetDevice target, OpenDevice device, MemoryKind kind, long sizeBytes) {
     return owned == null
-        ? device.allocations().allocate(kind, sizeBytes)
+        ? device.allocations().allocate(kind, sizeBytes, runtime.watching.slackBytes(target))
         : owned.allocate(target.slot, device, kind, sizeBytes);
   }
 

@@ -43,8 +43,10 @@ final class PrivateStorage {
               + " has an impossible size");
     }
     long alignment = DeviceStorage.alignment(entry.base(), host, sizeBytes);
-    long blockBytes = DeviceStorage.blockBytes(host, Math.max(sizeBytes, 1), alignment);
     Journal journal = construct.journal;
+    long slackBytes = journal == null ? 0 : journal.slackBytes();
+    long blockBytes =
+        DeviceStorage.blockBytes(host, Math.max(sizeBytes + slackBytes, 1), alignment);
     long startNanos = journal == null ? 0 : System.nanoTime();
     long block = allocate(device, blockBytes);
     long allocationNanos = journal == null ? 0 : System.nanoTime() - startNanos;

@@ -71,6 +71,16 @@ final class Watching {
         : new DataSpan(origin, kind, hostAddress, deviceAddress, sizeBytes);
   }
 
+  /** Returns how many unused bytes should follow an allocation. */
+  long slackBytes(TargetDevice target) {
+    Audience audience = events.audience();
+    return audience != null && marginBytes(audience, target) > 0 ? Audience.SLACK_BYTES : 0;
+  }
+
+  private static long marginBytes(Audience audience, TargetDevice target) {
+    return target.slot.hasHostMemory() ? audience.marginBytes() : 0;
+  }
+
   private Journal begin(
       Audience audience, TargetDevice target, Target.Kind kind, SourcePosition position) {
     long call = call();
@@ -80,7 +90,7 @@ final class Watching {
             kind,
             (call & NOWAIT) != 0);
     span.begin();
-    return new Journal(span, names, target.slot.hasHostMemory() ? audience.marginBytes() : 0);
+    return new Journal(span, names, marginBytes(audience, target));
   }
 
   private long call() {

@@ -75,7 +75,7 @@ final class Streams {
 
   private void fetch(MemorySegment stream, long kernelAddress) {
     RpcDevice device = port.session.link.device();
-    if (device.remote() == null) {
+    if (sharesMemory(device)) {
       NativeMemory.copy(stream.address(), kernelAddress, stream.byteSize());
     } else if (stream.byteSize() > 0) {
       device.copyToHost(stream.address(), kernelAddress, stream.byteSize());
@@ -87,7 +87,7 @@ final class Streams {
     long sizeBytes = stream.byteSize();
     MemorySegment source = stream.isNative() ? stream : allocator.apply(sizeBytes).copyFrom(stream);
     try {
-      if (port.session.link.device().remote() == null || sizeBytes == 0) {
+      if (sharesMemory(port.session.link.device()) || sizeBytes == 0) {
         offer(source.address(), sizeBytes);
       } else {
         offerOnDevice(source.address(), sizeBytes);
@@ -97,7 +97,11 @@ final class Streams {
     }
   }
 
-  /** A remote kernel cannot read this process's memory. */
+  private static boolean sharesMemory(RpcDevice device) {
+    return device.remote() == null && device.info().sharesHostMemory();
+  }
+
+  /** A kernel in another process cannot read this process's memory. */
   private void offerOnDevice(long hostAddress, long sizeBytes) {
     RpcLink link = port.session.link;
     long block = link.heap().allocate(sizeBytes);

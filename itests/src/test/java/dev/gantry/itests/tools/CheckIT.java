@@ -36,12 +36,13 @@ class CheckIT {
           int cells[8];
         #pragma omp target map(from : cells)
           cells[0] = 1;
+          return !cells[1];
         }
         """);
     Outcome.of(folder, Checkout.GANTRY, "check", "odd.c")
         .ended(
             1,
-            "gantry: check: bug: %s%n\\P{Cntrl}+.c:3:1: uninitialised data: 'cells' \\P{Cntrl}*\n.*1 bug .*");
+            "gantry: check: bug: %s%n\\P{Cntrl}+.c:5:\\d+: uninitialised data: 'cells' \\P{Cntrl}*\n.*1 bug .*");
   }
 
   @Test

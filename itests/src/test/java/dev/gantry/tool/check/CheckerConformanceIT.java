@@ -13,9 +13,9 @@ class CheckerConformanceIT extends ToolConformance {
   @Override
   protected Tool newTool(Transcript transcript) {
     Findings findings = new Findings(transcript);
-    Tool bounds = new BoundsCheck(findings);
+    Tool bounds = new BoundsCheck(findings, _ -> false);
     List<Tool> tools =
-        List.of(new ContentCheck(findings), bounds, new WasteCheck(findings), findings);
+        List.of(new ContentCheck(findings, _ -> false), bounds, new WasteCheck(findings), findings);
     return (Tool)
         Proxy.newProxyInstance(
             Tool.class.getClassLoader(),

@@ -151,7 +151,11 @@ public final class DeviceSlot {
 
   /** Tells whether its memory is the host's ordinary memory. */
   public boolean hasHostMemory() {
-    return info.kind() == DeviceInfo.Kind.CPU && info.sharesHostMemory();
+    return info.kind() == DeviceInfo.Kind.CPU && (info.sharesHostMemory() || standsInForHost());
+  }
+
+  public boolean standsInForHost() {
+    return info.property(DeviceProperty.STANDS_IN_FOR_HOST) != 0;
   }
 
   public boolean isRemote() {

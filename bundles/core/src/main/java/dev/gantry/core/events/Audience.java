@@ -4,6 +4,9 @@ import java.util.List;
 
 /** The tools of one moment. A scope keeps those of its begin, so none sees an end alone. */
 public final class Audience {
+  /** What follows storage that has no margins, while a tool wants those. */
+  public static final long SLACK_BYTES = 256;
+
   final Listener[] listeners;
   private final long marginBytes;
 

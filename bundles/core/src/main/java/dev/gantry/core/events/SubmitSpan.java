@@ -3,7 +3,9 @@ package dev.gantry.core.events;
 import dev.gantry.spi.tool.Submit;
 import dev.gantry.spi.tool.Target;
 import dev.gantry.spi.tool.Tool;
+import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A kernel's run. */
@@ -12,6 +14,7 @@ public final class SubmitSpan extends Span implements Submit {
   private final String kernelName;
   private final int requestedTeams;
   private final int grantedTeams;
+  private Supplier<List<Argument>> arguments = List::of;
 
   public SubmitSpan(
       Origin origin,
@@ -24,6 +27,17 @@ public final class SubmitSpan extends Span implements Submit {
     this.kernelName = kernelName;
     this.requestedTeams = requestedTeams;
     this.grantedTeams = grantedTeams;
+  }
+
+  /** Takes what lists the arguments, which few tools want. */
+  public SubmitSpan given(Supplier<List<Argument>> lister) {
+    arguments = lister;
+    return this;
+  }
+
+  @Override
+  public List<Argument> arguments() {
+    return arguments.get();
   }
 
   @Override

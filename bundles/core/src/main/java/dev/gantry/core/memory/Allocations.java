@@ -13,7 +13,7 @@ public final class Allocations {
   private static final long ALIGNMENT = 64;
 
   /** A live allocation. */
-  public record Allocation(long address, long sizeBytes, MemoryKind kind) {}
+  public record Allocation(long address, long sizeBytes, MemoryKind kind, long blockBytes) {}
 
   private final DeviceMemory owner;
 
@@ -27,20 +27,26 @@ public final class Allocations {
   }
 
   public long allocate(MemoryKind kind, long sizeBytes) {
+    return allocate(kind, sizeBytes, 0);
+  }
+
+  /** Likewise, with unused bytes after it. */
+  public long allocate(MemoryKind kind, long sizeBytes, long slackBytes) {
     if (sizeBytes <= 0 || sizeBytes > SizeClasses.MAX_BYTES) {
       throw new OffloadException(
           ErrorCode.INVALID_SIZE,
           "a size of " + Long.toUnsignedString(sizeBytes) + " bytes is impossible");
     }
+    long blockBytes = SizeClasses.blockBytes(sizeBytes + slackBytes, ALIGNMENT);
     long address;
     try {
-      address = owner.pool(kind).allocate(SizeClasses.blockBytes(sizeBytes, ALIGNMENT));
+      address = owner.pool(kind).allocate(blockBytes);
     } catch (OffloadException failure) {
       throw failure.within("cannot allocate " + sizeBytes + " bytes");
     }
     lock.lock();
     try {
-      live.add(address, new Allocation(address, sizeBytes, kind));
+      live.add(address, new Allocation(address, sizeBytes, kind, blockBytes));
     } finally {
       lock.unlock();
     }
@@ -58,9 +64,7 @@ public final class Allocations {
       lock.unlock();
     }
     if (allocation != null) {
-      owner
-          .pool(allocation.kind())
-          .release(address, SizeClasses.blockBytes(allocation.sizeBytes(), ALIGNMENT));
+      owner.pool(allocation.kind()).release(address, allocation.blockBytes());
     }
     return allocation != null;
   }

@@ -88,7 +88,7 @@ public final class DeviceCode {
       indexKernels();
     }
     finish(binary, code);
-    events.unload(code.shown);
+    events.unload(code.shown());
     code.unmap();
     slot.ifStillOpen(code.device, code::unload);
     trace("unloaded", binary);
@@ -125,7 +125,7 @@ public final class DeviceCode {
     }
     for (LoadedBinary code : gone) {
       code.unmap();
-      events.unload(code.shown);
+      events.unload(code.shown());
     }
   }
 
@@ -166,7 +166,7 @@ public final class DeviceCode {
       }
       throw failure.within(binary.path() + ": device " + deviceNumber);
     }
-    events.load(code.shown);
+    events.load(code.shown());
     synchronized (loaded) {
       loaded.put(binary, code);
     }

@@ -4,16 +4,19 @@ import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.events.LoadedImage;
 import dev.gantry.core.program.LoadedKernel;
 import dev.gantry.core.program.LoadedProgram;
 import dev.gantry.image.Images;
 import dev.gantry.openmp.mapping.DataEnvironment;
 import dev.gantry.openmp.mapping.Declared;
+import dev.gantry.openmp.mapping.StorageView;
 import dev.gantry.spi.DeviceImage;
 import dev.gantry.spi.Global;
 import dev.gantry.spi.Settings;
 import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.Image;
+import dev.gantry.spi.tool.Storage;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
@@ -29,7 +32,11 @@ import java.util.TreeSet;
 final class LoadedBinary {
   final Map<Long, RegionKernel> kernels = new HashMap<>();
   final OpenDevice device;
-  final Image shown;
+
+  private final LoadedImage shown;
+
+  /** Its variables that have a copy on the device. */
+  private final List<Storage> variables = new ArrayList<>();
 
   private final LoadedProgram program;
   private final DeviceRuntime runtime;
@@ -45,7 +52,7 @@ final class LoadedBinary {
   private final TreeMap<Long, Long> indirect = new TreeMap<>();
   private boolean finished;
 
-  LoadedBinary(Image shown, OpenDevice device, DataEnvironment data) {
+  LoadedBinary(LoadedImage shown, OpenDevice device, DataEnvironment data) {
     DeviceImage image = shown.code();
     DeviceInfo info = shown.device().info();
     int deviceNumber = shown.device().number();
@@ -59,7 +66,7 @@ final class LoadedBinary {
     runtime = new DeviceRuntime(program, device, info);
   }
 
-  void bind(OffloadEntry entry, HostVariables variables, boolean sharedMemory) {
+  void bind(OffloadEntry entry, HostVariables hostVariables, boolean sharedMemory) {
     if (entry.isKernel()) {
       Optional<LoadedKernel> kernel = program.kernel(entry.name());
       if (kernel.isEmpty()) {
@@ -75,14 +82,15 @@ final class LoadedBinary {
         device.copyToDevice(deviceAddress, entry.hostAddress(), entry.sizeBytes());
       }
       boolean reference = sharedMemory && entry.isReference();
-      declare(
-          reference ? Declared.REFERENCE : Declared.VARIABLE,
-          entry.hostAddress(),
-          entry.sizeBytes(),
-          deviceAddress);
+      Declared kind = reference ? Declared.REFERENCE : Declared.VARIABLE;
+      if (declare(kind, entry.hostAddress(), entry.sizeBytes(), deviceAddress) && !reference) {
+        variables.add(
+            StorageView.ofVariable(
+                entry.name(), entry.hostAddress(), deviceAddress, entry.sizeBytes()));
+      }
       if (reference && !entry.isLink()) {
         long variable = NativeMemory.getLong(entry.hostAddress());
-        declare(Declared.VARIABLE_IN_PLACE, variable, variables.sizeBehind(entry), variable);
+        declare(Declared.VARIABLE_IN_PLACE, variable, hostVariables.sizeBehind(entry), variable);
       }
     }
   }
@@ -111,6 +119,11 @@ final class LoadedBinary {
     }
   }
 
+  /** Returns what tools are shown, once all entries are bound. */
+  Image shown() {
+    return shown.with(variables);
+  }
+
   /** Takes its variables, functions and types out of the data environment. */
   void unmap() {
     data.forgetTypes();
@@ -127,10 +140,9 @@ final class LoadedBinary {
     }
   }
 
-  private void declare(Declared kind, long hostAddress, long sizeBytes, long deviceAddress) {
-    if (data.addGlobal(kind, hostAddress, sizeBytes, deviceAddress)) {
-      declared.add(hostAddress);
-    }
+  /** Returns false if another image has it already. */
+  private boolean declare(Declared kind, long hostAddress, long sizeBytes, long deviceAddress) {
+    return data.addGlobal(kind, hostAddress, sizeBytes, deviceAddress) && declared.add(hostAddress);
   }
 
   private MemorySegment contentOf(String name) {

@@ -1,15 +1,18 @@
 package dev.gantry.openmp.mapping;
 
 import dev.gantry.core.device.OpenDevice;
+import dev.gantry.core.events.Audience;
 import dev.gantry.core.events.DataSpan;
 import dev.gantry.core.events.MapsSpan;
 import dev.gantry.core.events.TargetSpan;
 import dev.gantry.core.program.Command;
 import dev.gantry.core.transfer.Transfers;
+import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.DataOperation;
 import dev.gantry.spi.tool.MapItem;
 import dev.gantry.spi.tool.Maps;
 import dev.gantry.spi.tool.Storage;
+import dev.gantry.spi.tool.Submit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -76,6 +79,24 @@ public final class Journal {
         entry.name = entries.get(parent).name;
       }
     }
+  }
+
+  /** Returns how many unused bytes should follow storage that has no margins. */
+  public long slackBytes() {
+    return marginBytes > 0 ? Audience.SLACK_BYTES : 0;
+  }
+
+  /** Lists a kernel's arguments, given the address of their words. */
+  public List<Submit.Argument> arguments(MapList entries, long words) {
+    List<Submit.Argument> arguments = new ArrayList<>();
+    for (int position = 0; position < entries.ownCount(); position++) {
+      MapList.Entry entry = entries.get(position);
+      if (entry.has(MapType.KERNEL_PARAMETER)) {
+        long value = NativeMemory.getLong(words + (long) arguments.size() * Long.BYTES);
+        arguments.add(new Submit.Argument(names.variable(entry.name), value));
+      }
+    }
+    return arguments;
   }
 
   long marginBytes() {

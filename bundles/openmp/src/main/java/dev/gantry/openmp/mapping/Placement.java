@@ -176,9 +176,9 @@ final class Placement {
           mapping.charge = quota.apply(mapping.sizeBytes());
         }
         if (construct.journal == null) {
-          allocate(mapping, construct.reserve, pool);
+          allocate(mapping, construct.reserve, pool, 0);
         } else {
-          allocateForTools(mapping, construct.reserve, pool, construct.journal.marginBytes());
+          allocateForTools(mapping, construct.reserve, pool, construct.journal);
         }
       } catch (OffloadException failure) {
         throw messages.noStorage(construct, mapping, failure);
@@ -209,22 +209,24 @@ final class Placement {
     return all;
   }
 
-  private static void allocate(Mapping mapping, Reserve reserve, MemoryPool pool) {
+  private static void allocate(Mapping mapping, Reserve reserve, MemoryPool pool, long slackBytes) {
     long alignment =
         DeviceStorage.alignment(mapping.hostBase, mapping.hostBegin, mapping.sizeBytes());
-    long blockBytes = DeviceStorage.blockBytes(mapping.hostBegin, mapping.sizeBytes(), alignment);
+    long blockBytes =
+        DeviceStorage.blockBytes(mapping.hostBegin, mapping.sizeBytes() + slackBytes, alignment);
     mapping.block = reserve.take(pool, blockBytes);
     mapping.blockBytes = blockBytes;
     mapping.deviceBegin = DeviceStorage.deviceBegin(mapping.block, mapping.hostBegin, alignment);
   }
 
   private void allocateForTools(
-      Mapping mapping, Reserve reserve, MemoryPool pool, long marginBytes) {
+      Mapping mapping, Reserve reserve, MemoryPool pool, Journal journal) {
+    long marginBytes = journal.marginBytes();
     long startNanos = System.nanoTime() - reserve.nanosOfNext();
     if (marginBytes == 0
         || table.marginCount >= Margins.MAX_MAPPINGS
         || !Margins.allocate(mapping, reserve, pool, marginBytes)) {
-      allocate(mapping, reserve, pool);
+      allocate(mapping, reserve, pool, journal.slackBytes());
     } else {
       table.marginCount++;
     }

@@ -4,7 +4,7 @@ import dev.gantry.spi.tool.SourcePosition;
 import dev.gantry.spi.tool.Storage;
 
 /** What tools are shown of a mapping. */
-record StorageView(
+public record StorageView(
     Kind kind,
     String name,
     SourcePosition position,
@@ -14,6 +14,12 @@ record StorageView(
     long bytesBefore,
     long bytesAfter)
     implements Storage {
+  public static StorageView ofVariable(
+      String symbol, long hostAddress, long deviceAddress, long sizeBytes) {
+    return new StorageView(
+        Kind.GLOBAL, symbol, SourcePosition.UNKNOWN, hostAddress, deviceAddress, sizeBytes, 0, 0);
+  }
+
   static StorageView of(Mapping mapping, SourceNames names) {
     boolean margins = mapping.is(Mapping.MARGINS);
     return new StorageView(

@@ -1,6 +1,7 @@
 package dev.gantry.spi.tool;
 
 import dev.gantry.spi.DeviceImage;
+import java.util.List;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** Code that is loaded on a device. */
@@ -17,4 +18,13 @@ public interface Image {
 
   /** Returns the code, which is valid until it is unloaded. */
   DeviceImage code();
+
+  /**
+   * Returns its {@code declare target} variables, each named by its symbol.
+   *
+   * @since 1.2
+   */
+  default List<Storage> variables() {
+    return List.of();
+  }
 }

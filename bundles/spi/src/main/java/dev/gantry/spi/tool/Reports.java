@@ -1,5 +1,6 @@
 package dev.gantry.spi.tool;
 
+import java.util.OptionalInt;
 import org.osgi.annotation.versioning.ProviderType;
 
 /** A service through which a tool writes where the runtime does, and in its form. */
@@ -13,4 +14,24 @@ public interface Reports {
 
   /** Returns a time for people, such as {@code 12.0 ms}. */
   String time(long nanos);
+
+  /**
+   * Returns a symbol of C++, Fortran or a target region as the source has it, and any other text as
+   * it is.
+   *
+   * @since 1.2
+   */
+  default String demangled(String symbol) {
+    return symbol;
+  }
+
+  /**
+   * Returns this process's rank, if a launcher has started it as one of several. {@link #print}
+   * puts it on every line.
+   *
+   * @since 1.2
+   */
+  default OptionalInt rank() {
+    return OptionalInt.empty();
+  }
 }

@@ -53,7 +53,8 @@ public interface Tool {
 
   /**
    * Asks for unused room on both sides of mapped data, in which a stray access does no harm. It is
-   * asked once, and granted where it can be: see {@link Storage}.
+   * asked once, and granted where it can be: see {@link Storage}. On such a device, all other
+   * storage and what routines allocate is followed by at least 256 unused bytes.
    */
   default long marginBytes() {
     return 0;

@@ -8,11 +8,13 @@ import dev.gantry.spi.tool.SourcePosition;
 import dev.gantry.spi.tool.Storage;
 import dev.gantry.spi.tool.Submit;
 import dev.gantry.spi.tool.Tool;
+import dev.gantry.spi.tool.ToolDevice;
 import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 
 /** Finds kernels that reach outside their mapped sections, where storage has margins. */
 final class BoundsCheck implements Tool {
@@ -21,8 +23,11 @@ final class BoundsCheck implements Tool {
   private final Findings findings;
   private final Map<Place, Fence> fences = new ConcurrentHashMap<>();
 
-  BoundsCheck(Findings findings) {
+  private final Predicate<ToolDevice> isLeftToOthers;
+
+  BoundsCheck(Findings findings, Predicate<ToolDevice> isLeftToOthers) {
     this.findings = findings;
+    this.isLeftToOthers = isLeftToOthers;
   }
 
   @Override
@@ -35,7 +40,8 @@ final class BoundsCheck implements Tool {
     Storage storage = operation.storage().orElse(null);
     if (operation.kind() == DataOperation.Kind.ALLOCATE
         && storage != null
-        && storage.bytesAfter() > 0) {
+        && storage.bytesAfter() > 0
+        && !isLeftToOthers.test(operation.device())) {
       fences.put(new Place(operation, storage), new Fence(storage));
     }
   }
@@ -79,7 +85,7 @@ final class BoundsCheck implements Tool {
     if (breach != null) {
       Storage storage = fence.storage;
       findings.bug(
-          "out of bounds",
+          Bug.OUT_OF_BOUNDS,
           position,
           storage.name(),
           storage.sizeBytes(),
@@ -91,7 +97,7 @@ final class BoundsCheck implements Tool {
                   ? " reached past their end"
                   : " reached before their start")
               + "; enlarge the section in its map clause"
-              + Findings.at(storage.position())
+              + findings.at(storage.position())
               + ", or correct the index");
     }
   }

@@ -7,8 +7,10 @@ import dev.gantry.spi.tool.Maps;
 import dev.gantry.spi.tool.Scope;
 import dev.gantry.spi.tool.Storage;
 import dev.gantry.spi.tool.Submit;
+import dev.gantry.spi.tool.Target;
 import dev.gantry.spi.tool.Tool;
 import dev.gantry.spi.tool.ToolDevice;
+import dev.gantry.tool.check.Ranges.Range;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +18,7 @@ import java.util.NavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Finds lost results, stale data and uninitialised data, by following each storage's contents. */
 final class ContentCheck implements Tool {
@@ -23,8 +26,14 @@ final class ContentCheck implements Tool {
   private final NavigableMap<Place, Tracked> tracked = new ConcurrentSkipListMap<>();
   private final AtomicLong kernels = new AtomicLong();
 
-  ContentCheck(Findings findings) {
+  private final Predicate<ToolDevice> isLeftToOthers;
+
+  /** The storage that a kernel has most lately been given without all of its data. */
+  private volatile List<Storage> unsent = List.of();
+
+  ContentCheck(Findings findings, Predicate<ToolDevice> isLeftToOthers) {
     this.findings = findings;
+    this.isLeftToOthers = isLeftToOthers;
   }
 
   @Override
@@ -43,7 +52,7 @@ final class ContentCheck implements Tool {
           ended.usedByRoutine(); // The program owns the memory, and can still fetch the result.
         }
         ended.end(
-            "was dropped" + Findings.at(operation.position()) + " without a copy", kernels.get());
+            "was dropped" + findings.at(operation.position()) + " without a copy", kernels.get());
       }
     }
   }
@@ -51,7 +60,9 @@ final class ContentCheck implements Tool {
   @Override
   public void dataOperationEnd(DataOperation operation) {
     Storage storage = operation.storage().orElse(null);
-    if (operation.failed() || (storage != null && storage.kind() == Storage.Kind.PRIVATE)) {
+    if (operation.failed()
+        || isLeftToOthers.test(operation.device())
+        || (storage != null && storage.kind() == Storage.Kind.PRIVATE)) {
       return;
     }
     if (storage == null) {
@@ -70,7 +81,11 @@ final class ContentCheck implements Tool {
 
   @Override
   public void mapEnd(Maps maps) {
+    if (isLeftToOthers.test(maps.device())) {
+      return;
+    }
     List<Tracked> concerned = new ArrayList<>();
+    List<Storage> inputs = new ArrayList<>();
     for (MapItem item : maps.items()) {
       // What this phase has deleted is no longer tracked.
       Tracked state =
@@ -83,11 +98,17 @@ final class ContentCheck implements Tool {
       concerned.add(state);
       if (maps.phase() == Maps.Phase.ENTER) {
         state.entered(item, maps, kernels.get());
+        if (maps.target().kind() == Target.Kind.REGION && state.isPartlyUnsent()) {
+          inputs.add(state.storage);
+        }
       } else if (maps.phase() == Maps.Phase.EXIT) {
         state.left(item, maps);
       }
     }
     concerned.forEach(Tracked::settle);
+    if (!inputs.isEmpty()) {
+      unsent = inputs;
+    }
   }
 
   @Override
@@ -126,13 +147,38 @@ final class ContentCheck implements Tool {
         });
   }
 
-  private static void noteCopy(Tracked state, DataOperation operation) {
+  private void noteCopy(Tracked state, DataOperation operation) {
     long offset = operation.deviceAddress() - state.storage.deviceAddress();
     if (operation.kind() == DataOperation.Kind.FROM_DEVICE) {
+      findPoisonedResult(state, new Range(offset, offset + operation.sizeBytes()), operation);
       state.returned(offset, operation.sizeBytes(), operation);
     } else {
       state.sent(offset, operation.sizeBytes(), operation.kind() == DataOperation.Kind.ATTACH);
     }
+  }
+
+  private void findPoisonedResult(Tracked state, Range range, DataOperation operation) {
+    List<Storage> suspects = unsent;
+    long hostAddress = state.storage.hostAddress();
+    if (suspects.isEmpty()
+        || !(Poisoned.hasResult(hostAddress, range)
+            || new Poisoned(hostAddress, state.filledIn(range)).isNumber(range))) {
+      return;
+    }
+    findings.bug(
+        Bug.UNINITIALISED_DATA,
+        operation.position(),
+        operation.name(),
+        operation.sizeBytes(),
+        "came back with the NaN that stands for unwritten memory, so a kernel has read what the"
+            + " device was never sent; look at "
+            + suspects.stream()
+                .map(
+                    each ->
+                        findings.item(each.name(), each.sizeBytes()) + findings.at(each.position()))
+                .distinct()
+                .collect(Collectors.joining(" and "))
+            + ", and use map(to:) or map(tofrom:) there");
   }
 
   private void noteRoutine(DataOperation operation) {

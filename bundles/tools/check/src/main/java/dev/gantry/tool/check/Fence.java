@@ -22,6 +22,7 @@ final class Fence {
 
   private static final long PAGE_BYTES = 4096;
   private static final int DONT_NEED = 4;
+  private static final int REMOVE = 9;
   private static final int NO_HUGE_PAGES = 15;
   private static final int BATCH_PAGES = 4096;
   private static final NativeFunction ADVISE = NativeFunction.libc("madvise");
@@ -85,7 +86,9 @@ final class Fence {
 
   private static boolean release(long from, long to) {
     ADVISE.call(from, to - from, NO_HUGE_PAGES); // It fails only where there are none.
-    return (int) ADVISE.call(from, to - from, DONT_NEED) == 0;
+    // The first is for memory that is shared with a worker.
+    return (int) ADVISE.call(from, to - from, REMOVE) == 0
+        || (int) ADVISE.call(from, to - from, DONT_NEED) == 0;
   }
 
   private static boolean anyResident(long address, long sizeBytes) {

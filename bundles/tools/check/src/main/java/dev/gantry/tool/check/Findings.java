@@ -1,12 +1,17 @@
 package dev.gantry.tool.check;
 
+import dev.gantry.OffloadException;
+import dev.gantry.spi.Settings;
 import dev.gantry.spi.tool.Ending;
 import dev.gantry.spi.tool.Reports;
 import dev.gantry.spi.tool.SourcePosition;
 import dev.gantry.spi.tool.Tool;
+import java.io.IOException;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -48,7 +53,7 @@ final class Findings implements Tool {
   /**
    * A finding is reported once for each place and item. Without names, the size tells items apart.
    */
-  private record Key(Object kind, SourcePosition position, String item) {}
+  private record Key(Object kind, SourcePosition position, String item, String name) {}
 
   private static final class Total {
     long count;
@@ -57,72 +62,145 @@ final class Findings implements Tool {
   }
 
   private final Reports reports;
-  private final Set<Key> bugs = new HashSet<>();
+  private final Suppressions suppressions = new Suppressions();
+  private final Set<Key> seen = new HashSet<>();
+  private final List<Finding> found = new ArrayList<>();
   private final Map<Key, Total> waste = new LinkedHashMap<>();
+  private String sarifPath = "";
+  private int suppressed;
   private boolean lacksNames;
+  private boolean failed;
+  private boolean summedUp;
 
   Findings(Reports reports) {
     this.reports = reports;
   }
 
+  /** A bad file of suppressions is reported, and fails the run. */
+  synchronized void configure(Settings settings) {
+    sarifPath =
+        settings
+            .text("GANTRY_CHECK_SARIF")
+            .map(path -> Sarif.pathOf(path, reports.rank()))
+            .orElse("");
+    try {
+      settings.text("GANTRY_CHECK_SUPPRESSIONS").ifPresent(suppressions::read);
+    } catch (OffloadException badFile) {
+      error(badFile.getMessage());
+    }
+  }
+
   /** Returns " at " and a position, or nothing. */
-  static String at(SourcePosition position) {
-    return position.isKnown() ? " at " + position : "";
+  String at(SourcePosition position) {
+    return position.isKnown() ? " at " + readable(position) : "";
   }
 
   String bytes(long sizeBytes) {
     return reports.bytes(sizeBytes);
   }
 
+  /** Returns what a sentence calls a variable. */
+  String item(String name, long sizeBytes) {
+    // The size is taken as printed, which is rounded, so a program cannot make keys without end.
+    return name.isEmpty() ? "an item of " + bytes(sizeBytes) : "'" + reports.demangled(name) + "'";
+  }
+
+  /** The text goes on from the variable's name. */
+  void bug(Bug kind, SourcePosition position, String name, long sizeBytes, String text) {
+    bug(kind, position, name, item(name, sizeBytes), text);
+  }
+
+  /** Likewise, where the sentence starts with something else. */
   synchronized void bug(
-      String title, SourcePosition position, String name, long sizeBytes, String text) {
-    Key key = key(title, position, name, sizeBytes);
-    if (bugs.add(key) && bugs.size() <= MAX_LINES) {
-      print("bug", key, title + ": " + key.item() + " " + text);
+      Bug kind, SourcePosition position, String name, String subject, String text) {
+    lacksNames |= name.isEmpty() && position.column() == 0;
+    if (seen.add(new Key(kind, position, subject, name))) {
+      add(
+          new Finding(
+              true,
+              kind.title,
+              readable(position),
+              reports.demangled(name),
+              kind.title + ": " + subject + " " + text));
     }
   }
 
   synchronized void waste(
       Waste kind, SourcePosition position, String name, long sizeBytes, long nanos) {
-    Total total = waste.computeIfAbsent(key(kind, position, name, sizeBytes), _ -> new Total());
+    lacksNames |= name.isEmpty() && position.column() == 0;
+    Total total =
+        waste.computeIfAbsent(
+            new Key(kind, position, item(name, sizeBytes), name), _ -> new Total());
     total.count++;
     total.bytes += sizeBytes;
     total.nanos += nanos;
   }
 
+  /** Says that the checker cannot do its job, which fails the run. */
+  synchronized void error(String text) {
+    failed = true;
+    reports.print(Checking.NAME, "error: " + text);
+  }
+
   @Override
   public synchronized void finish(Ending ending) {
-    waste.entrySet().stream()
-        .sorted(Comparator.comparingLong(entry -> -entry.getValue().bytes))
-        .limit(MAX_LINES)
-        .forEach(entry -> print(entry.getKey(), entry.getValue()));
-    reports.print(
-        Checking.NAME,
-        count(bugs.size(), "bug")
-            + " and "
-            + count(waste.size(), "case")
-            + " of waste"
-            + (Math.max(bugs.size(), waste.size()) > MAX_LINES
-                ? "; at most " + MAX_LINES + " of each are shown"
-                : "")
-            + (lacksNames ? "; compile with -g to see names and lines" : ""));
-    if (!bugs.isEmpty()) {
+    sumUp();
+    if (failed || count(true) > 0) {
       ending.fail();
     }
   }
 
-  private Key key(Object kind, SourcePosition position, String name, long sizeBytes) {
-    // The size is taken as printed, which is rounded, so a program cannot make keys without end.
-    lacksNames |= name.isEmpty() && position.column() == 0;
-    return new Key(
-        kind, position, name.isEmpty() ? "an item of " + bytes(sizeBytes) : "'" + name + "'");
+  /** Prints the waste and the totals, the first time that it is called. */
+  synchronized void sumUp() {
+    if (summedUp) {
+      return;
+    }
+    summedUp = true;
+    waste.entrySet().stream()
+        .sorted(Comparator.comparingLong(entry -> -entry.getValue().bytes))
+        .forEach(entry -> add(findingOf(entry.getKey(), entry.getValue())));
+    reports.print(
+        Checking.NAME,
+        count(count(true), "bug")
+            + " and "
+            + count(count(false), "case")
+            + " of waste"
+            + (suppressed > 0 ? "; " + suppressed + " suppressed" : "")
+            + (Math.max(count(true), count(false)) > MAX_LINES
+                ? "; at most " + MAX_LINES + " of each are shown"
+                : "")
+            + (lacksNames ? "; compile with -g to see names and lines" : ""));
+    try {
+      if (!sarifPath.isEmpty()) {
+        Sarif.write(sarifPath, found);
+      }
+    } catch (IOException failure) {
+      error("cannot write " + failure.getMessage());
+    }
   }
 
-  private void print(Key key, Total total) {
+  private void add(Finding finding) {
+    if (suppressions.excuse(finding.title(), finding.position(), finding.name())) {
+      suppressed++;
+      return;
+    }
+    found.add(finding);
+    if (count(finding.isBug()) <= MAX_LINES) {
+      reports.print(
+          Checking.NAME,
+          (finding.isBug() ? "bug: " : "waste: ")
+              + (finding.position().isKnown() ? finding.position() + ": " : "")
+              + finding.text());
+    }
+  }
+
+  private Finding findingOf(Key key, Total total) {
     Waste kind = (Waste) key.kind();
-    print(
-        "waste",
-        key,
+    return new Finding(
+        false,
+        kind.title,
+        readable(key.position()),
+        reports.demangled(key.name()),
         kind.title
             + " ("
             + (total.count == 1 ? "once" : total.count + " times")
@@ -136,10 +214,18 @@ final class Findings implements Tool {
             + kind.advice);
   }
 
-  private void print(String severity, Key key, String text) {
-    reports.print(
-        Checking.NAME,
-        severity + ": " + (key.position().isKnown() ? key.position() + ": " : "") + text);
+  /** Without -g, a position has a function's symbol for its file. */
+  private SourcePosition readable(SourcePosition position) {
+    String function = reports.demangled(position.function());
+    return new SourcePosition(
+        position.file().equals(position.function()) ? function : position.file(),
+        function,
+        position.line(),
+        position.column());
+  }
+
+  private long count(boolean bugs) {
+    return found.stream().filter(finding -> finding.isBug() == bugs).count();
   }
 
   private static String count(long count, String noun) {

@@ -6,6 +6,10 @@ import java.util.List;
 
 /** The poison in what has just been copied to the host. */
 final class Poisoned {
+  /** As a double, poison is a signalling NaN, and arithmetic sets one more bit. */
+  private static final long QUIET_DOUBLE =
+      (long) Memory.POISON << Integer.SIZE | Memory.POISON | 1L << 51;
+
   private long words;
   private long firstOffset = -1;
   private long lastOffset;
@@ -27,6 +31,23 @@ final class Poisoned {
         }
       }
     }
+  }
+
+  /** Tells whether a range has a double that arithmetic has made of poison. */
+  static boolean hasResult(long hostAddress, Range range) {
+    for (long at = (range.begin() + Long.BYTES - 1) & -Long.BYTES;
+        at + Long.BYTES <= range.end();
+        at += Long.BYTES) {
+      if ((NativeMemory.getLong(hostAddress + at) & Long.MAX_VALUE) == QUIET_DOUBLE) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Tells whether it can only be a float's or an integer's value, and no padding. */
+  boolean isNumber(Range item) {
+    return words > 0 && (beyondPadding || item.sizeBytes() == Integer.BYTES);
   }
 
   long sizeBytes() {

@@ -9,6 +9,8 @@ import java.util.TreeMap;
 final class Ranges {
   /** From {@code begin} up to {@code end}. */
   record Range(long begin, long end) {
+    static final Range ALL = new Range(0, Long.MAX_VALUE);
+
     long sizeBytes() {
       return end - begin;
     }

@@ -60,6 +60,8 @@ final class Tracked {
     if (pointer) {
       shadow.attach(range);
       shadow.tryTake(range);
+      unsent.removeIf(
+          skipped -> skipped.range().overlaps(range) && !shadow.hostHasNews(skipped.range()));
     } else {
       met(range);
     }
@@ -72,7 +74,7 @@ final class Tracked {
       Poisoned found = new Poisoned(storage.hostAddress(), sent.gapsIn(range));
       if (found.isData(range, name)) {
         findings.bug(
-            "uninitialised data",
+            Bug.UNINITIALISED_DATA,
             operation.position(),
             name,
             sizeBytes,
@@ -81,12 +83,25 @@ final class Tracked {
                 + " that nothing had written on the device, the first at byte "
                 + (found.firstOffset() - offset)
                 + "; use map(tofrom:) where it is first mapped"
-                + Findings.at(storage.position())
+                + findings.at(storage.position())
                 + ", or copy back only what the kernel writes");
       }
     }
     met(range);
     unreturned.removeIf(skipped -> skipped.range().overlaps(range));
+  }
+
+  /** Returns the parts of a range that hold what the host has sent, or were not poisoned. */
+  synchronized List<Range> filledIn(Range range) {
+    Ranges gaps = new Ranges();
+    if (sent != null) {
+      sent.gapsIn(range).forEach(gaps::add);
+    }
+    return gaps.gapsIn(range);
+  }
+
+  synchronized boolean isPartlyUnsent() {
+    return sent != null && !sent.gapsIn(whole()).isEmpty();
   }
 
   /** A routine has written or read it, in a way that the host's side says nothing about. */
@@ -161,7 +176,7 @@ final class Tracked {
     for (Skipped skipped : unreturned) {
       if (shadow.deviceHasNews(skipped.range())) {
         findings.bug(
-            "lost result",
+            Bug.LOST_RESULT,
             skipped.position(),
             skipped.name(),
             skipped.range().sizeBytes(),
@@ -178,7 +193,7 @@ final class Tracked {
   private void reportUnsent() {
     for (Skipped skipped : unsent) {
       findings.bug(
-          "stale data",
+          Bug.STALE_DATA,
           skipped.position(),
           skipped.name(),
           skipped.range().sizeBytes(),
@@ -195,7 +210,7 @@ final class Tracked {
       case ASSOCIATED -> "an association";
       default ->
           "an outer mapping"
-              + (storage.position().isKnown() ? " made at " + storage.position() : "");
+              + (storage.position().isKnown() ? " made" + findings.at(storage.position()) : "");
     };
   }
 

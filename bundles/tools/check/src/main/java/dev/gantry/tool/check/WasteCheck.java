@@ -1,20 +1,28 @@
 package dev.gantry.tool.check;
 
+import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.DataOperation;
 import dev.gantry.spi.tool.Ending;
 import dev.gantry.spi.tool.MapItem;
 import dev.gantry.spi.tool.Maps;
 import dev.gantry.spi.tool.Storage;
 import dev.gantry.spi.tool.Tool;
+import java.lang.foreign.Arena;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Finds transfers and allocations that a program could do without. */
 final class WasteCheck implements Tool {
   private static final int MAX_REMEMBERED = 1 << 16;
+
+  // As ISO_Fortran_binding.h has them for flang.
+  private static final int DESCRIPTOR_VERSION = 20240719;
+  private static final int DESCRIPTOR_VERSION_OFFSET = 16;
+  private static final int MAX_DESCRIPTOR_BYTES = 400;
 
   /** What moves: a host range for a clause, and a device range for a routine. */
   private record Subject(int device, long hostAddress, long deviceAddress, long sizeBytes) {
@@ -108,6 +116,9 @@ final class WasteCheck implements Tool {
   @Override
   public void finish(Ending ending) {
     for (Use use : ending.isProgramEnd() ? mapped.values() : List.<Use>of()) {
+      if (isOfDescriptor(use.storage, use.storage.hostAddress(), use.storage.sizeBytes())) {
+        continue;
+      }
       findings.waste(
           Findings.Waste.LEFT_MAPPED,
           use.storage.position(),
@@ -142,12 +153,40 @@ final class WasteCheck implements Tool {
   }
 
   private void report(Findings.Waste kind, DataOperation operation) {
+    if (isOfDescriptor(
+        operation.storage().orElse(null), operation.hostAddress(), operation.sizeBytes())) {
+      return;
+    }
     findings.waste(
         kind,
         operation.position(),
         operation.name(),
         operation.sizeBytes(),
         operation.durationNanos());
+  }
+
+  /**
+   * flang moves an array's descriptor by itself and under the array's name: whole, or its address
+   * and the rest apart.
+   */
+  private static boolean isOfDescriptor(
+      @Nullable Storage storage, long hostAddress, long sizeBytes) {
+    if (storage == null || sizeBytes > MAX_DESCRIPTOR_BYTES) {
+      return false;
+    }
+    try (Arena arena = Arena.ofConfined()) {
+      long version = arena.allocate(Integer.BYTES).address();
+      for (long start = hostAddress;
+          start >= Math.max(hostAddress - Long.BYTES, storage.hostAddress());
+          start -= Long.BYTES) {
+        if (start + DESCRIPTOR_VERSION_OFFSET < storage.hostAddress() + storage.sizeBytes()
+            && Memory.tryCopy(version, start + DESCRIPTOR_VERSION_OFFSET, Integer.BYTES)
+            && NativeMemory.getInt(version) == DESCRIPTOR_VERSION) {
+          return true;
+        }
+      }
+      return false;
+    }
   }
 
   private static boolean isPrivate(DataOperation operation) {

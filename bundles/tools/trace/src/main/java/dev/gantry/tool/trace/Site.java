@@ -1,5 +1,6 @@
 package dev.gantry.tool.trace;
 
+import dev.gantry.spi.tool.Json;
 import dev.gantry.spi.tool.SourcePosition;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;

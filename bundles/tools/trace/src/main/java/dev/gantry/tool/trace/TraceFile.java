@@ -1,5 +1,6 @@
 package dev.gantry.tool.trace;
 
+import dev.gantry.spi.tool.Json;
 import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;

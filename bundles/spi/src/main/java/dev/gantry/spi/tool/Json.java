@@ -1,12 +1,17 @@
-package dev.gantry.tool.trace;
+package dev.gantry.spi.tool;
 
 import java.util.HexFormat;
 
-/** Writes JSON's strings. */
-final class Json {
+/**
+ * For tools that write JSON.
+ *
+ * @since 1.2
+ */
+public final class Json {
   private Json() {}
 
-  static String quote(String text) {
+  /** Returns any text as a JSON string, with its quotes. */
+  public static String quote(String text) {
     StringBuilder quoted = new StringBuilder("\"");
     for (int at = 0; at < text.length(); at++) {
       char next = text.charAt(at);
