@@ -21,7 +21,7 @@ server_sources := $(wildcard src/server/*.c)
 objects_of = $(1:src/%.c=$(obj)/%.o)
 $(eval $(call start,$(jdk) $(guest_sources) $(server_sources)))
 
-products: $(other_names:%=$(stage)/lib/%) $(stage)/libexec/serve $(joined)/libgantry-openmp.so
+products: $(other_names:%=$(stage)/lib/%) $(stage)/libexec/serve $(stage)/libexec/replay $(joined)/libgantry-openmp.so
 
 $(stage)/lib/$(soname): $(call objects_of,$(guest_sources)) $(exports)
 	mkdir -p $(@D) && $(CC) $(as_libomptarget) -flto -fuse-ld=lld $(filter %.o,$^) -o $@
@@ -30,7 +30,9 @@ $(other_names:%=$(stage)/lib/%): | $(stage)/lib/$(soname)
 	ln -sf $(soname) $@
 
 # Host images need libomp before libomptarget, as a program has them.
-$(stage)/libexec/serve: $(call objects_of,$(server_sources)) $(stage)/lib/$(soname)
+$(stage)/libexec/serve: $(call objects_of,$(server_sources))
+$(stage)/libexec/replay: $(obj)/replay/replay.o
+$(stage)/libexec/serve $(stage)/libexec/replay: $(stage)/lib/$(soname)
 	mkdir -p $(@D) && $(CC) $(filter %.o,$^) -Wl,--no-as-needed $(libomp) $(stage)/lib/$(soname) -o $@
 
 $(joined)/$(soname): $(call objects_of,$(joined_sources)) $(exports)
@@ -42,6 +44,9 @@ $(joined)/libgantry-openmp.so: $(joined)/$(soname)
 
 $(obj)/server/%.o: src/server/%.c
 	$(compile) $(any_code) -D_GNU_SOURCE -fvisibility=default
+
+$(obj)/replay/%.o: src/replay/%.c
+	$(compile) $(any_code) -fvisibility=default
 
 $(obj)/%.o: src/%.c
 	$(compile) $(library_code) -flto $(jni) -I../device/src/check

@@ -9,7 +9,7 @@
 // RUN: size => 0 gantry: error: omp_target_alloc: a size of 18446744073709551615 bytes is impossible.*
 // RUN: device => 0 gantry: error: omp_target_alloc: there is no device 9.*
 // RUN: OMP_TARGET_OFFLOAD=mandatory device => 1 gantry: error: omp_target_alloc: there is no device 9.*
-// RUN: replay => 0 gantry: error: kernel record and replay is not supported.*
+// RUN: replay => 0 gantry: error: __tgt_activate_record_replay: there is no device 99.*
 // DOUBLE: GPU_DOUBLE_DEVICES=4
 #include "check.h"
 
@@ -38,7 +38,7 @@ int main(int argc, char **argv) {
   if (SCENARIO("size") || SCENARIO("device"))
     WANT(SCENARIO("size") ? omp_target_alloc(-1, 0) : omp_target_alloc(8, 9), NULL);
   if (SCENARIO("replay"))
-    WANT(__tgt_activate_record_replay(0, 0, NULL, 1, 0, volume) != 0, 1);
+    WANT(__tgt_activate_record_replay(99, 0, NULL, 1, 0, volume) != 0, 1);
   char *first = omp_target_alloc(64, 0), *second = omp_target_alloc(64, 0);
   WANT(first != second && first != block && second != block, 1);
   WANT(omp_target_memcpy(seen, block, 64, 0, 0, -1, 0), 0);

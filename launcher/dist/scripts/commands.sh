@@ -13,7 +13,8 @@ A C, C++ or Fortran source is first compiled with -O2 -g.
     trace) echo "usage: gantry trace -o FILE [RUN_OPTION]... [--] PROGRAM|SOURCE [ARG]...
 
 Does what 'gantry run' does, writes a timeline for ui.perfetto.dev to FILE, and sums up the kernels
-and transfers on stderr. In FILE, %p stands for the process id." ;;
+and transfers on stderr. In FILE, %p stands for the process id. Without it, the ranks of an MPI job
+share one timeline." ;;
     check) echo "usage: gantry check [--suppress FILE] [--sarif FILE] [--no-waste] [RUN_OPTION]... [--] PROGRAM|SOURCE [ARG]...
 
 Does what 'gantry run' does, and reports mapping bugs and wasted transfers on stderr.
@@ -21,6 +22,16 @@ The status is 1 if it found a bug, and otherwise the program's. Compile with -g 
 or with 'gantry cc --check' to have every access checked. A SOURCE is built that way.
 --suppress leaves out the findings that FILE lists, each on a line as KIND:PATTERN.
 --sarif also writes the findings to FILE as SARIF. --no-waste reports only bugs." ;;
+    record) echo "usage: gantry record -o FILE [--kernel TEXT] [--launch N] [RUN_OPTION]... [--] PROGRAM|SOURCE [ARG]...
+
+Does what 'gantry run' does, and saves one launch in FILE with its code and memory, for 'gantry replay'.
+--kernel takes a part of the kernel's symbol, such as its function's name, or its SOURCE:LINE.
+--launch takes that kernel's Nth launch. The default is the first launch of any kernel." ;;
+    replay) echo "usage: gantry replay [--teams N,N...] [--repeat N] [--device N] FILE
+
+Runs the launch that 'gantry record' has saved, compares its output with the recorded one, and times it:
+as it was, and with each number of teams. Each is repeated 10 times unless --repeat says otherwise.
+The status is 1 if the launch as it was leaves another output. FILE has code, so trust it as you would a program." ;;
     serve) echo "usage: mpiexec -n 1 gantry run PROGRAM : -n COUNT gantry serve [--bundle SET]...
 
 Lends this node's devices to the program of the same MPI job, and ends when that does.
@@ -55,6 +66,8 @@ Says what is installed, what is missing and how to get it. It changes nothing." 
   run PROGRAM|SOURCE [ARG]...  execute an OpenMP program on Gantry
   trace -o FILE PROGRAM ...    likewise, and write a timeline for Perfetto
   check PROGRAM ...            likewise, and report mapping bugs and wasted transfers
+  record -o FILE PROGRAM ...   likewise, and save one launch with its code and memory
+  replay FILE                  run that launch alone, check it and time it
   serve                        lend this node's devices to a program, under mpiexec
   env                          print the export lines that do the same for a shell
   cc|c++|fc ARG...             clang, clang++ and flang with OpenMP offloading
@@ -107,75 +120,7 @@ run_source() {
   exec_program -a "$name" "/proc/self/fd/$program" "$@"
 }
 
-# uri_text PATH: sets gantry_result to the path with its unusual bytes escaped.
-uri_text() {
-  local LC_ALL=C index byte
-  gantry_result=
-  for ((index = 0; index < ${#1}; index++)); do
-    byte=${1:index:1}
-    [[ $byte == [A-Za-z0-9/._-] ]] || printf -v byte %%%02X "'$byte"
-    gantry_result+=$byte
-  done
-}
-
-# Java reads the variable as UTF-8, and takes any %p in it for the process id. A URI can name any file.
-export_trace() {
-  local LC_ALL=C folder=$1
-  export LIBOMPTARGET_PROFILE=$folder$2
-  [[ $folder == *%p* || $folder$2 == *[^\ -~]* || $2 == *\  ]] || return 0
-  uri_text "$folder" && folder=$gantry_result
-  uri_text "$2"
-  LIBOMPTARGET_PROFILE=file://$folder${gantry_result//%25p/%p}
-}
-
-# A program that never offloads leaves this empty timeline.
-start_trace() {
-  local folder=${PWD%/}/
-  [[ $gantry_trace != /* ]] || folder=
-  local file=$folder$gantry_trace
-  [[ ! $file -ef $1 ]] || fail "the trace would overwrite $1"
-  [[ -d ${file%/*}/ && ! -d $file ]] || fail "cannot write the trace to $file"
-  [[ $gantry_trace == *%p* || (-e $file && ! -f $file) ]] ||
-    { echo '{"traceEvents":[]}' >"$file"; } 2>/dev/null || fail "cannot write the trace to $file"
-  export_trace "$folder" "$gantry_trace"
-}
-
 command_run() { launch run "$@"; }
-
-command_trace() { launch trace "$@"; }
-
-command_check() {
-  export GANTRY_CHECK=on
-  launch check "$@"
-}
-
-# take_check_file OPTION FILE: the program may change its folder before the checker starts.
-take_check_file() {
-  [[ -n $2 ]] || misuse "$1 needs a file"
-  local file=$2
-  [[ $file == /* ]] || file=${PWD%/}/$file
-  if [[ $1 == --suppress ]]; then
-    [[ -r $file && ! -d $file ]] || fail "cannot read the suppressions in $2"
-    export GANTRY_CHECK_SUPPRESSIONS=$file
-  else
-    [[ -d ${file%/*}/ && ! -d $file ]] || fail "cannot write the findings to $2"
-    export GANTRY_CHECK_SARIF=$file
-  fi
-}
-
-# A program that never offloads leaves this empty report.
-start_sarif() {
-  [[ ! $GANTRY_CHECK_SARIF -ef $1 ]] || fail "the findings would overwrite $1"
-  [[ $GANTRY_CHECK_SARIF == *%p* ]] || is_rank ||
-    { echo '{"version":"2.1.0","runs":[{"tool":{"driver":{"name":"gantry check"}},"results":[]}]}' >"$GANTRY_CHECK_SARIF"; } 2>/dev/null ||
-    fail "cannot write the findings to $GANTRY_CHECK_SARIF"
-}
-
-# start_outputs PROGRAM
-start_outputs() {
-  [[ $gantry_verb != trace ]] || start_trace "$1"
-  [[ $gantry_verb != check || -z ${GANTRY_CHECK_SARIF:-} ]] || start_sarif "$1"
-}
 
 # Hydra is the mpiexec of MPICH and of its relatives. Schedulers set PMI's variables too, but not these.
 is_under_hydra() { [[ -n ${PMI_SIZE:-} && -n ${HYDI_CONTROL_FD:-}${MPI_LOCALNRANKS:-} ]]; }
@@ -225,22 +170,27 @@ command_serve() {
   ensure_built
   choose_jdk_and_cache
   library_path
-  unset LIBOMPTARGET_{PROFILE,DEBUG,INFO} GANTRY_{CHECK,DEPLOY,LOG_FILE}
+  unset LIBOMPTARGET_{PROFILE,DEBUG,INFO} GANTRY_{CHECK,RECORD,DEPLOY,LOG_FILE}
   LD_LIBRARY_PATH=$gantry_result GANTRY_HOST_DEVICES=${GANTRY_HOST_DEVICES:-1} GANTRY_REMOTE=off GANTRY_CONTROL=off exec "$gantry_home/libexec/serve"
 }
 
 # launch VERB ARG...
 launch() {
-  local gantry_verb=$1 gantry_trace=''
+  local gantry_verb=$1 gantry_output=''
   shift
   mark_rank
   while [[ ${1:-} == -* ]]; do
     case $1 in
       --) shift && break ;;
       -o)
-        [[ $gantry_verb == trace ]] || misuse "$gantry_verb has no option -o"
+        [[ $gantry_verb == @(trace|record) ]] || misuse "$gantry_verb has no option -o"
         [[ -n ${2:-} ]] || misuse "-o needs a file"
-        gantry_trace=$2
+        gantry_output=$2
+        ;;
+      --kernel | --launch)
+        [[ $gantry_verb == record ]] || misuse "$gantry_verb has no option $1"
+        [[ -n ${2:-} && ($1 == --kernel || $2 =~ ^[1-9][0-9]{0,17}$) ]] || misuse "--kernel needs some text, and --launch a number above 0"
+        if [[ $1 == --kernel ]]; then export GANTRY_RECORD_KERNEL=$2; else export GANTRY_RECORD_LAUNCH=$2; fi
         ;;
       --suppress | --sarif | --no-waste)
         [[ $gantry_verb == check ]] || misuse "$gantry_verb has no option $1"
@@ -257,7 +207,7 @@ launch() {
     esac
     shift 2
   done
-  [[ $gantry_verb != trace || -n $gantry_trace ]] || misuse "trace needs -o FILE"
+  [[ $gantry_verb != @(trace|record) || -n $gantry_output ]] || misuse "$gantry_verb needs -o FILE"
   (($#)) || misuse "$gantry_verb needs a program or a source file"
   ensure_built
   choose_jdk_and_cache

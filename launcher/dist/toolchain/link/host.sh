@@ -16,5 +16,11 @@ if needs '^_FortranA(io|Stop)'; then
   after+=("@$libraries/host/fortran.options" "$libraries/libgantry-rpc.a" -lc)
 fi
 
+# A process has one runtime of a sanitizer's: the program's, which the image finds as it loads.
+for at in "${!arguments[@]}"; do
+  [[ ! ${arguments[at]} =~ libclang_rt\.[a-z]*san(_cxx|_standalone|_standalone_cxx)?(-x86_64)?\.a(\.syms)?$ ]] || unset 'arguments[at]'
+done
+! needs '^__[a-z]*san_|^__sanitizer_' || after+=(--unresolved-symbols=ignore-all)
+
 # The image counts with a runtime of its own, which only this symbol brings in.
 [[ $* != *libclang_rt.profile* ]] || before+=(-u __llvm_profile_runtime)

@@ -125,6 +125,12 @@ void *jdk_dlopen(const char *path, int flags);
 char *jdk_dlerror(void);
 void jdk_prepare_descriptors(void);
 
+// sanitizers.c
+extern bool has_sanitizer;
+// These bracket Java code in a program that has one.
+void sanitizer_enter_java(void);
+void sanitizer_leave_java(void);
+
 // signals.c
 typedef int (*jvm_signal_fn)(int signal, siginfo_t *info, void *context, int abort_if_unknown);
 void signals_take_faults(void);

@@ -14,9 +14,10 @@
 enum { WATCH_INTERVAL_MICROSECONDS = 20000, THREAD_COUNT_FIELD = 20 };
 
 THREAD_LOCAL bool on_jvm_thread;
-static THREAD_LOCAL bool on_library_thread;
+static THREAD_LOCAL bool on_library_thread, creates_jvm_thread;
 
 static void *libc_pthread_create;
+static typeof(&pthread_create) first_pthread_create;
 static cpu_set_t process_cpus;
 static bool process_cpus_known;
 static size_t (*minimum_stack)(const pthread_attr_t *);
@@ -39,18 +40,18 @@ static int create_in_libc(pthread_t *thread, const pthread_attr_t *attributes, v
       thread, attributes, run, argument);
 }
 
-static void leave_census(void *unused) {
-  (void)unused;
+// A sanitizer's free works only once the function that it has wrapped has prepared the thread.
+static void leave_census(void *start) {
+  free(start);
   census += CENSUS_CHANGE - 1;
 }
 
 static void *run_library_thread(void *argument) {
   struct start start = *(struct start *)argument;
-  free(argument);
   on_library_thread = true;
   census += CENSUS_CHANGE + 1;
   void *result;
-  pthread_cleanup_push(leave_census, NULL);
+  pthread_cleanup_push(leave_census, argument);
   result = start.run(start.argument);
   pthread_cleanup_pop(true);
   return result;
@@ -58,7 +59,8 @@ static void *run_library_thread(void *argument) {
 
 EXPORT int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*run)(void *),
                           void *argument) {
-  struct start *start = on_library_thread || guest_is_in_java() ? malloc(sizeof *start) : NULL;
+  bool is_of_library = !creates_jvm_thread && (on_library_thread || guest_is_in_java());
+  struct start *start = is_of_library ? malloc(sizeof *start) : NULL;
   if (!start)
     return create_in_libc(thread, attributes, run, argument);
   *start = (struct start){run, argument};
@@ -87,7 +89,11 @@ static void *run_jvm_thread(void *argument) {
   if (process_cpus_known)
     sched_setaffinity(0, sizeof process_cpus, &process_cpus);
   census += CENSUS_CHANGE + 1;
+  if (has_sanitizer)
+    sanitizer_enter_java();
   void *result = start.run(start.argument);
+  if (has_sanitizer)
+    sanitizer_leave_java();
   census += CENSUS_CHANGE - 1;
   return result;
 }
@@ -113,7 +119,10 @@ int jvm_thread_create(pthread_t *thread, const pthread_attr_t *wanted, void *(*r
   sigset_t blocked;
   signals_all_but_faults(&blocked);
   pthread_attr_setsigmask_np(&attributes, &blocked);
-  int status = create_in_libc(thread, &attributes, run_jvm_thread, start);
+  // A sanitizer has to see every thread begin. Its function comes first, and calls ours.
+  creates_jvm_thread = true;
+  int status = (has_sanitizer ? first_pthread_create : create_in_libc)(thread, &attributes, run_jvm_thread, start);
+  creates_jvm_thread = false;
   pthread_attr_destroy(&attributes);
   if (status != 0)
     free(start);
@@ -174,6 +183,7 @@ __attribute__((constructor)) static void observe_process(void) {
   process_cpus_known = sched_getaffinity(0, sizeof process_cpus, &process_cpus) == 0;
   minimum_stack = (size_t (*)(const pthread_attr_t *))dlsym(RTLD_DEFAULT, "__pthread_get_minstack");
   libc_function("pthread_create", &libc_pthread_create);
+  first_pthread_create = dlsym(RTLD_DEFAULT, "pthread_create");
   pthread_key_t key;
   if (gettid() == getpid() && pthread_key_create(&key, on_main_thread_exit) == 0)
     pthread_setspecific(key, &census);

@@ -51,28 +51,63 @@ static struct guest_thread *_Atomic threads;
 static pthread_key_t exit_key;
 static bool program_cancels;
 
-// Runs work(argument) on the stack below `top`, after noting in `*left_at` where this one ends.
-void switch_stack(void (*work)(void *), void *argument, void *top, void **left_at);
+// Each runs work(argument) on the stack below `top`, after noting in `*left_at` where this one ends.
+// The first saves the caller's registers there. The second's `top` is such a place, and it tells
+// unwinders to go on from it, so a kernel's backtrace passes over Java and reaches the program.
+void switch_to_java(void (*work)(void *), void *argument, void *top, void **left_at);
+void switch_to_program(void (*work)(void *), void *argument, void *top, void **left_at);
+#define SAVED_REGISTERS                                                                            \
+  "  .cfi_offset %rbp, -16\n"                                                                      \
+  "  .cfi_offset %rbx, -24\n"                                                                      \
+  "  .cfi_offset %r12, -32\n"                                                                      \
+  "  .cfi_offset %r13, -40\n"                                                                      \
+  "  .cfi_offset %r14, -48\n"                                                                      \
+  "  .cfi_offset %r15, -56\n"
+#define BEGIN_SWITCH(name)                                                                         \
+  ".type " name ", @function\n" name ":\n"                                                         \
+  "  .cfi_startproc\n"                                                                             \
+  "  push %rbp\n"                                                                                  \
+  "  .cfi_def_cfa_offset 16\n"                                                                     \
+  "  .cfi_offset %rbp, -16\n"                                                                      \
+  "  mov %rsp, %rbp\n"                                                                             \
+  "  .cfi_def_cfa_register %rbp\n"                                                                 \
+  "  mov %rdi, %rax\n"                                                                             \
+  "  mov %rsi, %rdi\n"
+#define END_SWITCH(name)                                                                           \
+  "  call *%rax\n"                                                                                 \
+  "  leave\n"                                                                                      \
+  "  .cfi_def_cfa %rsp, 8\n"                                                                       \
+  "  ret\n"                                                                                        \
+  "  .cfi_endproc\n"                                                                               \
+  ".size " name ", . - " name "\n"
+// clang-format off
 __asm__(".text\n"
-        ".type switch_stack, @function\n"
-        "switch_stack:\n"
-        "  .cfi_startproc\n"
-        "  push %rbp\n"
-        "  .cfi_def_cfa_offset 16\n"
-        "  .cfi_offset %rbp, -16\n"
-        "  mov %rsp, %rbp\n"
-        "  .cfi_def_cfa_register %rbp\n"
+        BEGIN_SWITCH("switch_to_java")
+        "  push %rbx; push %r12; push %r13; push %r14; push %r15\n"
+        "  push %rax\n" // Keeps the place aligned to 16 bytes.
         "  mov %rsp, (%rcx)\n"
         "  and $-16, %rdx\n"
         "  mov %rdx, %rsp\n"
-        "  mov %rdi, %rax\n"
-        "  mov %rsi, %rdi\n"
-        "  call *%rax\n"
-        "  leave\n"
-        "  .cfi_def_cfa %rsp, 8\n"
-        "  ret\n"
-        "  .cfi_endproc\n"
-        ".size switch_stack, . - switch_stack\n");
+        END_SWITCH("switch_to_java")
+        BEGIN_SWITCH("switch_to_program")
+        "  mov %rsp, (%rcx)\n"
+        "  mov %rdx, %rsp\n"
+        "  .cfi_def_cfa %rsp, 64\n"
+        SAVED_REGISTERS
+        END_SWITCH("switch_to_program"));
+// clang-format on
+
+static inline void enter_java_mode(void) {
+  signals_enter_java();
+  if (UNLIKELY(has_sanitizer))
+    sanitizer_enter_java();
+}
+
+static inline void leave_java_mode(void) {
+  if (UNLIKELY(has_sanitizer))
+    sanitizer_leave_java();
+  signals_leave_java();
+}
 
 static void detach(void *argument) {
   struct guest_thread *thread = argument;
@@ -96,11 +131,11 @@ static void on_thread_exit(void *argument) {
   if (thread->in_java || thread->java_top != thread->java_stack + JAVA_STACK_BYTES)
     return;
   if (thread->attached && guest_is_running()) {
-    signals_enter_java();
+    enter_java_mode();
     thread->in_java = true;
-    switch_stack(detach, thread, thread->java_top, &thread->program_top);
+    switch_to_java(detach, thread, thread->java_top, &thread->program_top);
     thread->in_java = false;
-    signals_leave_java();
+    leave_java_mode();
   }
   if (thread->attached)
     return;
@@ -210,11 +245,11 @@ int64_t guest_call(int64_t operation, int64_t a, int64_t b, int64_t c, int64_t d
   int cancel_state;
   pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state); // Nothing can unwind through Java.
   thread->program_cancel_state = cancel_state;
-  signals_enter_java();
+  enter_java_mode();
   thread->in_java = true;
-  switch_stack(enter_java, &call, thread->java_top, &thread->program_top);
+  switch_to_java(enter_java, &call, thread->java_top, &thread->program_top);
   thread->in_java = false;
-  signals_leave_java();
+  leave_java_mode();
   thread->program_top = outer_program_top;
   if (thread->program_mxcsr != mxcsr)
     _mm_setcsr(thread->program_mxcsr);
@@ -234,14 +269,14 @@ void guest_call_as_program(void (*work)(void *), void *argument) {
   unsigned java_mxcsr = _mm_getcsr();
   if (thread->program_mxcsr != java_mxcsr)
     _mm_setcsr(thread->program_mxcsr);
-  signals_leave_java();
+  leave_java_mode();
   errno = thread->program_errno;
   struct excursion excursion = {thread->excursion, thread->program_top};
   thread->excursion = &excursion;
   thread->in_java = false;
   if (UNLIKELY(program_cancels))
     pthread_setcancelstate(thread->program_cancel_state, NULL);
-  switch_stack(work, argument, thread->program_top, &thread->java_top);
+  switch_to_program(work, argument, thread->program_top, &thread->java_top);
   if (UNLIKELY(program_cancels))
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &thread->program_cancel_state);
   if (UNLIKELY(self != thread || thread->excursion != &excursion))
@@ -251,7 +286,7 @@ void guest_call_as_program(void (*work)(void *), void *argument) {
   thread->in_java = true;
   thread->excursion = excursion.outer;
   thread->program_errno = errno;
-  signals_enter_java();
+  enter_java_mode();
   thread->java_top = outer_java_top;
   thread->program_mxcsr = _mm_getcsr();
   if ((thread->program_mxcsr ^ java_mxcsr) & MXCSR_CONTROL_BITS)

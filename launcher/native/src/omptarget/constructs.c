@@ -114,11 +114,3 @@ EXPORT void __kmpc_push_target_tripcount(int64_t device, uint64_t count) {
   (void)device, (void)count;
 }
 ALIAS(__kmpc_push_target_tripcount_mapper, __kmpc_push_target_tripcount);
-
-static int refuse_record_replay(void) {
-  print_error("kernel record and replay is not supported [OL_ERRC_UNSUPPORTED]");
-  return OFFLOAD_FAIL;
-}
-
-ALIAS(__tgt_activate_record_replay, refuse_record_replay);
-ALIAS(__tgt_target_kernel_replay, refuse_record_replay);

@@ -41,6 +41,10 @@ enum operation {
   OP_LAUNCH_GRID = 34,
   OP_OFFLOAD = 35,
   OP_FAIL = 36,
+  OP_START_RECORDING = 37,
+  OP_PREPARE_REPLAY = 38,
+  OP_REPLAY_KERNEL = 39,
+  OP_REPLAY_FILE = 40,
 };
 
 // In a container, the operation's word also says where the call comes from.
@@ -90,6 +94,12 @@ struct serving_process {
   const char *_Atomic latest_kernel;
   // Moves kernels' output, or unless `all` only whole lines of it, and returns how much.
   uint64_t (*take_output)(char *into, uint64_t room, uint64_t all);
+};
+
+struct replay_request {
+  int64_t host_entry, memory, memory_bytes;
+  int64_t arguments, offsets, argument_count;
+  int64_t teams, threads, trip_count;
 };
 
 struct grid_shape {

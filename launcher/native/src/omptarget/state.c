@@ -9,6 +9,8 @@ enum policy { POLICY_DISABLED, POLICY_DEFAULT, POLICY_MANDATORY };
 
 #define HOST_UID "HOST"
 
+__attribute__((weak, visibility("default"))) void __asan_report_error(void);
+
 atomic_int unsettled = 1;
 
 static atomic_int known_device_count = -1;
@@ -66,7 +68,7 @@ bool settle(void) {
   }
   if (!configured) {
     pthread_once(&once, watch_forks);
-    call_java(OP_CONFIGURE, policy() == POLICY_MANDATORY, WORD(describe_caller), 0, 0, 0);
+    call_java(OP_CONFIGURE, policy() == POLICY_MANDATORY, WORD(describe_caller), __asan_report_error != NULL, 0, 0);
     if (early_info_flags >= 0)
       call_java(OP_SET_INFO_FLAGS, early_info_flags, 0, 0, 0, 0);
     if (early_requirements)

@@ -19,5 +19,11 @@
         description="The device runtime's heap."/>
     <AD id="llvm.profile.file" type="String" required="false" default="default_%m.profraw" gantry:counts="at once"
         description="Where GPU code's profile counters are saved."/>
+    <AD id="gantry.record" type="String" gantry:kind="file" required="false"
+        description="Records one launch in this file."/>
+    <AD id="gantry.record.kernel" type="String" required="false" gantry:default="any"
+        description="A part of the recorded kernel's symbol, or its FILE:LINE."/>
+    <AD id="gantry.record.launch" type="Long" min="1" max="9223372036854775807" required="false" default="1"
+        description="Which of that kernel's launches is recorded."/>
   </OCD>
 </metatype:MetaData>

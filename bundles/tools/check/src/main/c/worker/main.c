@@ -83,7 +83,8 @@ static void *serve(void *argument) {
     case STOP:
       exit(0);
     }
-    fflush(NULL);
+    if (channel->request != FETCH)
+      fflush(NULL);
     sem_post(&channel->done);
   }
 }

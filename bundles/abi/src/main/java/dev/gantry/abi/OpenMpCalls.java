@@ -1,5 +1,8 @@
 package dev.gantry.abi;
 
+import dev.gantry.core.Demand;
+import dev.gantry.openmp.ReplayRoutines;
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
@@ -36,6 +39,7 @@ final class OpenMpCalls {
   private final EntryPoints services;
 
   private boolean reportedFatal;
+  private @Nullable ReplayRoutines replay;
 
   OpenMpCalls(OpenMpRuntime runtime, DeviceRegistry registry, EntryPoints services) {
     this.registry = registry;
@@ -122,6 +126,9 @@ final class OpenMpCalls {
       case Operation.CONFIGURE -> {
         runtime.setMandatory(a != 0);
         runtime.describeCallsWith(b);
+        if (c != 0) {
+          registry.need(Demand.SANITIZER);
+        }
       }
       case Operation.CONNECT_TOOL -> services.connectTool(a);
       case Operation.END_NATIVE_TOOL -> services.endNativeTool();
@@ -154,7 +161,15 @@ final class OpenMpCalls {
     if (finishesCode) {
       runtime.finishCode();
     }
-    return registry.endProgram();
+    boolean recorded = runtime.finishRecording();
+    return registry.endProgram() || !recorded;
+  }
+
+  private synchronized ReplayRoutines replay() {
+    if (replay == null) {
+      replay = runtime.newReplayRoutines();
+    }
+    return replay;
   }
 
   /** The first word is always the device's number. */
@@ -168,6 +183,11 @@ final class OpenMpCalls {
       case Operation.DISASSOCIATE -> memory.disassociate(device, a);
       case Operation.LAUNCH_GRID -> constructs.launchGrid(device, a, b, (int) c, d);
       case Operation.UNPIN -> memory.unpin(device, a);
+      case Operation.START_RECORDING -> replay().startRecording(device);
+      case Operation.REPLAY_KERNEL -> replay().replayKernel(device, a);
+      case Operation.REPLAY_FILE -> {
+        return replay().replayFile(NativeMemory.getString(a), (int) device, NativeMemory.getString(b), (int) c) ? 0 : 1;
+      }
       default -> {
         return ask(operation, device, a, b);
       }
@@ -180,6 +200,7 @@ final class OpenMpCalls {
       case Operation.ALLOCATE -> memory.allocate(device, KINDS[(int) a], b);
       case Operation.MAPPED_ADDRESS -> memory.mappedAddress(device, a);
       case Operation.IS_ACCESSIBLE -> memory.isAccessible(device, a, b) ? 1 : 0;
+      case Operation.PREPARE_REPLAY -> replay().prepare(device, a, b != 0);
       case Operation.PIN -> memory.pin(device, a, b);
       case Operation.DEVICE_UID -> cString(runtime.info(device).uid());
       case Operation.DEVICE_DESCRIPTION -> cString(describe(device, runtime.info(device)));

@@ -48,6 +48,11 @@ final class Operation {
   /** In a container: the C library has found a fatal error, whose message follows. */
   static final int FAIL = 36;
 
+  static final int START_RECORDING = 37;
+  static final int PREPARE_REPLAY = 38;
+  static final int REPLAY_KERNEL = 39;
+  static final int REPLAY_FILE = 40;
+
   // In a container, the operation's word also says where the call comes from.
   static final long BITS = 0xFF;
   static final long FROM_NATIVE_THREAD = 0x100;
@@ -84,6 +89,9 @@ final class Operation {
       case PIN -> "llvm_omp_target_lock_mem";
       case UNPIN -> "llvm_omp_target_unlock_mem";
       case DEVICE_UID -> "omp_get_uid_from_device";
+      case START_RECORDING, PREPARE_REPLAY -> "__tgt_activate_record_replay";
+      case REPLAY_KERNEL -> "__tgt_target_kernel_replay";
+      case REPLAY_FILE -> "replay";
       default -> "__tgt_print_device_info";
     };
   }

@@ -14,6 +14,9 @@ public interface Demand {
   /** What attaches tools. */
   String TOOLS = "tools";
 
+  /** What shows the devices' memory to a program's AddressSanitizer. */
+  String SANITIZER = "sanitizer";
+
   /** What starts workers. */
   String ISOLATION = "isolation";
 

@@ -43,7 +43,7 @@ final class Demangling {
           new NativeFunction(library.get().address(DEMANGLE))
               .call(arena.allocateFrom(symbol).address());
       String name = text == 0 ? symbol : NativeMemory.getString(text);
-      NativeFunction.libc("free").call(text);
+      new NativeFunction(library.get().address("free")).call(text); // It may be the program's own.
       return name;
     }
   }

@@ -68,9 +68,15 @@ public final class Constructs {
       }
       frame.call.readHeader(arguments);
       frame.construct.readEntries(arguments, components);
-      target.data.enterRegion(frame.construct, device);
+      Recorder recorder = runtime.recorder;
+      if (recorder != null && recorder.wants(kernel, runtime.watching.position(location, kernel))) {
+        target.data.enter(frame.construct, device); // Its copies have to arrive before the launch.
+      } else {
+        recorder = null;
+        target.data.enterRegion(frame.construct, device);
+      }
       try {
-        frame.call.run(frame.construct, target, device, kernel, runtime.log());
+        frame.call.run(frame.construct, target, device, kernel, runtime.log(), recorder);
         target.data.leave(frame.construct, device, true);
       } finally {
         target.data.endTrip(frame.construct);

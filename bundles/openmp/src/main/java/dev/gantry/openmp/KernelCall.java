@@ -1,5 +1,10 @@
 package dev.gantry.openmp;
 
+import java.util.ArrayList;
+import java.util.stream.IntStream;
+import java.util.List;
+import dev.gantry.openmp.replay.Recording;
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
@@ -67,7 +72,7 @@ final class KernelCall implements KernelLaunch {
   }
 
   void run(
-      Construct construct, TargetDevice target, OpenDevice device, RegionKernel kernel, Log log) {
+      Construct construct, TargetDevice target, OpenDevice device, RegionKernel kernel, Log log, @Nullable Recorder recorder) {
     boolean ranToEnd = false;
     try {
       chooseShape(target, kernel);
@@ -76,10 +81,10 @@ final class KernelCall implements KernelLaunch {
         trace(construct, target, kernel, log);
       }
       running = kernel.loaded();
-      if (construct.journal == null) {
-        construct.trip.run(device, this);
+      if (recorder == null) {
+        submit(construct, target, device, kernel);
       } else {
-        submitForTools(construct.journal, construct.entries, target, device, kernel);
+        record(construct, target, device, kernel, recorder);
       }
       ranToEnd = true;
     } catch (OffloadException failure) {
@@ -135,6 +140,31 @@ final class KernelCall implements KernelLaunch {
   @Override
   public void submitTo(Commands commands) {
     commands.launch(kernel().current(), launch);
+  }
+
+  private void submit(Construct construct, TargetDevice target, OpenDevice device, RegionKernel kernel) {
+      if (construct.journal == null) {
+        construct.trip.run(device, this);
+      } else {
+        submitForTools(construct.journal, construct.entries, target, device, kernel);
+      }
+  }
+
+  private void record(Construct construct, TargetDevice target, OpenDevice device, RegionKernel kernel, Recorder recorder) {
+    construct.toDevice.run(device);
+    List<Long> words = new ArrayList<>();
+    for (int position = 0; position < construct.entries.ownCount(); position++) {
+      if (construct.entries.get(position).has(MapType.KERNEL_PARAMETER)) {
+        words.add(NativeMemory.getLong(parameters + (long) words.size() * Long.BYTES));
+      }
+    }
+    List<Long> clauses = IntStream.range(0, Recording.SHAPE_NUMBERS).mapToObj(index -> (long) shapeField(shape(), index)).toList();
+    recorder.record(
+        target,
+        device,
+        kernel,
+        new Recorder.Launch(version, clauses, NativeMemory.getLong(arguments + TRIP_COUNT), words, privates.ranges()),
+        () -> submit(construct, target, device, kernel));
   }
 
   private void submitForTools(

@@ -32,6 +32,9 @@ public final class OpenMpRuntime {
   /** Null unless it is one bundle's program in a container. */
   final @Nullable Tenant tenant;
 
+  /** Null unless launches are recorded. */
+  volatile @Nullable Recorder recorder;
+
   private final DeviceRegistry registry;
   private final Binaries binaries = new Binaries();
   private final Constructs constructs = new Constructs(this);
@@ -89,6 +92,25 @@ public final class OpenMpRuntime {
 
   public InteropObjects interop() {
     return interop;
+  }
+
+  /** Each result has stages of its own, so the caller keeps it. */
+  public ReplayRoutines newReplayRoutines() {
+    return new ReplayRoutines(this);
+  }
+
+  /** Returns false, having said why, if a launch that was to be recorded has not been. */
+  public boolean finishRecording() {
+    Recorder current = recorder;
+    return current == null || current.finish();
+  }
+
+  /** Throws, with the reason, unless there is such a device. */
+  public void requireDevice(long number) {
+    if (deviceCount() == 0) {
+      throw new OffloadException(ErrorCode.INVALID_DEVICE, numbering().whyNone);
+    }
+    device(number);
   }
 
   public Log log() {
@@ -302,6 +324,9 @@ public final class OpenMpRuntime {
     DeviceNumbering current = numbering;
     if (current == null) {
       current = new DeviceNumbering(registry, binaries, tenant);
+      if (registry.settings().text(Recorder.FILE).isPresent()) {
+        recorder = new Recorder(log(), registry.settings());
+      }
       for (TargetDevice device : current.devices) {
         registry.events().initialize(device.seen);
       }

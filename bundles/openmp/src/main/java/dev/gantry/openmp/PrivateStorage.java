@@ -1,5 +1,9 @@
 package dev.gantry.openmp;
 
+import java.util.ArrayList;
+import dev.gantry.openmp.mapping.DeviceRange;
+import java.util.List;
+
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
@@ -89,6 +93,14 @@ final class PrivateStorage {
     blocks[words + 1] = blockBytes;
     words += 2;
     return blocks[words - 2];
+  }
+
+  List<DeviceRange> ranges() {
+    List<DeviceRange> ranges = new ArrayList<>();
+    for (int word = 0; word < words; word += 2) {
+      ranges.add(new DeviceRange(blocks[word], blocks[word], blocks[word + 1]));
+    }
+    return ranges;
   }
 
   void release(Construct construct, OpenDevice device) {

@@ -17,7 +17,7 @@ class TimelineConformanceIT extends ToolConformance {
   @Override
   protected Tool newTool(Transcript transcript) {
     return new Timeline(
-        assertDoesNotThrow(() -> TraceFile.create(folder + "/trace.json")), transcript);
+        assertDoesNotThrow(() -> TraceFile.create(folder + "/trace.json", transcript.rank())), transcript);
   }
 
   @Override

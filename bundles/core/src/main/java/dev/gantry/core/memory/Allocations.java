@@ -1,5 +1,7 @@
 package dev.gantry.core.memory;
 
+import java.util.List;
+
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
@@ -77,6 +79,15 @@ public final class Allocations {
       return allocation != null && address - allocation.address() < allocation.sizeBytes()
           ? allocation
           : null;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  public List<Allocation> all() {
+    lock.lock();
+    try {
+      return List.copyOf(live.values());
     } finally {
       lock.unlock();
     }

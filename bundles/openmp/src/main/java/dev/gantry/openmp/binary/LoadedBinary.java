@@ -72,7 +72,7 @@ final class LoadedBinary {
       if (kernel.isEmpty()) {
         throw missing("kernel", entry.name());
       }
-      kernels.put(entry.hostAddress(), new RegionKernel(kernel.get(), runtime));
+      kernels.put(entry.hostAddress(), new RegionKernel(kernel.get(), this, runtime));
     } else if (entry.isIndirect()) {
       bindIndirect(entry);
     } else if (!entry.isRequires()) {

@@ -1,5 +1,6 @@
 package dev.gantry.openmp.binary;
 
+import dev.gantry.spi.tool.Image;
 import dev.gantry.OffloadException;
 import dev.gantry.core.program.LoadedKernel;
 import org.jspecify.annotations.Nullable;
@@ -9,18 +10,24 @@ public final class RegionKernel {
   private record Occupancy(int threads, int sharedBytes, int teams) {}
 
   private final LoadedKernel kernel;
+  private final LoadedBinary binary;
   private final DeviceRuntime runtime;
   private volatile @Nullable KernelEnvironment environment;
   private volatile @Nullable Occupancy occupancy;
   private volatile @Nullable Boolean inGpuStyle;
 
-  RegionKernel(LoadedKernel kernel, DeviceRuntime runtime) {
+  RegionKernel(LoadedKernel kernel, LoadedBinary binary, DeviceRuntime runtime) {
+    this.binary = binary;
     this.kernel = kernel;
     this.runtime = runtime;
   }
 
   public String name() {
     return kernel.name();
+  }
+
+  public Image image() {
+    return binary.shown();
   }
 
   public LoadedKernel loaded() {

@@ -1,5 +1,7 @@
 package dev.gantry.openmp.mapping;
 
+import java.util.List;
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
@@ -289,6 +291,24 @@ public final class DataEnvironment {
     } finally {
       lock.unlock();
     }
+  }
+
+  /** Lists the storage that clauses have made. */
+  public List<DeviceRange> storage() {
+    lock.lock();
+    try {
+      return table.all().stream()
+          .filter(mapping -> mapping.blockBytes != 0)
+          .map(each -> new DeviceRange(each.deviceBegin, each.toDevice(each.hostBase), each.sizeBytes()))
+          .toList();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Tells whether kernels use the host's own storage. */
+  public boolean mapsInPlace() {
+    return placement.sharesMemory();
   }
 
   /** Lists the mappings for people. */

@@ -1,5 +1,7 @@
 package dev.gantry.tool.check;
 
+import dev.gantry.spi.ffi.ProgramLibrary;
+
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.spi.Driver;
@@ -24,7 +26,7 @@ import org.osgi.service.component.annotations.Component;
 import org.osgi.service.component.annotations.Deactivate;
 import org.osgi.service.component.annotations.Reference;
 
-/** Offers the checkers while a setting asks for them. */
+/** Offers the checkers while a setting asks for them, and AddressSanitizer its bounds. */
 @Component(immediate = true)
 public final class Checking {
   static final String NAME = "check";
@@ -46,6 +48,10 @@ public final class Checking {
   public Checking(BundleContext context, @Reference Reports reports) {
     this.context = context;
     this.reports = reports;
+    if (isDefined(SanitizerBounds.REPORT)) {
+      ProgramLibrary sanitizer = ProgramLibrary.defining(SanitizerBounds.REPORT).orElseThrow();
+      context.registerService(Tool.class, new SanitizerBounds(sanitizer), null);
+    }
   }
 
   @Reference(updated = "follow")
@@ -79,7 +85,9 @@ public final class Checking {
       offer(accesses);
     }
     offer(new ContentCheck(findings, isExact));
-    offer(new BoundsCheck(findings, isExact));
+    if (!isDefined(SanitizerBounds.REPORT)) {
+      offer(new BoundsCheck(findings, isExact));
+    }
     if (findsWaste) {
       offer(new WasteCheck(findings));
     }

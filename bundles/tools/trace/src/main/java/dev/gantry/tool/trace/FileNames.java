@@ -1,22 +1,24 @@
 package dev.gantry.tool.trace;
 
-import dev.gantry.spi.ffi.NativeFunction;
-import java.io.File;
-import java.io.IOException;
-import java.io.RandomAccessFile;
-import java.lang.foreign.Arena;
 import java.net.URLDecoder;
+import java.lang.foreign.Arena;
 import java.nio.charset.Charset;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import dev.gantry.spi.ffi.NativeFunction;
 import java.nio.charset.StandardCharsets;
 
 /** A timeline's name is a path, or a {@code file:} URI for one whose bytes need not be text. */
 final class FileNames {
   private static final String URI_START = "file://";
   private static final int READ_WRITE_CREATE_CLOSE_ON_EXEC = 0x80042;
+  private static final int ONLY_PATH_CLOSE_ON_EXEC = 0x280000;
   private static final int READ_AND_WRITE_FOR_ALL = 0x1B6;
 
-  /** A file that is open for writing. Only a regular one can be positioned. */
-  record Opened(RandomAccessFile file, boolean isRegular) {}
+  /** Opens a file by a path that Java can spell. */
+  interface Opener<T> {
+    T open(String path) throws IOException;
+  }
 
   private FileNames() {}
 
@@ -25,33 +27,36 @@ final class FileNames {
     return name.startsWith(URI_START) ? decode(name, StandardCharsets.UTF_8) : name;
   }
 
-  static Opened open(String name) throws IOException {
+  static <T> T open(String name, Opener<T> opener) throws IOException {
     if (!name.startsWith(URI_START)) {
-      return openPath(name);
+      return opener.open(name);
     }
     int descriptor;
     try (Arena arena = Arena.ofConfined()) {
       Charset bytes = StandardCharsets.ISO_8859_1;
       long path = arena.allocateFrom(decode(name, bytes), bytes).address();
-      descriptor =
-          (int)
-              NativeFunction.libc("open")
-                  .call(path, READ_WRITE_CREATE_CLOSE_ON_EXEC, READ_AND_WRITE_FOR_ALL);
+      if ((int) NativeFunction.libc("access").call(path, 0) != 0) {
+        close((int) NativeFunction.libc("open").call(path, READ_WRITE_CREATE_CLOSE_ON_EXEC, READ_AND_WRITE_FOR_ALL));
+      }
+      descriptor = (int) NativeFunction.libc("open").call(path, ONLY_PATH_CLOSE_ON_EXEC);
     } catch (IllegalArgumentException badEscape) {
       throw new IOException(name + " (it is not a URI)", badEscape);
     }
     if (descriptor < 0) {
       throw new IOException(shown(name) + " (it cannot be made or opened)");
     }
+    String path = "/proc/self/fd/" + descriptor;
     try {
-      return openPath("/proc/self/fd/" + descriptor);
+      return opener.open(path);
+    } catch (FileNotFoundException failure) {
+      throw new IOException(String.valueOf(failure.getMessage()).replace(path, shown(name)), failure);
     } finally {
-      NativeFunction.libc("close").call(descriptor);
+      close(descriptor);
     }
   }
 
-  private static Opened openPath(String path) throws IOException {
-    return new Opened(new RandomAccessFile(path, "rw"), new File(path).isFile());
+  static void close(int descriptor) {
+    NativeFunction.libc("close").call(descriptor);
   }
 
   private static String decode(String uri, Charset charset) {

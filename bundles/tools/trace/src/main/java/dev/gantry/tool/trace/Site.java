@@ -37,10 +37,10 @@ final class Site {
     MEMORY
   }
 
-  private static final Pattern COMPILER_PREFIX =
-      Pattern.compile("^__omp_offloading_\\p{XDigit}+_\\p{XDigit}+_");
-
   final Key key;
+
+  /** What its slices are called. */
+  final String title;
 
   /** The start of its slices' records, up to the place for more arguments. */
   final byte[] opening;
@@ -51,23 +51,18 @@ final class Site {
   long lastTrackKey;
   int lastTrack;
 
-  Site(Key key, long processId) {
+  Site(Key key, String name, long processId) {
     this.key = key;
+    title = (key.action() + " " + name).strip();
     opening =
         (",\n{\"ph\":\"X\",\"pid\":"
                 + processId
                 + ",\"cat\":\""
                 + key.category().name().toLowerCase(Locale.ROOT)
                 + "\",\"name\":"
-                + Json.quote(title())
+                + Json.quote(title)
                 + ",\"args\":{\"at\":"
                 + Json.quote(key.position().toString()))
             .getBytes(StandardCharsets.UTF_8);
-  }
-
-  String title() {
-    return key.category() == Category.KERNEL
-        ? COMPILER_PREFIX.matcher(key.name()).replaceFirst("")
-        : (key.action() + " " + key.name()).strip();
   }
 }

@@ -28,8 +28,6 @@ final class Timeline implements Tool {
 
   private final TraceFile file;
   private final Reports reports;
-  private final long processId = ProcessHandle.current().pid();
-  private final long originNanos = System.nanoTime();
 
   // Guarded by the file's lock.
   private final Map<Site.Key, Site> sites = new HashMap<>();
@@ -119,7 +117,7 @@ final class Timeline implements Tool {
     try {
       Site site = sites.get(key);
       if (site == null) {
-        site = new Site(key, processId);
+        site = new Site(key, reports.demangled(key.name()), file.processId);
         sites.put(key, site);
       }
       boolean kernel = key.category() == Site.Category.KERNEL;
@@ -139,7 +137,7 @@ final class Timeline implements Tool {
           .add(TRACK)
           .add(track)
           .add(START)
-          .addMicros(scope.startNanos() - originNanos)
+          .addMicros(scope.startNanos() - file.originNanos)
           .add(DURATION)
           .addMicros(nanos)
           .add(END);
@@ -170,7 +168,7 @@ final class Timeline implements Tool {
     byte[] record =
         Chunk.text(
             ",\n{\"ph\":\"M\",\"pid\":"
-                + processId
+                + file.processId
                 + ",\"tid\":"
                 + track
                 + ",\"name\":\"thread_name\",\"args\":{\"name\":\""

@@ -1,5 +1,9 @@
 package dev.gantry.tool.trace;
 
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+
 import dev.gantry.spi.tool.Json;
 import java.io.File;
 import java.io.IOException;
@@ -10,22 +14,27 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Streams records to a file through two chunks: one fills while a thread writes the other. After
- * every write the file is whole JSON, so a program that is killed loses only its last moments.
+ * Streams records to a file through two chunks: one fills while a thread writes the other. A
+ * program that is killed loses only its last moments.
  */
 final class TraceFile {
   private static final int CHUNK_BYTES = 256 * 1024;
   private static final long FLUSH_NANOS = 100_000_000;
-  private static final byte[] TAIL = Chunk.text("\n]}\n");
+  private static final int TAIL_BYTES = Sink.TAIL.length();
 
   /** Guards the fields below, and whatever callers change while they add a record. */
   final ReentrantLock lock = new ReentrantLock();
 
   final String path;
 
+  /** What the records call this process. Ranks on different nodes may have one id. */
+  final long processId;
+
+  /** When the timeline began, on this process's clock. */
+  final long originNanos;
+
   private final Condition changed = lock.newCondition();
-  private final RandomAccessFile file;
-  private final boolean seekable;
+  private final Sink sink;
   private Chunk filling = new Chunk(CHUNK_BYTES);
   private Chunk emptying = new Chunk(CHUNK_BYTES);
   private boolean full;
@@ -33,31 +42,27 @@ final class TraceFile {
   private boolean closed;
   private @Nullable IOException failure;
 
-  private TraceFile(String path, RandomAccessFile file, boolean seekable) {
+  private TraceFile(String path, Sink sink, long processId, long ageNanos) {
     this.path = path;
-    this.file = file;
-    this.seekable = seekable;
+    this.sink = sink;
+    this.processId = processId;
+    originNanos = System.nanoTime() - ageNanos;
   }
 
-  /** Where another process is writing the file, this one puts its id into the name. */
-  static TraceFile create(String pattern) throws IOException {
+  /**
+   * The ranks of a job share the file. Where any other process is writing it, this one puts its id
+   * into the name.
+   */
+  static TraceFile create(String pattern, OptionalInt rank) throws IOException {
     String id = Long.toString(ProcessHandle.current().pid());
     String path = pattern.replace("%p", id);
-    TraceFile trace = openUnlessTaken(path);
+    TraceFile trace = openUnlessTaken(path, pattern.contains("%p") ? Optional.empty() : Job.of(rank));
     if (trace == null) {
-      trace = openUnlessTaken(path.replaceFirst("(\\.[^./]*)?$", "." + id + "$1"));
+      trace = openUnlessTaken(path.replaceFirst("(\\.[^./]*)?$", "." + id + "$1"), Optional.empty());
     }
     if (trace == null) {
       throw new IOException(FileNames.shown(path) + " (another process is writing it)");
     }
-    trace.filling.add(
-        Chunk.text(
-            "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n{\"ph\":\"M\",\"pid\":"
-                + id
-                + ",\"name\":\"process_name\",\"args\":{\"name\":"
-                + Json.quote(programName())
-                + "}}"));
-    trace.write(trace.filling);
     Thread.ofPlatform().name("gantry-trace").daemon().start(trace::writeChunks);
     return trace;
   }
@@ -67,7 +72,7 @@ final class TraceFile {
     while (failure == null
         && !closed
         && filling.length > 0
-        && filling.length + recordBytes + TAIL.length > filling.bytes.length) {
+        && filling.length + recordBytes + TAIL_BYTES > filling.bytes.length) {
       full = true;
       changed.signalAll();
       changed.awaitUninterruptibly();
@@ -75,8 +80,8 @@ final class TraceFile {
     if (failure != null || closed) {
       filling.length = 0;
     }
-    if (recordBytes + TAIL.length > filling.bytes.length) {
-      filling = new Chunk(recordBytes + TAIL.length);
+    if (recordBytes + TAIL_BYTES > filling.bytes.length) {
+      filling = new Chunk(recordBytes + TAIL_BYTES);
     }
     return filling;
   }
@@ -96,28 +101,34 @@ final class TraceFile {
     }
   }
 
-  private static @Nullable TraceFile openUnlessTaken(String path) throws IOException {
-    FileNames.Opened opened = FileNames.open(path);
-    RandomAccessFile file = opened.file();
-    boolean seekable = opened.isRegular();
-    if (seekable && !claim(file)) {
-      file.close();
-      return null;
-    }
-    if (seekable) {
-      file.setLength(0);
-    }
-    return new TraceFile(FileNames.shown(path), file, seekable);
-  }
-
-  private static boolean claim(RandomAccessFile file) {
+  private static @Nullable TraceFile openUnlessTaken(String name, Optional<Job> job) throws IOException {
+    long processId = job.map(each -> each.rank() + 1L).orElse(ProcessHandle.current().pid());
+    String firstRecord =
+        "{\"ph\":\"M\",\"pid\":"
+            + processId
+            + ",\"name\":\"process_name\",\"args\":{\"name\":"
+            + Json.quote(job.map(each -> "rank " + each.rank() + ": ").orElse("") + programName())
+            + "}}";
+    Sink sink =
+        FileNames.open(
+            name,
+            path -> {
+              File file = new File(path);
+              return file.exists() && !file.isFile() && !file.isDirectory()
+                  ? new Pipe(path, firstRecord)
+                  : new RegularFile(path);
+            });
+    OptionalLong ageNanos = OptionalLong.empty();
     try {
-      return file.getChannel().tryLock() != null;
-    } catch (OverlappingFileLockException ownTrace) {
-      return false;
-    } catch (IOException noLocksHere) {
-      return true;
+      ageNanos = sink instanceof RegularFile file ? file.claim(firstRecord, job) : OptionalLong.of(0);
+    } finally {
+      if (ageNanos.isEmpty()) {
+        sink.close();
+      }
     }
+    return ageNanos.isEmpty()
+        ? null
+        : new TraceFile(FileNames.shown(name), sink, processId, ageNanos.getAsLong());
   }
 
   private static String programName() {
@@ -130,13 +141,13 @@ final class TraceFile {
 
   private void writeChunks() {
     IOException problem = null;
-    try (file) {
+    try (sink) {
       for (boolean last = false; !last; ) {
         last = takeChunk();
-        write(emptying);
-      }
-      if (!seekable) {
-        file.write(TAIL);
+        if (emptying.length > 0) {
+          sink.write(emptying);
+          emptying.length = 0;
+        }
       }
     } catch (IOException thrown) {
       problem = thrown;
@@ -170,19 +181,5 @@ final class TraceFile {
     } finally {
       lock.unlock();
     }
-  }
-
-  private void write(Chunk chunk) throws IOException {
-    if (chunk.length == 0) {
-      return;
-    }
-    if (seekable) {
-      chunk.add(TAIL);
-    }
-    file.write(chunk.bytes, 0, chunk.length);
-    if (seekable) {
-      file.seek(file.getFilePointer() - TAIL.length);
-    }
-    chunk.length = 0;
   }
 }

@@ -91,7 +91,7 @@ public final class Tracing {
   private Timeline start(String file) throws IOException {
     Timeline timeline;
     try {
-      timeline = new Timeline(TraceFile.create(file), reports);
+      timeline = new Timeline(TraceFile.create(file, reports.rank()), reports);
     } catch (IOException failure) {
       throw new IOException("cannot write " + failure.getMessage(), failure);
     }
