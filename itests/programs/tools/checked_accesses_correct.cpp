@@ -84,6 +84,20 @@ static void pointers_differ_between_the_sides() {
   WANT(found, 7);
 }
 
+static void a_kernel_attaches_a_pointer() {
+  int cells[COUNT] = {6}, found = 0;
+  Table table{COUNT, cells};
+#pragma omp target data map(to : table, cells)
+  {
+#pragma omp target
+    table.cells = cells;
+    WANT(table.cells[0], 6);
+#pragma omp target map(found)
+    found = table.cells[0];
+  }
+  WANT(found + table.cells[0], 12);
+}
+
 static void each_side_has_its_own_part() {
   double cells[COUNT] = {};
 #pragma omp target data map(to : cells)
@@ -135,6 +149,7 @@ int main() {
   nobody_reads_the_unwritten_half();
   scratch_memory_is_used_again();
   pointers_differ_between_the_sides();
+  a_kernel_attaches_a_pointer();
   each_side_has_its_own_part();
   an_update_resets_the_device();
   tasks_wait_for_nowait();

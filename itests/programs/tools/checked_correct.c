@@ -79,6 +79,17 @@ static void offset_section(void) {
   WANT(values[12], 40);
 }
 
+static void fetch_half_filled_buffer(void) {
+  double buffer[COUNT];
+#pragma omp target data map(alloc : buffer)
+  {
+#pragma omp target
+    buffer[0] = 1;
+#pragma omp target update from(buffer)
+  }
+  WANT(buffer[0], 1);
+}
+
 int main(void) {
   intermediate_result();
   updated_by_hand();
@@ -86,5 +97,6 @@ int main(void) {
   fetched_by_a_routine();
   padding_and_pointers();
   offset_section();
+  fetch_half_filled_buffer();
   return verdict();
 }

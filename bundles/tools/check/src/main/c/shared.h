@@ -92,6 +92,12 @@ static inline uint8_t *seen_of(uintptr_t device_address) {
   return (uint8_t *)(device_address + 2 * AREA_BYTES);
 }
 
+// Tells whether the device's word at an address is a pointer to its own memory. A program that
+// attaches a pointer by hand wants the two sides to differ.
+static inline bool is_in_device_pointer(uintptr_t device_address) {
+  return *(const uint64_t *)(device_address & -(uintptr_t)8) - DEVICES_BEGIN < AREA_BYTES;
+}
+
 // This process's own.
 extern struct check_hooks *hooks;
 

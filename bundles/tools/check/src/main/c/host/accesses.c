@@ -27,6 +27,8 @@ static void load(const struct watch *watch, uintptr_t begin, uintptr_t end,
     if (watch->device)
       stale = nonzero(value ^ get((void *)(watch->device + offset), piece.size)) &
               having(states, IN_USE) & ~having(states, HOST_WROTE | HOST_UNSURE | POINTER | UNSET);
+    if (stale && is_in_device_pointer(watch->device + offset))
+      stale = 0;
     uint64_t bad = having(states, HOST_BAD);
     if (!(stale | bad) || written_unseen(watch, piece.at))
       continue;

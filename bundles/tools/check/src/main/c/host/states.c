@@ -128,7 +128,7 @@ static uint64_t device_news(const struct watch *watch, struct piece piece) {
       nonzero(get((void *)(watch->device + offset), piece.size) ^
               get(watch->seen + offset, piece.size)) &
       ~having(get(watch->states + offset, piece.size), HOST_WROTE | HOST_UNSURE | POINTER | UNSET);
-  return news && written_unseen(watch, piece.at) ? 0 : news;
+  return news && (written_unseen(watch, piece.at) || is_in_device_pointer(watch->device + offset)) ? 0 : news;
 }
 
 static struct watch *new_ghost(uintptr_t host, size_t size, int64_t origin) {

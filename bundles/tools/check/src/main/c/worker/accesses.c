@@ -37,7 +37,7 @@ static void load(uintptr_t address, size_t size, bool wants_values, uintptr_t co
     uint64_t stale = having(states, HOST_WROTE) & ~having(states, UNSET | POINTER) & ~same;
     uint64_t sent_bad = having(states, SENT_BAD) & (same | having(states, HOST_WROTE));
     all_unset &= unset == first_bytes(piece.size);
-    if (stale)
+    if (stale && !is_in_device_pointer(piece.at))
       ask(DEVICE_READS_STALE, code, piece.at + first_of(stale), size, 0);
     else if (sent_bad)
       ask(DEVICE_READS_SENT_BAD, code, piece.at + first_of(sent_bad), size, 0);

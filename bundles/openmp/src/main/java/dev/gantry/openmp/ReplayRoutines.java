@@ -1,5 +1,9 @@
 package dev.gantry.openmp;
 
+import java.io.FileDescriptor;
+import java.nio.charset.StandardCharsets;
+
+import java.io.PrintStream;
 import java.lang.foreign.Arena;
 import java.util.Arrays;
 import dev.gantry.openmp.replay.CompilerRecords;

@@ -97,6 +97,13 @@ final class Shadow {
     return false;
   }
 
+  /** Returns the parts of a range where the host did not have a Fortran descriptor. */
+  List<Range> outsideDescriptors(Range range) {
+    return copy == 0 || !known.gapsIn(range).isEmpty()
+        ? List.of(range)
+        : FortranDescriptors.within(copy, range).gapsIn(range);
+  }
+
   void close() {
     FREE.call(copy);
     copy = 0;

@@ -71,8 +71,16 @@ final class Tracked {
     Range range = new Range(offset, offset + sizeBytes);
     if (sent != null) {
       String name = operation.name().isEmpty() ? storage.name() : operation.name();
-      Poisoned found = new Poisoned(storage.hostAddress(), sent.gapsIn(range));
+      List<Range> gaps = sent.gapsIn(range);
+      Poisoned found = new Poisoned(storage.hostAddress(), gaps);
       if (found.isData(range, name)) {
+        // A kernel that fills a structure need not set its pointer components.
+        gaps = gaps.stream().flatMap(gap -> shadow.outsideDescriptors(gap).stream()).toList();
+        found = new Poisoned(storage.hostAddress(), gaps);
+      }
+      // A buffer that an update or a routine fetches is often filled only in part.
+      boolean endsMapping = operation.target().filter(target -> target.kind() != Target.Kind.UPDATE).isPresent();
+      if (found.isData(range, name) && (endsMapping || found.sizeBytes() == sizeBytes)) {
         findings.bug(
             Bug.UNINITIALISED_DATA,
             operation.position(),

@@ -19,11 +19,6 @@ import org.jspecify.annotations.Nullable;
 final class WasteCheck implements Tool {
   private static final int MAX_REMEMBERED = 1 << 16;
 
-  // As ISO_Fortran_binding.h has them for flang.
-  private static final int DESCRIPTOR_VERSION = 20240719;
-  private static final int DESCRIPTOR_VERSION_OFFSET = 16;
-  private static final int MAX_DESCRIPTOR_BYTES = 400;
-
   /** What moves: a host range for a clause, and a device range for a routine. */
   private record Subject(int device, long hostAddress, long deviceAddress, long sizeBytes) {
     Subject(DataOperation operation) {
@@ -116,7 +111,7 @@ final class WasteCheck implements Tool {
   @Override
   public void finish(Ending ending) {
     for (Use use : ending.isProgramEnd() ? mapped.values() : List.<Use>of()) {
-      if (isOfDescriptor(use.storage, use.storage.hostAddress(), use.storage.sizeBytes())) {
+      if (FortranDescriptors.isOne(use.storage, use.storage.hostAddress(), use.storage.sizeBytes())) {
         continue;
       }
       findings.waste(
@@ -153,8 +148,8 @@ final class WasteCheck implements Tool {
   }
 
   private void report(Findings.Waste kind, DataOperation operation) {
-    if (isOfDescriptor(
-        operation.storage().orElse(null), operation.hostAddress(), operation.sizeBytes())) {
+    Storage storage = operation.storage().orElse(null);
+    if (storage != null && FortranDescriptors.isOne(storage, operation.hostAddress(), operation.sizeBytes())) {
       return;
     }
     findings.waste(
@@ -163,30 +158,6 @@ final class WasteCheck implements Tool {
         operation.name(),
         operation.sizeBytes(),
         operation.durationNanos());
-  }
-
-  /**
-   * flang moves an array's descriptor by itself and under the array's name: whole, or its address
-   * and the rest apart.
-   */
-  private static boolean isOfDescriptor(
-      @Nullable Storage storage, long hostAddress, long sizeBytes) {
-    if (storage == null || sizeBytes > MAX_DESCRIPTOR_BYTES) {
-      return false;
-    }
-    try (Arena arena = Arena.ofConfined()) {
-      long version = arena.allocate(Integer.BYTES).address();
-      for (long start = hostAddress;
-          start >= Math.max(hostAddress - Long.BYTES, storage.hostAddress());
-          start -= Long.BYTES) {
-        if (start + DESCRIPTOR_VERSION_OFFSET < storage.hostAddress() + storage.sizeBytes()
-            && Memory.tryCopy(version, start + DESCRIPTOR_VERSION_OFFSET, Integer.BYTES)
-            && NativeMemory.getInt(version) == DESCRIPTOR_VERSION) {
-          return true;
-        }
-      }
-      return false;
-    }
   }
 
   private static boolean isPrivate(DataOperation operation) {
