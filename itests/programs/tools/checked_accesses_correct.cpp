@@ -122,6 +122,19 @@ static void an_update_resets_the_device() {
   WANT(found, 6);
 }
 
+static void each_device_has_its_own_result() {
+  int cells[COUNT] = {1};
+  for (int device = 0; device < 3; device++) {
+#pragma omp target enter data map(to : cells) device(device)
+#pragma omp target device(device)
+    cells[0] += device;
+  }
+  for (int device = 0; device < 3; device++) {
+#pragma omp target exit data map(from : cells) device(device)
+    WANT(cells[0], 1 + device);
+  }
+}
+
 static void tasks_wait_for_nowait() {
   int cells[COUNT] = {1}, other = 0;
 #pragma omp target map(cells) nowait depend(out : cells)
@@ -152,6 +165,7 @@ int main() {
   a_kernel_attaches_a_pointer();
   each_side_has_its_own_part();
   an_update_resets_the_device();
+  each_device_has_its_own_result();
   tasks_wait_for_nowait();
   routines_fill_and_fetch();
   return verdict();

@@ -8,6 +8,7 @@
 // RUN: GANTRY_CHECK=on GANTRY_CHECK_WASTE=off result => 1 .*check: bug: .*uninitialised data: 'sum' came back with the NaN .* look at 'cells\[:COUNT\]' at .*\n.*check: 1 bug and .*
 // RUN: GANTRY_CHECK=on GANTRY_CHECK_WASTE=off exit => 3 .*check: 0 bugs and .*
 // RUN: GANTRY_CHECK=on GANTRY_CHECK_WASTE=off rows => 0 .*check: 0 bugs and .*
+// RUN: GANTRY_CHECK=on GANTRY_CHECK_WASTE=off long_section => 139 (?s).*check: bug: .*uninitialised data: 'cells\[:1 << 24\]'.*
 #include "check.h"
 #include <sys/wait.h>
 
@@ -66,6 +67,9 @@ int main(int argc, char **argv) {
     offload(1);
 #line 301
     *(volatile char *)argv[argc] = 1;
+  } else if (SCENARIO("long_section")) {
+#pragma omp target map(from : cells[ : 1 << 24])
+    cells[0] = 1;
   } else if (SCENARIO("result")) {
     cells[0] = sum_of_unsent(cells);
   } else if (SCENARIO("exit")) {

@@ -5,7 +5,7 @@
 #include <time.h>
 #include <ucontext.h>
 
-enum { QUIET_SETS = 1021, QUIET_WAYS = 8, OWN_FRAMES = 8, CRASH_PATIENCE_SECONDS = 30 };
+enum { QUIET_SETS = 1021, QUIET_WAYS = 8, OWN_FRAMES = 8 };
 
 int64_t own_device = -1;
 
@@ -50,10 +50,11 @@ static void note_frames(struct question *question, uintptr_t code, bool is_retur
     question->frames[question->frame_count++] = (int64_t)frames[at] - 1;
 }
 
-void ask(enum question_kind kind, uintptr_t code, uintptr_t address, size_t size, int64_t detail) {
+bool ask(enum question_kind kind, uintptr_t code, uintptr_t address, size_t size, int64_t detail) {
   struct question *question = &COMMON->question;
   int program_errno = errno;
-  if (!is_quiet(code, address) && await(&question->turn, kind)) {
+  bool answered = is_quiet(code, address);
+  if (!answered && await(&question->turn, kind)) {
     question->kind = kind;
     question->address = (int64_t)address;
     question->size = (int64_t)size;
@@ -62,16 +63,17 @@ void ask(enum question_kind kind, uintptr_t code, uintptr_t address, size_t size
     question->quiet_begin = question->quiet_end = 0;
     note_frames(question, code, kind != HOST_CRASHES && kind != DEVICE_CRASHES);
     sem_post(&question->asked);
-    await(&question->answered, kind);
+    answered = await(&question->answered, kind);
     if (question->quiet_end)
       quiet[code % QUIET_SETS][next_way++ % QUIET_WAYS] =
           (struct quiet){code, (uintptr_t)question->quiet_begin, (uintptr_t)question->quiet_end};
     sem_post(&question->turn);
   }
   errno = program_errno;
+  return answered;
 }
 
-void ask_about_signal(enum question_kind kind, const siginfo_t *info, const void *context) {
-  ask(kind, (uintptr_t)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RIP],
+bool ask_about_signal(enum question_kind kind, const siginfo_t *info, const void *context) {
+  return ask(kind, (uintptr_t)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RIP],
       info->si_code > 0 ? (uintptr_t)info->si_addr : 0, 0, info->si_signo);
 }

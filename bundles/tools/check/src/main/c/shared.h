@@ -22,7 +22,7 @@
 #define IMAGES_BYTES (UINT64_C(1) << 34)
 
 enum { DEVICES = AREA_BYTES / DEVICE_BYTES, CHANNELS = 64, MAX_WORDS = 1022, MAX_FRAMES = 12 };
-enum { PAGE_BYTES = 4096, MEMORY_FILE = 3, LIFELINE = 4 };
+enum { PAGE_BYTES = 4096, MEMORY_FILE = 3, LIFELINE = 4, CRASH_PATIENCE_SECONDS = 20 };
 
 // What a byte's state may have beside IN_USE. A state of 0 is outside all storage.
 enum {
@@ -104,9 +104,10 @@ extern struct check_hooks *hooks;
 // questions.c
 extern int64_t own_device;
 void questions_prepare(void);
-void ask(enum question_kind kind, uintptr_t code, uintptr_t address, size_t size, int64_t detail);
+// Returns false if a crash has got no answer.
+bool ask(enum question_kind kind, uintptr_t code, uintptr_t address, size_t size, int64_t detail);
 // Asks about a signal that is about to end the process.
-void ask_about_signal(enum question_kind kind, const siginfo_t *info, const void *context);
+bool ask_about_signal(enum question_kind kind, const siginfo_t *info, const void *context);
 
 // deeds.c
 // Calls `access` for each range that a deed concerns. Its deed is LOADS, READS or STORES.

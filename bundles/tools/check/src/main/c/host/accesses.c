@@ -70,6 +70,8 @@ static void access_ghost(enum deed deed, uintptr_t begin, uintptr_t end, struct 
   watches_unlock();
 }
 
+void forget_ghost(uintptr_t begin, uintptr_t end) { access_ghost(STORES, begin, end, NULL); }
+
 static void access_watch(const struct watch *watch, enum deed deed, uintptr_t begin, uintptr_t end,
                          struct verdict *verdict) {
   bool reads = deed == LOADS || deed == READS;
@@ -84,9 +86,9 @@ static void access_watch(const struct watch *watch, enum deed deed, uintptr_t be
     store(watch, begin, end);
 }
 
-void host_access(enum deed deed, uintptr_t address, size_t size, uintptr_t code) {
+static void host_access(enum deed deed, uintptr_t address, size_t size, uintptr_t code) {
   if (address - DEVICES_BEGIN < AREA_BYTES && size > 0)
-    return ask(HOST_USES_DEVICE, code, address, size, 0);
+    return (void)ask(HOST_USES_DEVICE, code, address, size, 0);
   struct verdict verdict = {0};
   for (uintptr_t at = address, end = address + size; at < end;) {
     const struct stretch *stretch = watches_at(at);

@@ -37,7 +37,8 @@ struct stretch {
 const struct stretch *watches_at(uintptr_t address);
 
 // accesses.c
-void host_access(enum deed deed, uintptr_t address, size_t size, uintptr_t code);
+// Says that a range within one ghost has been written.
+void forget_ghost(uintptr_t begin, uintptr_t end);
 // Tells, by a mask that is not 0, whether code without hooks has written the word at an address.
 uint64_t written_unseen(const struct watch *watch, uintptr_t address);
 

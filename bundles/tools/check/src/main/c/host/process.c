@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <link.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
@@ -22,9 +23,26 @@ static void leave_child_unchecked(void) {
   hooks->tell = NULL;
 }
 
+// What is said of a crash that has damaged too much for Java to look at it.
+static char last_words[256];
+
+// Asking uses the heap, which a stray copy may have overwritten, and so can crash in its turn.
+static void report_crash(const siginfo_t *info, const void *context) {
+  static atomic_int reporter;
+  int first = 0;
+  if (atomic_compare_exchange_strong(&reporter, &first, gettid())) {
+    if (ask_about_signal(HOST_CRASHES, info, context))
+      return;
+  } else if (first != gettid()) {
+    sleep(CRASH_PATIENCE_SECONDS / 2); // The first thread ends the process, if it can.
+  }
+  if (write(STDERR_FILENO, last_words, strlen(last_words)) < 0)
+    return; // There is nowhere left to report it.
+}
+
 static void on_crash(int number, siginfo_t *info, void *context) {
   if (!is_child)
-    ask_about_signal(HOST_CRASHES, info, context);
+    report_crash(info, context);
   sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
   if (info->si_code <= 0)
     raise(number);
@@ -37,12 +55,12 @@ static void watch_crashes(void) {
     struct sigaction old;
     if (sigaction(crashes[index], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
       sigaction(crashes[index],
-                &(struct sigaction){.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO}, NULL);
+                &(struct sigaction){.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_NODEFER}, NULL);
   }
 }
 
 // Maps an empty file as the shared memory. Returns 0 or why it cannot.
-EXPORT const char *gantry_check_start(int file, struct check_hooks *programs_hooks) {
+EXPORT const char *gantry_check_start(int file, struct check_hooks *programs_hooks, const char *crash_line) {
   struct rlimit file_size;
   if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && file_size.rlim_cur < SHARED_BYTES)
     return strerror(EFBIG); // Trying would raise a signal.
@@ -52,6 +70,7 @@ EXPORT const char *gantry_check_start(int file, struct check_hooks *programs_hoo
     return strerror(errno);
   madvise((void *)DEVICES_BEGIN, SHARED_BYTES, MADV_DONTDUMP);
   hooks = programs_hooks;
+  snprintf(last_words, sizeof last_words, "%s", crash_line);
   sem_init(&COMMON->question.turn, true, 1);
   sem_init(&COMMON->question.asked, true, 0);
   sem_init(&COMMON->question.answered, true, 0);

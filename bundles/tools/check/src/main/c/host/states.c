@@ -200,9 +200,25 @@ EXPORT bool gantry_check_sending(uintptr_t device, uintptr_t host, size_t size) 
   return overwrites;
 }
 
+// What one device has copied back is the host's value, whatever the others have.
+static void supersede_others(const struct watch *source) {
+  for (uintptr_t at = source->begin, stop; at < source->end; at = stop) {
+    const struct stretch *stretch = watches_at(at);
+    stop = source->end < stretch->end ? source->end : stretch->end;
+    for (const struct watch *other = stretch->watches; other < stretch->watches + stretch->count; other++)
+      if (other->layer == GHOSTS)
+        forget_ghost(at, stop);
+      else if (other->layer != HELD && other->layer != source->layer)
+        for (uintptr_t byte = at; byte < stop; byte++)
+          other->states[byte - other->begin] = (other->states[byte - other->begin] & ~HOST_BAD) | HOST_UNSURE;
+  }
+}
+
 // Comes after a copy to the host. Returns whether that has brought uninitialised bytes.
 EXPORT bool gantry_check_returned(uintptr_t device, uintptr_t host, size_t size) {
   bool brought_unset = false;
+  struct watch watch = watch_of(device, host, size);
+  supersede_others(&watch);
   memcpy(seen_of(device), (void *)host, size);
   FOR_EACH_PIECE(piece, device, device + size) {
     uint64_t states = get(states_of(piece.at), piece.size);

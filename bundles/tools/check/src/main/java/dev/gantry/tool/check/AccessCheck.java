@@ -130,7 +130,10 @@ final class AccessCheck implements Tool {
     if (concerns(operation)) {
       switch (operation.kind()) {
         case TO_DEVICE -> sending(operation);
-        case FROM_DEVICE -> hold(operation, true);
+        case FROM_DEVICE -> {
+          blocks.holding(operation.deviceAddress()).ifPresent(AccessCheck::spareNeighbours);
+          hold(operation, true);
+        }
         case DELETE ->
             blocks.holding(operation.deviceAddress()).ifPresent(block -> delete(block, operation));
         default -> {}
@@ -189,6 +192,7 @@ final class AccessCheck implements Tool {
     if (block != null && block.is(Storage.Kind.MAPPED)) {
       long bytesLeft = Library.BYTES_LEFT.call(operation.hostAddress());
       if (bytesLeft >= 0 && bytesLeft < block.sizeBytes) {
+        block.excessBytes = block.sizeBytes - bytesLeft;
         findings.bug(
             Bug.OVERSIZED_SECTION,
             operation.position(),
@@ -201,6 +205,15 @@ final class AccessCheck implements Tool {
                 + "; shorten the section in this clause, whose second number is a count of elements");
       }
       pair(block, operation.hostAddress(), Library.Pairing.MAPPED);
+    }
+  }
+
+  /** Makes the copy back of an oversized section leave what follows its object as it is. */
+  private static void spareNeighbours(Block block) {
+    long excessBytes = block.excessBytes;
+    if (excessBytes > 0 && block.storage != null) {
+      long offset = block.sizeBytes - excessBytes;
+      Memory.tryCopy(block.begin + offset, block.storage.hostAddress() + offset, excessBytes);
     }
   }
 

@@ -30,6 +30,9 @@ final class Block {
   /** The origin of the latest event that has left the host with bad values, or 0. */
   volatile int spoiledBy;
 
+  /** How many of its bytes lie beyond the end of the host's object. */
+  volatile long excessBytes;
+
   volatile SourcePosition lastKernel = SourcePosition.UNKNOWN;
   volatile SourcePosition endedAt = SourcePosition.UNKNOWN;
 

@@ -108,7 +108,7 @@ public final class Checking {
       if (isDefined(SANITIZER)) {
         throw new OffloadException(ErrorCode.UNSUPPORTED, "the program has a sanitizer");
       }
-      driver = new WorkerDriver(settings, Long.parseLong(programCall));
+      driver = new WorkerDriver(settings, Long.parseLong(programCall), reports.rank());
     } catch (OffloadException failure) {
       reports.print(
           NAME,

@@ -28,6 +28,9 @@ final class ContentCheck implements Tool {
 
   private final Predicate<ToolDevice> isLeftToOthers;
 
+  /** Whether the program has attached a pointer on any device. */
+  private volatile boolean anyPointers;
+
   /** The storage that a kernel has most lately been given without all of its data. */
   private volatile List<Storage> unsent = List.of();
 
@@ -43,6 +46,13 @@ final class ContentCheck implements Tool {
 
   @Override
   public void dataOperationBegin(DataOperation operation) {
+    // Where it can, it looks before the copy, which a section that is too long makes fatal.
+    if (operation.kind() == DataOperation.Kind.FROM_DEVICE && operation.device().hasHostMemory()) {
+      operation
+          .storage()
+          .map(storage -> tracked.get(new Place(operation, storage)))
+          .ifPresent(state -> state.findUnwritten(state.storage.deviceAddress(), operation));
+    }
     if (operation.kind() == DataOperation.Kind.DISASSOCIATE
         || operation.kind() == DataOperation.Kind.DELETE) {
       Tracked ended =
@@ -52,7 +62,7 @@ final class ContentCheck implements Tool {
           ended.usedByRoutine(); // The program owns the memory, and can still fetch the result.
         }
         ended.end(
-            "was dropped" + findings.at(operation.position()) + " without a copy", kernels.get());
+            "was dropped" + findings.at(operation.position()) + " without a copy", kernels.get(), anyPointers);
       }
     }
   }
@@ -130,7 +140,7 @@ final class ContentCheck implements Tool {
             if (state.storage.kind() == Storage.Kind.ASSOCIATED) {
               state.usedByRoutine();
             }
-            state.end("the program ended without a copy", kernels.get());
+            state.end("the program ended without a copy", kernels.get(), anyPointers);
           }
         });
   }
@@ -150,9 +160,16 @@ final class ContentCheck implements Tool {
   private void noteCopy(Tracked state, DataOperation operation) {
     long offset = operation.deviceAddress() - state.storage.deviceAddress();
     if (operation.kind() == DataOperation.Kind.FROM_DEVICE) {
-      findPoisonedResult(state, new Range(offset, offset + operation.sizeBytes()), operation);
-      state.returned(offset, operation.sizeBytes(), operation);
+      Range range = new Range(offset, offset + operation.sizeBytes());
+      findPoisonedResult(state, range, operation);
+      if (!operation.device().hasHostMemory() || operation.storage().isEmpty()) {
+        state.findUnwritten(state.storage.hostAddress(), operation);
+      }
+      state.returned(range);
     } else {
+      if (operation.kind() == DataOperation.Kind.ATTACH) {
+        anyPointers = true;
+      }
       state.sent(offset, operation.sizeBytes(), operation.kind() == DataOperation.Kind.ATTACH);
     }
   }

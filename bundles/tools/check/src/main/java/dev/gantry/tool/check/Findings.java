@@ -113,7 +113,7 @@ final class Findings implements Tool {
   /** Likewise, where the sentence starts with something else. */
   synchronized void bug(
       Bug kind, SourcePosition position, String name, String subject, String text) {
-    lacksNames |= name.isEmpty() && position.column() == 0;
+    lacksNames |= name.isEmpty() && position.column() == 0 && kind != Bug.CRASH;
     if (seen.add(new Key(kind, position, subject, name))) {
       add(
           new Finding(
@@ -170,11 +170,16 @@ final class Findings implements Tool {
                 ? "; at most " + MAX_LINES + " of each are shown"
                 : "")
             + (lacksNames ? "; compile with -g to see names and lines" : ""));
+    writeSarif();
+  }
+
+  private void writeSarif() {
     try {
       if (!sarifPath.isEmpty()) {
         Sarif.write(sarifPath, found);
       }
     } catch (IOException failure) {
+      sarifPath = "";
       error("cannot write " + failure.getMessage());
     }
   }
@@ -191,6 +196,9 @@ final class Findings implements Tool {
           (finding.isBug() ? "bug: " : "waste: ")
               + (finding.position().isKnown() ? finding.position() + ": " : "")
               + finding.text());
+      if (finding.isBug()) {
+        writeSarif(); // The program may not live to the end.
+      }
     }
   }
 

@@ -4,7 +4,7 @@ import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.tool.check.Ranges.Range;
 import java.util.List;
 
-/** The poison in what has just been copied to the host. */
+/** The poison in what is copied to the host. */
 final class Poisoned {
   /** As a double, poison is a signalling NaN, and arithmetic sets one more bit. */
   private static final long QUIET_DOUBLE =
@@ -17,7 +17,7 @@ final class Poisoned {
   /** Whether some of it cannot be the padding in front of an eight-byte boundary. */
   private boolean beyondPadding;
 
-  /** Searches ranges of a storage that starts at a host address. */
+  /** Searches ranges of a storage that starts at an address of this process. */
   Poisoned(long hostAddress, List<Range> ranges) {
     for (Range range : ranges) {
       for (long at = (range.begin() + Integer.BYTES - 1) & -Integer.BYTES;

@@ -67,16 +67,19 @@ final class Tracked {
     }
   }
 
-  synchronized void returned(long offset, long sizeBytes, DataOperation operation) {
+  /** Looks at what a copy to the host carries, in the storage's bytes at an address. */
+  synchronized void findUnwritten(long address, DataOperation operation) {
+    long offset = operation.deviceAddress() - storage.deviceAddress();
+    long sizeBytes = operation.sizeBytes();
     Range range = new Range(offset, offset + sizeBytes);
     if (sent != null) {
       String name = operation.name().isEmpty() ? storage.name() : operation.name();
       List<Range> gaps = sent.gapsIn(range);
-      Poisoned found = new Poisoned(storage.hostAddress(), gaps);
+      Poisoned found = new Poisoned(address, gaps);
       if (found.isData(range, name)) {
         // A kernel that fills a structure need not set its pointer components.
         gaps = gaps.stream().flatMap(gap -> shadow.outsideDescriptors(gap).stream()).toList();
-        found = new Poisoned(storage.hostAddress(), gaps);
+        found = new Poisoned(address, gaps);
       }
       // A buffer that an update or a routine fetches is often filled only in part.
       boolean endsMapping = operation.target().filter(target -> target.kind() != Target.Kind.UPDATE).isPresent();
@@ -95,6 +98,9 @@ final class Tracked {
                 + ", or copy back only what the kernel writes");
       }
     }
+  }
+
+  synchronized void returned(Range range) {
     met(range);
     unreturned.removeIf(skipped -> skipped.range().overlaps(range));
   }
@@ -177,9 +183,9 @@ final class Tracked {
   }
 
   /** Takes how it ends, in words, and how many kernels there have been. */
-  synchronized void end(String how, long kernels) {
-    if (kernels > kernelsAtFirstUnsent) {
-      reportUnsent(); // A kernel may have reached it through a pointer.
+  synchronized void end(String how, long kernels, boolean anyPointers) {
+    if (kernels > kernelsAtFirstUnsent && (anyPointers || storage.kind() != Storage.Kind.MAPPED)) {
+      reportUnsent(); // A kernel may have reached it with no clause.
     }
     for (Skipped skipped : unreturned) {
       if (shadow.deviceHasNews(skipped.range())) {

@@ -1,5 +1,8 @@
 package dev.gantry.tool.check;
 
+import java.lang.foreign.Arena;
+import java.util.OptionalInt;
+
 import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
@@ -45,14 +48,22 @@ final class WorkerDriver implements Driver {
   private final Map<Integer, WorkerDevice> opened = new ConcurrentHashMap<>();
 
   /** Throws if the system does not give the shared memory. */
-  WorkerDriver(Settings settings, long programCall) {
+  WorkerDriver(Settings settings, long programCall, OptionalInt rank) {
     this.settings = settings;
     this.programCall = programCall;
     long hooks =
         ProgramLibrary.defining(HOOKS)
             .orElseThrow(() -> new OffloadException(ErrorCode.NOT_FOUND, "no library has " + HOOKS))
             .address(HOOKS);
-    long failure = Library.START.call(memory.descriptor(), hooks);
+    String crashLine =
+        "gantry: "
+            + (rank.isEmpty() ? "" : "rank " + rank.getAsInt() + ": ")
+            + "check: bug: crash: the program's memory is too damaged to say where; look for a"
+            + " section that is longer than its array\n";
+    long failure;
+    try (Arena arena = Arena.ofConfined()) {
+      failure = Library.START.call(memory.descriptor(), hooks, arena.allocateFrom(crashLine).address());
+    }
     if (failure != 0) {
       memory.close();
       throw new OffloadException(
