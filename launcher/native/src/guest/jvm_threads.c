@@ -121,7 +121,8 @@ int jvm_thread_create(pthread_t *thread, const pthread_attr_t *wanted, void *(*r
   pthread_attr_setsigmask_np(&attributes, &blocked);
   // A sanitizer has to see every thread begin. Its function comes first, and calls ours.
   creates_jvm_thread = true;
-  int status = (has_sanitizer ? first_pthread_create : create_in_libc)(thread, &attributes, run_jvm_thread, start);
+  int status = (has_sanitizer ? first_pthread_create : create_in_libc)(thread, &attributes,
+                                                                       run_jvm_thread, start);
   creates_jvm_thread = false;
   pthread_attr_destroy(&attributes);
   if (status != 0)

@@ -1,5 +1,5 @@
-// Keeps a program's sanitizer, and valgrind, from judging the JVM, which frees nothing at exit and has locks that
-// no sanitizer knows.
+// Keeps a program's sanitizer, and valgrind, from judging the JVM, which frees nothing at exit and
+// has locks that no sanitizer knows.
 #include "internal.h"
 
 #define OF_SANITIZER __attribute__((weak, visibility("default")))
@@ -33,8 +33,8 @@ __attribute__((constructor)) static void look_for_sanitizer(void) {
   has_sanitizer = __lsan_disable || __tsan_acquire || ask_valgrind(IS_RUNNING, 0);
 }
 
-// valgrind warns of each thread that is silenced as the process ends. So those of the JVM are left to
-// etc/valgrind.supp.
+// valgrind warns of each thread that is silenced as the process ends. So those of the JVM are left
+// to etc/valgrind.supp.
 void sanitizer_enter_java(void) {
   if (!on_jvm_thread)
     ask_valgrind(ADD_TO_SILENCE, 1);

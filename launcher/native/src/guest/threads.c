@@ -51,9 +51,10 @@ static struct guest_thread *_Atomic threads;
 static pthread_key_t exit_key;
 static bool program_cancels;
 
-// Each runs work(argument) on the stack below `top`, after noting in `*left_at` where this one ends.
-// The first saves the caller's registers there. The second's `top` is such a place, and it tells
-// unwinders to go on from it, so a kernel's backtrace passes over Java and reaches the program.
+// Each runs work(argument) on the stack below `top`, after noting in `*left_at` where this one
+// ends. The first saves the caller's registers there. The second's `top` is such a place, and it
+// tells unwinders to go on from it, so a kernel's backtrace passes over Java and reaches the
+// program.
 void switch_to_java(void (*work)(void *), void *argument, void *top, void **left_at);
 void switch_to_program(void (*work)(void *), void *argument, void *top, void **left_at);
 #define SAVED_REGISTERS                                                                            \

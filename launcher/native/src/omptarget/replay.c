@@ -27,9 +27,9 @@ EXPORT int __tgt_target_kernel_replay(struct location *location, int64_t device,
   (void)location;
   if (!offload_is_ready())
     return OFFLOAD_FAIL;
-  struct replay_request request = {WORD(host_entry), WORD(memory),  memory_bytes,
-                                   WORD(arguments),  WORD(offsets), argument_count,
-                                   teams,            threads,       (int64_t)trip_count};
+  struct replay_request request = {
+      WORD(host_entry), WORD(memory), memory_bytes, WORD(arguments),    WORD(offsets),
+      argument_count,   teams,        threads,      (int64_t)trip_count};
   caller = CALLER;
   return status_of(
       call_java(OP_REPLAY_KERNEL, device_of_construct(device), WORD(&request), 0, 0, 0));

@@ -68,7 +68,8 @@ bool settle(void) {
   }
   if (!configured) {
     pthread_once(&once, watch_forks);
-    call_java(OP_CONFIGURE, policy() == POLICY_MANDATORY, WORD(describe_caller), __asan_report_error != NULL, 0, 0);
+    call_java(OP_CONFIGURE, policy() == POLICY_MANDATORY, WORD(describe_caller),
+              __asan_report_error != NULL, 0, 0);
     if (early_info_flags >= 0)
       call_java(OP_SET_INFO_FLAGS, early_info_flags, 0, 0, 0, 0);
     if (early_requirements)

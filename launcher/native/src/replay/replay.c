@@ -5,6 +5,7 @@
 int __gantry_replay(const char *file, int device, const char *team_counts, int repeats);
 
 int main(int count, char **arguments) {
-  return count == 5 ? __gantry_replay(arguments[1], atoi(arguments[2]), arguments[3], atoi(arguments[4]))
-                    : EXIT_FAILURE;
+  return count == 5
+             ? __gantry_replay(arguments[1], atoi(arguments[2]), arguments[3], atoi(arguments[4]))
+             : EXIT_FAILURE;
 }

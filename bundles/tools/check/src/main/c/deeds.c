@@ -62,7 +62,7 @@ static size_t bytes_of_datatype(uintptr_t datatype, bool in_fortran) {
 static void visit_message(access_fn *access, uintptr_t code, enum deed deed, uintptr_t buffer,
                           int count, uintptr_t datatype, bool in_fortran) {
   if (count > 0 && hooks->watched_pages[watched_page_of(buffer)] && (intptr_t)buffer > PAGE_BYTES &&
- buffer - DEVICES_BEGIN >= AREA_BYTES)
+      buffer - DEVICES_BEGIN >= AREA_BYTES)
     access(deed, buffer, (size_t)count * bytes_of_datatype(datatype, in_fortran), code);
 }
 

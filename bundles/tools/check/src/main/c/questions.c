@@ -75,5 +75,5 @@ bool ask(enum question_kind kind, uintptr_t code, uintptr_t address, size_t size
 
 bool ask_about_signal(enum question_kind kind, const siginfo_t *info, const void *context) {
   return ask(kind, (uintptr_t)((const ucontext_t *)context)->uc_mcontext.gregs[REG_RIP],
-      info->si_code > 0 ? (uintptr_t)info->si_addr : 0, 0, info->si_signo);
+             info->si_code > 0 ? (uintptr_t)info->si_addr : 0, 0, info->si_signo);
 }

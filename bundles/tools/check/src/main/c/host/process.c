@@ -55,12 +55,14 @@ static void watch_crashes(void) {
     struct sigaction old;
     if (sigaction(crashes[index], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
       sigaction(crashes[index],
-                &(struct sigaction){.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_NODEFER}, NULL);
+                &(struct sigaction){.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_NODEFER},
+                NULL);
   }
 }
 
 // Maps an empty file as the shared memory. Returns 0 or why it cannot.
-EXPORT const char *gantry_check_start(int file, struct check_hooks *programs_hooks, const char *crash_line) {
+EXPORT const char *gantry_check_start(int file, struct check_hooks *programs_hooks,
+                                      const char *crash_line) {
   struct rlimit file_size;
   if (getrlimit(RLIMIT_FSIZE, &file_size) == 0 && file_size.rlim_cur < SHARED_BYTES)
     return strerror(EFBIG); // Trying would raise a signal.

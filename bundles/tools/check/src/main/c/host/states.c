@@ -128,7 +128,9 @@ static uint64_t device_news(const struct watch *watch, struct piece piece) {
       nonzero(get((void *)(watch->device + offset), piece.size) ^
               get(watch->seen + offset, piece.size)) &
       ~having(get(watch->states + offset, piece.size), HOST_WROTE | HOST_UNSURE | POINTER | UNSET);
-  return news && (written_unseen(watch, piece.at) || is_in_device_pointer(watch->device + offset)) ? 0 : news;
+  return news && (written_unseen(watch, piece.at) || is_in_device_pointer(watch->device + offset))
+             ? 0
+             : news;
 }
 
 static struct watch *new_ghost(uintptr_t host, size_t size, int64_t origin) {
@@ -205,12 +207,14 @@ static void supersede_others(const struct watch *source) {
   for (uintptr_t at = source->begin, stop; at < source->end; at = stop) {
     const struct stretch *stretch = watches_at(at);
     stop = source->end < stretch->end ? source->end : stretch->end;
-    for (const struct watch *other = stretch->watches; other < stretch->watches + stretch->count; other++)
+    for (const struct watch *other = stretch->watches; other < stretch->watches + stretch->count;
+         other++)
       if (other->layer == GHOSTS)
         forget_ghost(at, stop);
       else if (other->layer != HELD && other->layer != source->layer)
         for (uintptr_t byte = at; byte < stop; byte++)
-          other->states[byte - other->begin] = (other->states[byte - other->begin] & ~HOST_BAD) | HOST_UNSURE;
+          other->states[byte - other->begin] =
+              (other->states[byte - other->begin] & ~HOST_BAD) | HOST_UNSURE;
   }
 }
 

@@ -21,6 +21,17 @@ public record Outcome(int status, String out, String err) {
   public static final List<String> ON_LOOPBACK =
       List.of("unshare", "-rn", "sh", "-c", "ip link set lo up && exec \"$@\"", "sh");
 
+  /** Likewise, and lets either MPI start any number of ranks. */
+  public static final List<Object> FOR_MPI =
+      List.of(
+          ON_LOOPBACK,
+          "env",
+          "OMPI_ALLOW_RUN_AS_ROOT=1",
+          "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
+          "OMPI_MCA_rmaps_base_oversubscribe=1",
+          "OMPI_MCA_hwloc_base_binding_policy=none",
+          "OMPI_MCA_btl=self,vader");
+
   private static final String CUDA_CACHE =
       System.getProperty("java.io.tmpdir") + "/gantry-tests-cuda-cache";
 

@@ -1,17 +1,16 @@
 package dev.gantry.abi;
 
-import dev.gantry.core.Demand;
-import dev.gantry.openmp.ReplayRoutines;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
+import dev.gantry.core.Demand;
 import dev.gantry.core.DeviceRegistry;
 import dev.gantry.openmp.Constructs;
 import dev.gantry.openmp.InteropObjects;
 import dev.gantry.openmp.MemoryRoutines;
 import dev.gantry.openmp.OpenMpRuntime;
+import dev.gantry.openmp.ReplayRoutines;
 import dev.gantry.spi.Interop;
 import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.Target;
@@ -186,7 +185,11 @@ final class OpenMpCalls {
       case Operation.START_RECORDING -> replay().startRecording(device);
       case Operation.REPLAY_KERNEL -> replay().replayKernel(device, a);
       case Operation.REPLAY_FILE -> {
-        return replay().replayFile(NativeMemory.getString(a), (int) device, NativeMemory.getString(b), (int) c) ? 0 : 1;
+        return replay()
+                .replayFile(
+                    NativeMemory.getString(a), (int) device, NativeMemory.getString(b), (int) c)
+            ? 0
+            : 1;
       }
       default -> {
         return ask(operation, device, a, b);

@@ -1,10 +1,5 @@
 package dev.gantry.openmp;
 
-import java.util.ArrayList;
-import java.util.stream.IntStream;
-import java.util.List;
-import dev.gantry.openmp.replay.Recording;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
@@ -25,9 +20,13 @@ import dev.gantry.openmp.mapping.Journal;
 import dev.gantry.openmp.mapping.MapList;
 import dev.gantry.openmp.mapping.MapType;
 import dev.gantry.openmp.mapping.SourceText;
+import dev.gantry.openmp.replay.Recording;
 import dev.gantry.spi.Commands;
 import dev.gantry.spi.ffi.NativeMemory;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Objects;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Builds a mapped region's parameters, and runs the kernel. Reused. */
@@ -72,7 +71,12 @@ final class KernelCall implements KernelLaunch {
   }
 
   void run(
-      Construct construct, TargetDevice target, OpenDevice device, RegionKernel kernel, Log log, @Nullable Recorder recorder) {
+      Construct construct,
+      TargetDevice target,
+      OpenDevice device,
+      RegionKernel kernel,
+      Log log,
+      @Nullable Recorder recorder) {
     boolean ranToEnd = false;
     try {
       chooseShape(target, kernel);
@@ -142,15 +146,21 @@ final class KernelCall implements KernelLaunch {
     commands.launch(kernel().current(), launch);
   }
 
-  private void submit(Construct construct, TargetDevice target, OpenDevice device, RegionKernel kernel) {
-      if (construct.journal == null) {
-        construct.trip.run(device, this);
-      } else {
-        submitForTools(construct.journal, construct.entries, target, device, kernel);
-      }
+  private void submit(
+      Construct construct, TargetDevice target, OpenDevice device, RegionKernel kernel) {
+    if (construct.journal == null) {
+      construct.trip.run(device, this);
+    } else {
+      submitForTools(construct.journal, construct.entries, target, device, kernel);
+    }
   }
 
-  private void record(Construct construct, TargetDevice target, OpenDevice device, RegionKernel kernel, Recorder recorder) {
+  private void record(
+      Construct construct,
+      TargetDevice target,
+      OpenDevice device,
+      RegionKernel kernel,
+      Recorder recorder) {
     construct.toDevice.run(device);
     List<Long> words = new ArrayList<>();
     for (int position = 0; position < construct.entries.ownCount(); position++) {
@@ -158,12 +168,20 @@ final class KernelCall implements KernelLaunch {
         words.add(NativeMemory.getLong(parameters + (long) words.size() * Long.BYTES));
       }
     }
-    List<Long> clauses = IntStream.range(0, Recording.SHAPE_NUMBERS).mapToObj(index -> (long) shapeField(shape(), index)).toList();
+    List<Long> clauses =
+        IntStream.range(0, Recording.SHAPE_NUMBERS)
+            .mapToObj(index -> (long) shapeField(shape(), index))
+            .toList();
     recorder.record(
         target,
         device,
         kernel,
-        new Recorder.Launch(version, clauses, NativeMemory.getLong(arguments + TRIP_COUNT), words, privates.ranges()),
+        new Recorder.Launch(
+            version,
+            clauses,
+            NativeMemory.getLong(arguments + TRIP_COUNT),
+            words,
+            privates.ranges()),
         () -> submit(construct, target, device, kernel));
   }
 

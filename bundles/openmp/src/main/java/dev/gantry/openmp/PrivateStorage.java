@@ -1,9 +1,5 @@
 package dev.gantry.openmp;
 
-import java.util.ArrayList;
-import dev.gantry.openmp.mapping.DeviceRange;
-import java.util.List;
-
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
@@ -11,14 +7,17 @@ import dev.gantry.core.device.OpenDevice;
 import dev.gantry.core.memory.MemoryPool;
 import dev.gantry.core.memory.SizeClasses;
 import dev.gantry.openmp.mapping.Construct;
+import dev.gantry.openmp.mapping.DeviceRange;
 import dev.gantry.openmp.mapping.DeviceStorage;
 import dev.gantry.openmp.mapping.Journal;
 import dev.gantry.openmp.mapping.MapList;
 import dev.gantry.openmp.mapping.MapType;
 import dev.gantry.openmp.mapping.SourceText;
 import dev.gantry.spi.tool.Storage;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 
 /** The device memory that lasts for one kernel. Reused. */

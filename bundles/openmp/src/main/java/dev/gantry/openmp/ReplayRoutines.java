@@ -1,30 +1,28 @@
 package dev.gantry.openmp;
 
-import java.io.FileDescriptor;
-import java.nio.charset.StandardCharsets;
-
-import java.io.PrintStream;
-import java.lang.foreign.Arena;
-import java.util.Arrays;
-import dev.gantry.openmp.replay.CompilerRecords;
 import dev.gantry.ErrorCode;
-import java.io.FileOutputStream;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
 import dev.gantry.MemoryKind;
-import java.lang.foreign.MemorySegment;
-import dev.gantry.spi.ffi.NativeMemory;
-import java.util.Objects;
 import dev.gantry.OffloadException;
-import java.io.OutputStream;
+import dev.gantry.core.observe.Log;
+import dev.gantry.openmp.replay.CompilerRecords;
 import dev.gantry.openmp.replay.Recording;
 import dev.gantry.openmp.replay.Replay;
-import java.util.stream.Stream;
+import dev.gantry.spi.ffi.NativeMemory;
+import java.io.FileDescriptor;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-
-import dev.gantry.core.observe.Log;
+import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
 
 /** {@code gantry replay}, and LLVM's two entry points for recording and replaying. */
 public final class ReplayRoutines {
@@ -43,9 +41,14 @@ public final class ReplayRoutines {
 
   /** Returns whether the launch has left what was recorded. The counts are separated by commas. */
   public boolean replayFile(String file, int device, String teamCounts, int repeats) {
-    List<Integer> counts = Stream.of(teamCounts.split(",")).filter(word -> !word.isEmpty()).map(Integer::valueOf).toList();
+    List<Integer> counts =
+        Stream.of(teamCounts.split(","))
+            .filter(word -> !word.isEmpty())
+            .map(Integer::valueOf)
+            .toList();
     // System.out leads to stderr, as stdout is the program's.
-    PrintStream out = new PrintStream(new FileOutputStream(FileDescriptor.out), true, StandardCharsets.UTF_8);
+    PrintStream out =
+        new PrintStream(new FileOutputStream(FileDescriptor.out), true, StandardCharsets.UTF_8);
     return new Replay(runtime, file, device).run(counts, repeats, out);
   }
 
@@ -73,21 +76,37 @@ public final class ReplayRoutines {
     if (stage == null || sizeBytes > stage.sizeBytes) {
       throw new OffloadException(
           ErrorCode.INVALID_ARGUMENT,
-          "__tgt_activate_record_replay has not prepared " + sizeBytes + " bytes for a replay on device " + device);
+          "__tgt_activate_record_replay has not prepared "
+              + sizeBytes
+              + " bytes for a replay on device "
+              + device);
     }
     long[] arguments = new long[(int) fields[5]];
     Arrays.setAll(
         arguments,
-        index -> NativeMemory.getLong(fields[3] + (long) index * Long.BYTES) + NativeMemory.getLong(fields[4] + (long) index * Long.BYTES));
+        index ->
+            NativeMemory.getLong(fields[3] + (long) index * Long.BYTES)
+                + NativeMemory.getLong(fields[4] + (long) index * Long.BYTES));
     runtime.memory().copy(device, stage.address, 0, OpenMpRuntime.HOST, fields[1], 0, sizeBytes);
     try (Arena arena = Arena.ofConfined()) {
       List<Long> shape = List.of(fields[6], 0L, 0L, fields[7], 0L, 0L, 0L);
-      if (!runtime.constructs().target(device, 0, CompilerRecords.kernelArguments(ARGUMENTS_VERSION, arguments, shape, fields[8], arena), 0, hostEntry)) {
-        throw new OffloadException(ErrorCode.NOT_FOUND, "device " + device + " has no kernel for " + Log.hex(hostEntry));
+      if (!runtime
+          .constructs()
+          .target(
+              device,
+              0,
+              CompilerRecords.kernelArguments(
+                  ARGUMENTS_VERSION, arguments, shape, fields[8], arena),
+              0,
+              hostEntry)) {
+        throw new OffloadException(
+            ErrorCode.NOT_FOUND, "device " + device + " has no kernel for " + Log.hex(hostEntry));
       }
       if (stage.savesOutput) {
         MemorySegment output = arena.allocate(sizeBytes);
-        runtime.memory().copy(OpenMpRuntime.HOST, output.address(), 0, device, stage.address, 0, sizeBytes);
+        runtime
+            .memory()
+            .copy(OpenMpRuntime.HOST, output.address(), 0, device, stage.address, 0, sizeBytes);
         save(output, Objects.requireNonNull(runtime.device(device).code.kernel(hostEntry)).name());
       }
     }
@@ -98,7 +117,8 @@ public final class ReplayRoutines {
     try (OutputStream file = new FileOutputStream(kernel + ".replay.output")) {
       Recording.copy(output, file);
     } catch (IOException failure) {
-      throw new OffloadException(ErrorCode.HOST_IO, "cannot write " + failure.getMessage(), failure);
+      throw new OffloadException(
+          ErrorCode.HOST_IO, "cannot write " + failure.getMessage(), failure);
     }
   }
 }

@@ -22,16 +22,6 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Execution(ExecutionMode.CONCURRENT)
 class MpiIT {
   /** Both listen on every interface, so they get a network of their own that has only loopback. */
-  private static final List<Object> ISOLATED =
-      List.of(
-          Outcome.ON_LOOPBACK,
-          "env",
-          "OMPI_ALLOW_RUN_AS_ROOT=1",
-          "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
-          "OMPI_MCA_rmaps_base_oversubscribe=1",
-          "OMPI_MCA_hwloc_base_binding_policy=none",
-          "OMPI_MCA_btl=self,vader");
-
   @TempDir Path folder;
 
   static Stream<Object[]> everywhere() {
@@ -85,6 +75,12 @@ class MpiIT {
 
   private Outcome run(String mpi, int ranks, Target target, Object... command) {
     return Outcome.of(
-        folder, ISOLATED, "mpiexec." + mpi, "-n", ranks, target.launcher(), List.of(command));
+        folder,
+        Outcome.FOR_MPI,
+        "mpiexec." + mpi,
+        "-n",
+        ranks,
+        target.launcher(),
+        List.of(command));
   }
 }

@@ -110,6 +110,37 @@ class TraceIT {
   }
 
   @Test
+  void aSecondStartLeavesTheFirstsFileWhole() {
+    Outcome.of(
+            folder,
+            "bash",
+            "-c",
+            """
+            coproc first { exec "$0" trace -o t.json "$1" killed; }
+            read -r _ <&"${first[0]}"
+            until grep -q construct t.json; do sleep 0.05; done
+            "$0" trace -o t.json "$1" threads 5
+            kill "$first_PID"
+            """,
+            Checkout.GANTRY,
+            program)
+        .ended(0, "(?s).*wrote \\S+/t\\.\\d+\\.json");
+    assertEquals("1", query("t.json", KERNELS));
+  }
+
+  @Test
+  void aProgramGoesOnWhenTheReaderOfItsFifoQuits() {
+    Outcome.of(
+            folder,
+            "bash",
+            "-c",
+            "mkfifo pipe && { head -c 1000 pipe >/dev/null & } && \"$0\" trace -o pipe \"$1\" threads 5000",
+            Checkout.GANTRY,
+            program)
+        .ended(0, "(?s).*cannot write all of \\S+pipe: Broken pipe");
+  }
+
+  @Test
   void aChildProcessGetsAFileOfItsOwn() throws IOException {
     trace("t.json", "spawn").ended(0, "(?s).*wrote \\S+/t\\.\\d+\\.json\n.*wrote \\S+/t\\.json");
     try (Stream<Path> files = Files.list(folder)) {
@@ -121,7 +152,7 @@ class TraceIT {
   void aFileThatCannotBeWrittenIsNamed() {
     trace("absent/t.json").ended(1, "gantry: error: cannot write the trace to .*/absent/t.json");
     trace(program.toString()).ended(1, "gantry: error: the trace would overwrite .*");
-    trace("/dev/full").ended(0, ".*cannot write .*No space left.*");
+    trace("/dev/full").ended(0, "(?s).*cannot write .*No space left.*");
     Outcome.of(folder, Checkout.GANTRY, "trace", program).ended(2, "(?s).*trace needs -o FILE.*");
   }
 

@@ -17,7 +17,8 @@ class TimelineConformanceIT extends ToolConformance {
   @Override
   protected Tool newTool(Transcript transcript) {
     return new Timeline(
-        assertDoesNotThrow(() -> TraceFile.create(folder + "/trace.json", transcript.rank())), transcript);
+        assertDoesNotThrow(() -> TraceFile.create(folder + "/trace.json", transcript.rank())),
+        transcript);
   }
 
   @Override

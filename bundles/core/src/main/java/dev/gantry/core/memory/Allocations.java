@@ -1,12 +1,11 @@
 package dev.gantry.core.memory;
 
-import java.util.List;
-
 import dev.gantry.ErrorCode;
 import dev.gantry.MemoryKind;
 import dev.gantry.OffloadException;
 import dev.gantry.core.concurrent.SpinLock;
 import dev.gantry.core.observe.Log;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The memory that programs allocate on a device by name, so that misuse of it can be refused. */

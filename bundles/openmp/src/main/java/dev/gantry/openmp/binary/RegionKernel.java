@@ -1,8 +1,8 @@
 package dev.gantry.openmp.binary;
 
-import dev.gantry.spi.tool.Image;
 import dev.gantry.OffloadException;
 import dev.gantry.core.program.LoadedKernel;
+import dev.gantry.spi.tool.Image;
 import org.jspecify.annotations.Nullable;
 
 /** The kernel of a target region, on one device. Use it inside the gate. */

@@ -1,7 +1,5 @@
 package dev.gantry.openmp.mapping;
 
-import java.util.List;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
@@ -15,6 +13,7 @@ import dev.gantry.core.observe.Log;
 import dev.gantry.core.queue.Checkpoint;
 import dev.gantry.core.transfer.Transfers;
 import dev.gantry.spi.tool.Maps;
+import java.util.List;
 import java.util.function.LongFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -299,7 +298,9 @@ public final class DataEnvironment {
     try {
       return table.all().stream()
           .filter(mapping -> mapping.blockBytes != 0)
-          .map(each -> new DeviceRange(each.deviceBegin, each.toDevice(each.hostBase), each.sizeBytes()))
+          .map(
+              each ->
+                  new DeviceRange(each.deviceBegin, each.toDevice(each.hostBase), each.sizeBytes()))
           .toList();
     } finally {
       lock.unlock();

@@ -1,13 +1,13 @@
 package dev.gantry.openmp.replay;
 
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.HashMap;
 import java.util.Map;
-import java.lang.foreign.MemorySegment;
 import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
-import java.util.function.ObjLongConsumer;
 import java.util.TreeMap;
-import java.lang.foreign.ValueLayout;
+import java.util.function.ObjLongConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Finds the block that a word points to. Memory has no types here, so any aligned word with such a
@@ -37,12 +37,16 @@ public final class AddressMap<T> {
     }
     Map.Entry<Long, Entry<T>> below = byAddress.floorEntry(word);
     T based = below != null && below.getKey() == word ? null : byBase.get(word);
-    return based == null && below != null && word <= below.getValue().end ? below.getValue().block : based;
+    return based == null && below != null && word <= below.getValue().end
+        ? below.getValue().block
+        : based;
   }
 
   /** Shows each pointer in what a block at an address holds, with its offset. */
   public void forEachPointer(long address, MemorySegment content, ObjLongConsumer<T> visitor) {
-    for (long at = -address & (Long.BYTES - 1); at + Long.BYTES <= content.byteSize(); at += Long.BYTES) {
+    for (long at = -address & (Long.BYTES - 1);
+        at + Long.BYTES <= content.byteSize();
+        at += Long.BYTES) {
       T target = targetOf(content.get(ValueLayout.JAVA_LONG_UNALIGNED, at));
       if (target != null) {
         visitor.accept(target, at);

@@ -1,13 +1,13 @@
 package dev.gantry.openmp.replay;
 
+import dev.gantry.openmp.mapping.MapType;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.LongStream;
-import dev.gantry.openmp.mapping.MapType;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
 
 /** Makes for a recording what a compiler would have put into a program. */
 public final class CompilerRecords {
@@ -28,17 +28,24 @@ public final class CompilerRecords {
     for (Recording.Block block : recording.blocks()) {
       if (!block.symbol().isEmpty()) {
         long name = arena.allocateFrom(block.symbol()).address();
-        entries.add(new long[] {0, OPENMP_ENTRY, block.before().address(), name, block.sizeBytes(), 0, 0});
+        entries.add(
+            new long[] {0, OPENMP_ENTRY, block.before().address(), name, block.sizeBytes(), 0, 0});
       }
     }
     long begin = words(arena, entries.stream().flatMapToLong(LongStream::of).toArray());
     long end = begin + (long) entries.size() * ENTRY_WORDS * Long.BYTES;
     MemorySegment image = recording.image();
-    return words(arena, 1, words(arena, image.address(), image.address() + image.byteSize(), begin, end), begin, end);
+    return words(
+        arena,
+        1,
+        words(arena, image.address(), image.address() + image.byteSize(), begin, end),
+        begin,
+        end);
   }
 
   /** Returns kernel arguments that pass each word as it is, and map nothing. */
-  public static long kernelArguments(int version, long[] arguments, List<Long> shape, long tripCount, Arena arena) {
+  public static long kernelArguments(
+      int version, long[] arguments, List<Long> shape, long tripCount, Arena arena) {
     long[] types = new long[arguments.length];
     Arrays.fill(types, MapType.LITERAL | MapType.KERNEL_PARAMETER);
     long values = words(arena, arguments);

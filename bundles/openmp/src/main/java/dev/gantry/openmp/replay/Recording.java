@@ -1,34 +1,32 @@
 package dev.gantry.openmp.replay;
 
-import java.io.FileInputStream;
-
-import java.lang.foreign.Arena;
-import java.util.ArrayList;
+import dev.gantry.ErrorCode;
+import dev.gantry.OffloadException;
+import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
-import java.util.stream.Collectors;
-import java.util.zip.Deflater;
-import dev.gantry.ErrorCode;
+import java.io.EOFException;
+import java.io.FileInputStream;
 import java.io.FileNotFoundException;
-import java.nio.file.Files;
 import java.io.IOException;
-import java.util.List;
-import java.lang.foreign.MemorySegment;
-import java.util.Objects;
-import dev.gantry.OffloadException;
 import java.io.OutputStream;
-import java.nio.file.Path;
-import java.util.Properties;
-import java.nio.file.StandardCopyOption;
-import java.util.stream.Stream;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Properties;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.zip.Deflater;
 import java.util.zip.ZipEntry;
 import java.util.zip.ZipFile;
-import java.util.zip.ZipOutputStream;
-
-import java.io.BufferedInputStream;
-import java.io.EOFException;
 import java.util.zip.ZipInputStream;
+import java.util.zip.ZipOutputStream;
 
 /**
  * One launch with all that it needs. Its file is a ZIP archive, whose entries docs/tools.md lists.
@@ -58,7 +56,8 @@ public record Recording(
    * @param base the address from which the program indexes it, which may lie outside it
    * @param symbol its name if it is a variable of the image, or nothing
    */
-  public record Block(long address, long base, String symbol, MemorySegment before, MemorySegment after) {
+  public record Block(
+      long address, long base, String symbol, MemorySegment before, MemorySegment after) {
     public long sizeBytes() {
       return before.byteSize();
     }
@@ -72,7 +71,8 @@ public record Recording(
   public void write(Path file) throws IOException {
     Path part = file.resolveSibling("." + ProcessHandle.current().pid() + "." + file.getFileName());
     try {
-      try (ZipOutputStream zip = new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(part)))) {
+      try (ZipOutputStream zip =
+          new ZipOutputStream(new BufferedOutputStream(Files.newOutputStream(part)))) {
         zip.setLevel(Deflater.BEST_SPEED);
         zip.putNextEntry(new ZipEntry(LAUNCH));
         launch().store(zip, null);
@@ -90,7 +90,8 @@ public record Recording(
 
   /** Throws for a file that is not a whole recording of this version. */
   public static Recording read(String file, Arena arena) {
-    try (ZipInputStream zip = new ZipInputStream(new BufferedInputStream(new FileInputStream(file)))) {
+    try (ZipInputStream zip =
+        new ZipInputStream(new BufferedInputStream(new FileInputStream(file)))) {
       ZipEntry first = zip.getNextEntry();
       if (first == null || !first.getName().equals(LAUNCH)) {
         throw refusal(file, "is no recording");
@@ -98,7 +99,12 @@ public record Recording(
       Properties launch = new Properties();
       launch.load(new ByteArrayInputStream(zip.readNBytes(MAX_LAUNCH_BYTES)));
       if (!text(launch, "version").equals(VERSION)) {
-        throw refusal(file, "has version " + text(launch, "version") + ", and this Gantry reads version " + VERSION);
+        throw refusal(
+            file,
+            "has version "
+                + text(launch, "version")
+                + ", and this Gantry reads version "
+                + VERSION);
       }
       Recording recording = read(launch, zip, arena);
       try (ZipFile _ = new ZipFile(file)) {
@@ -107,11 +113,16 @@ public record Recording(
     } catch (FileNotFoundException absent) {
       throw new OffloadException(ErrorCode.HOST_IO, "cannot read " + absent.getMessage(), absent);
     } catch (IOException | IllegalArgumentException | IndexOutOfBoundsException damage) {
-      throw refusal(file, "is damaged (" + Objects.requireNonNullElse(damage.getMessage(), "it ends too soon") + ")");
+      throw refusal(
+          file,
+          "is damaged ("
+              + Objects.requireNonNullElse(damage.getMessage(), "it ends too soon")
+              + ")");
     }
   }
 
-  private static Recording read(Properties launch, ZipInputStream zip, Arena arena) throws IOException {
+  private static Recording read(Properties launch, ZipInputStream zip, Arena arena)
+      throws IOException {
     MemorySegment image = take(zip, "image", numbers(launch, "image.bytes").get(0), arena);
     List<Block> blocks = new ArrayList<>();
     for (int index = 0; index < numbers(launch, "blocks").get(0); index++) {
@@ -146,7 +157,8 @@ public record Recording(
     launch.setProperty("blocks", Integer.toString(blocks.size()));
     for (int index = 0; index < blocks.size(); index++) {
       Block block = blocks.get(index);
-      launch.setProperty("block." + index, joined(List.of(block.address, block.base, block.sizeBytes())));
+      launch.setProperty(
+          "block." + index, joined(List.of(block.address, block.base, block.sizeBytes())));
       if (!block.symbol.isEmpty()) {
         launch.setProperty("block." + index + ".symbol", block.symbol);
       }
@@ -154,7 +166,8 @@ public record Recording(
     return launch;
   }
 
-  private static void put(ZipOutputStream zip, String name, MemorySegment content) throws IOException {
+  private static void put(ZipOutputStream zip, String name, MemorySegment content)
+      throws IOException {
     zip.putNextEntry(new ZipEntry(name));
     copy(content, zip);
   }
@@ -162,12 +175,16 @@ public record Recording(
   /** Writes memory of any size. */
   public static void copy(MemorySegment content, OutputStream to) throws IOException {
     for (long done = 0; done < content.byteSize(); done += BUFFER_BYTES) {
-      to.write(content.asSlice(done, Math.min(BUFFER_BYTES, content.byteSize() - done)).toArray(ValueLayout.JAVA_BYTE));
+      to.write(
+          content
+              .asSlice(done, Math.min(BUFFER_BYTES, content.byteSize() - done))
+              .toArray(ValueLayout.JAVA_BYTE));
     }
   }
 
   /** Reading to an entry's end checks its sum. */
-  private static MemorySegment take(ZipInputStream zip, String name, long sizeBytes, Arena arena) throws IOException {
+  private static MemorySegment take(ZipInputStream zip, String name, long sizeBytes, Arena arena)
+      throws IOException {
     ZipEntry entry = zip.getNextEntry();
     if (entry == null || !entry.getName().equals(name)) {
       throw new EOFException("it lacks " + name);
@@ -188,7 +205,10 @@ public record Recording(
   }
 
   private static List<Long> numbers(Properties launch, String key) throws IOException {
-    return Stream.of(text(launch, key).split(" ")).filter(word -> !word.isEmpty()).map(Long::valueOf).toList();
+    return Stream.of(text(launch, key).split(" "))
+        .filter(word -> !word.isEmpty())
+        .map(Long::valueOf)
+        .toList();
   }
 
   private static String text(Properties launch, String key) throws IOException {

@@ -1,23 +1,21 @@
 package dev.gantry.openmp.replay;
 
-import java.io.PrintStream;
-
-import java.lang.foreign.Arena;
-import java.util.ArrayList;
-import java.util.Arrays;
 import dev.gantry.DeviceInfo;
-import java.util.List;
-import java.util.Locale;
 import dev.gantry.MemoryKind;
-import java.lang.foreign.MemorySegment;
-import dev.gantry.spi.ffi.NativeFunction;
-import dev.gantry.spi.ffi.NativeMemory;
-import java.util.Objects;
-import dev.gantry.spi.ffi.ProgramLibrary;
-
 import dev.gantry.core.observe.Log;
 import dev.gantry.openmp.MemoryRoutines;
 import dev.gantry.openmp.OpenMpRuntime;
+import dev.gantry.spi.ffi.NativeFunction;
+import dev.gantry.spi.ffi.NativeMemory;
+import dev.gantry.spi.ffi.ProgramLibrary;
+import java.io.PrintStream;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
 
 /** Runs a recording's launch by itself, checks what it leaves, and times it. */
 public final class Replay {
@@ -49,7 +47,8 @@ public final class Replay {
     AddressMap<Long> shifts = new AddressMap<>();
     for (int index = 0; index < addresses.length; index++) {
       Recording.Block block = recording.blocks().get(index);
-      shifts.add(block.address(), block.base(), block.sizeBytes(), addresses[index] - block.address());
+      shifts.add(
+          block.address(), block.base(), block.sizeBytes(), addresses[index] - block.address());
     }
     arguments =
         recording.arguments().stream()
@@ -60,7 +59,9 @@ public final class Replay {
         shifts.forEachPointer(
             block.address(),
             content,
-            (shift, at) -> NativeMemory.putLong(content.address() + at, NativeMemory.getLong(content.address() + at) + shift));
+            (shift, at) ->
+                NativeMemory.putLong(
+                    content.address() + at, NativeMemory.getLong(content.address() + at) + shift));
       }
     }
   }
@@ -70,13 +71,18 @@ public final class Replay {
    * first leaves what was recorded; another number of teams may add in another order.
    */
   public boolean run(List<Integer> teamCounts, int repeats, PrintStream out) {
-    out.printf("%s on %s, with %s bytes of memory%n", Log.oneLine(recording.kernel()), runtime.info(device).name(), recording.memoryBytes());
+    out.printf(
+        "%s on %s, with %s bytes of memory%n",
+        Log.oneLine(recording.kernel()), runtime.info(device).name(), recording.memoryBytes());
     out.printf(ROW, "teams", "best", "median", "output");
     boolean same = measure("as recorded", recording.shape(), repeats, out);
     int clause = recording.shape().getFirst().intValue();
     boolean onProcessor = runtime.info(device).kind() == DeviceInfo.Kind.CPU;
     if (!teamCounts.isEmpty() && (clause < 0 || (clause > 0 && onProcessor))) {
-      out.println(clause < 0 ? "The region has no teams construct." : "On a processor, the region keeps to its num_teams clause.");
+      out.println(
+          clause < 0
+              ? "The region has no teams construct."
+              : "On a processor, the region keeps to its num_teams clause.");
       return same;
     }
     for (int teams : teamCounts) {
@@ -84,7 +90,9 @@ public final class Replay {
       shape.set(0, (long) teams);
       if (onProcessor) {
         // clang's kernel asks libomp.
-        ProgramLibrary.defining("omp_set_num_teams").ifPresent(libomp -> new NativeFunction(libomp.address("omp_set_num_teams")).call(teams));
+        ProgramLibrary.defining("omp_set_num_teams")
+            .ifPresent(
+                libomp -> new NativeFunction(libomp.address("omp_set_num_teams")).call(teams));
       }
       measure(Integer.toString(teams), shape, repeats, out);
     }
@@ -95,12 +103,21 @@ public final class Replay {
     long[] nanos = new long[repeats];
     String difference = "";
     try (Arena arena = Arena.ofConfined()) {
-      long launch = CompilerRecords.kernelArguments(recording.argumentsVersion(), arguments, shape, recording.tripCount(), arena);
+      long launch =
+          CompilerRecords.kernelArguments(
+              recording.argumentsVersion(), arguments, shape, recording.tripCount(), arena);
       for (int repeat = 0; repeat < repeats; repeat++) {
         for (int index = 0; index < addresses.length; index++) {
           MemorySegment before = recording.blocks().get(index).before();
           if (needsRestoring(index)) {
-            memory.copy(device, addresses[index], 0, OpenMpRuntime.HOST, before.address(), 0, before.byteSize());
+            memory.copy(
+                device,
+                addresses[index],
+                0,
+                OpenMpRuntime.HOST,
+                before.address(),
+                0,
+                before.byteSize());
           }
         }
         long start = System.nanoTime();
@@ -110,7 +127,12 @@ public final class Replay {
       }
     }
     Arrays.sort(nanos);
-    out.printf(ROW, label, micros(nanos[0]), micros(nanos[repeats / 2]), difference.isEmpty() ? "the same" : difference);
+    out.printf(
+        ROW,
+        label,
+        micros(nanos[0]),
+        micros(nanos[repeats / 2]),
+        difference.isEmpty() ? "the same" : difference);
     return difference.isEmpty();
   }
 
@@ -119,7 +141,12 @@ public final class Replay {
       Recording.Block block = recording.blocks().get(index);
       long first = mismatch(index, block.after());
       if (first >= 0) {
-        return "differs from byte " + first + " of " + (block.symbol().isEmpty() ? "a block of " + block.sizeBytes() + " bytes" : Log.oneLine(block.symbol()));
+        return "differs from byte "
+            + first
+            + " of "
+            + (block.symbol().isEmpty()
+                ? "a block of " + block.sizeBytes() + " bytes"
+                : Log.oneLine(block.symbol()));
       }
     }
     return "";
@@ -129,7 +156,8 @@ public final class Replay {
   private long mismatch(int index, MemorySegment content) {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment now = arena.allocate(content.byteSize());
-      memory.copy(OpenMpRuntime.HOST, now.address(), 0, device, addresses[index], 0, now.byteSize());
+      memory.copy(
+          OpenMpRuntime.HOST, now.address(), 0, device, addresses[index], 0, now.byteSize());
       return now.mismatch(content);
     }
   }

@@ -33,7 +33,15 @@ public final class StartCondition {
   private static final String DRIVER = "driver";
   private static final String SETTING = "setting:";
   private static final Set<String> WORDS =
-      Set.of(ALWAYS, ON_NEED, DRIVER, Demand.RPC, Demand.TOOLS, Demand.SANITIZER, Demand.ISOLATION, API);
+      Set.of(
+          ALWAYS,
+          ON_NEED,
+          DRIVER,
+          Demand.RPC,
+          Demand.TOOLS,
+          Demand.SANITIZER,
+          Demand.ISOLATION,
+          API);
 
   private final List<String> clauses;
   private final Targets targets;

@@ -1,12 +1,11 @@
 package dev.gantry.tool.check;
 
-import dev.gantry.spi.ffi.ProgramLibrary;
-
 import dev.gantry.ErrorCode;
 import dev.gantry.OffloadException;
 import dev.gantry.spi.Driver;
 import dev.gantry.spi.Settings;
 import dev.gantry.spi.ffi.NativeFunction;
+import dev.gantry.spi.ffi.ProgramLibrary;
 import dev.gantry.spi.tool.Reports;
 import dev.gantry.spi.tool.Tool;
 import dev.gantry.spi.tool.ToolDevice;

@@ -62,7 +62,9 @@ final class ContentCheck implements Tool {
           ended.usedByRoutine(); // The program owns the memory, and can still fetch the result.
         }
         ended.end(
-            "was dropped" + findings.at(operation.position()) + " without a copy", kernels.get(), anyPointers);
+            "was dropped" + findings.at(operation.position()) + " without a copy",
+            kernels.get(),
+            anyPointers);
       }
     }
   }

@@ -1,10 +1,9 @@
 package dev.gantry.tool.check;
 
-import java.lang.foreign.Arena;
 import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.Storage;
-
 import dev.gantry.tool.check.Ranges.Range;
+import java.lang.foreign.Arena;
 
 /** Recognises flang's descriptors of arrays and pointers, which are not the program's data. */
 final class FortranDescriptors {
@@ -42,7 +41,9 @@ final class FortranDescriptors {
   /** Returns those in a range of offsets from an address. */
   static Ranges within(long address, Range range) {
     Ranges found = new Ranges();
-    for (long at = (range.begin() + Long.BYTES - 1) & -Long.BYTES; at + HEAD_BYTES <= range.end(); at += Long.BYTES) {
+    for (long at = (range.begin() + Long.BYTES - 1) & -Long.BYTES;
+        at + HEAD_BYTES <= range.end();
+        at += Long.BYTES) {
       long sizeBytes = sizeAt(address + at);
       if (sizeBytes > 0) {
         found.add(new Range(at, at + sizeBytes));
@@ -56,6 +57,8 @@ final class FortranDescriptors {
     int fields = NativeMemory.getInt(address + RANK_OFFSET);
     return NativeMemory.getInt(address + VERSION_OFFSET) != VERSION
         ? 0
-        : HEAD_BYTES + (fields & 0xFFL) * AXIS_BYTES + ((fields & HAS_ADDENDUM) != 0 ? ADDENDUM_BYTES : 0);
+        : HEAD_BYTES
+            + (fields & 0xFFL) * AXIS_BYTES
+            + ((fields & HAS_ADDENDUM) != 0 ? ADDENDUM_BYTES : 0);
   }
 }

@@ -1,19 +1,18 @@
 package dev.gantry.tool.check;
 
-import java.lang.foreign.Arena;
-import java.util.concurrent.ConcurrentHashMap;
-import dev.gantry.spi.tool.DataOperation;
-import dev.gantry.spi.tool.Ending;
-import java.util.List;
-import java.util.Map;
 import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
-import java.util.Optional;
 import dev.gantry.spi.ffi.ProgramLibrary;
+import dev.gantry.spi.tool.DataOperation;
+import dev.gantry.spi.tool.Ending;
 import dev.gantry.spi.tool.Tool;
-import java.lang.foreign.ValueLayout;
-
 import dev.gantry.tool.check.Ranges.Range;
+import java.lang.foreign.Arena;
+import java.lang.foreign.ValueLayout;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * Lets a program's AddressSanitizer see what it would if the host device's memory came from {@code
@@ -42,7 +41,8 @@ final class SanitizerBounds implements Tool {
     report = new NativeFunction(sanitizer.address(REPORT));
     try (Arena arena = Arena.ofConfined()) {
       long words = arena.allocate(ValueLayout.JAVA_LONG, 2).address();
-      new NativeFunction(sanitizer.address("__asan_get_shadow_mapping")).call(words, words + Long.BYTES);
+      new NativeFunction(sanitizer.address("__asan_get_shadow_mapping"))
+          .call(words, words + Long.BYTES);
       mapOffset = NativeMemory.getLong(words + Long.BYTES);
     }
   }
@@ -73,7 +73,11 @@ final class SanitizerBounds implements Tool {
         && !operation.failed()
         && operation.device().hasHostMemory()) {
       Block block =
-          new Block(operation.deviceAddress(), operation.sizeBytes(), operation.storage().orElse(null), 0);
+          new Block(
+              operation.deviceAddress(),
+              operation.sizeBytes(),
+              operation.storage().orElse(null),
+              0);
       blocks.put(placeOf(operation), block);
       edgesOf(block).forEach(this::forbid);
     }
@@ -86,7 +90,8 @@ final class SanitizerBounds implements Tool {
 
   private void forbid(Range edge) {
     poison.call(edge.begin(), edge.sizeBytes());
-    // The report then names a heap block's overflow, and not a use of what the program has poisoned.
+    // The report then names a heap block's overflow, and not a use of what the program has
+    // poisoned.
     long first = Math.ceilDiv(edge.begin(), 1L << MAP_SHIFT);
     NativeMemory.fill(mapOffset + first, HEAP_EDGE, Math.max(0, (edge.end() >> MAP_SHIFT) - first));
   }

@@ -82,7 +82,8 @@ final class Tracked {
         found = new Poisoned(address, gaps);
       }
       // A buffer that an update or a routine fetches is often filled only in part.
-      boolean endsMapping = operation.target().filter(target -> target.kind() != Target.Kind.UPDATE).isPresent();
+      boolean endsMapping =
+          operation.target().filter(target -> target.kind() != Target.Kind.UPDATE).isPresent();
       if (found.isData(range, name) && (endsMapping || found.sizeBytes() == sizeBytes)) {
         findings.bug(
             Bug.UNINITIALISED_DATA,

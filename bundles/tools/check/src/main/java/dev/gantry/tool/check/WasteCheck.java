@@ -1,19 +1,16 @@
 package dev.gantry.tool.check;
 
-import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.DataOperation;
 import dev.gantry.spi.tool.Ending;
 import dev.gantry.spi.tool.MapItem;
 import dev.gantry.spi.tool.Maps;
 import dev.gantry.spi.tool.Storage;
 import dev.gantry.spi.tool.Tool;
-import java.lang.foreign.Arena;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import org.jspecify.annotations.Nullable;
 
 /** Finds transfers and allocations that a program could do without. */
 final class WasteCheck implements Tool {
@@ -111,7 +108,8 @@ final class WasteCheck implements Tool {
   @Override
   public void finish(Ending ending) {
     for (Use use : ending.isProgramEnd() ? mapped.values() : List.<Use>of()) {
-      if (FortranDescriptors.isOne(use.storage, use.storage.hostAddress(), use.storage.sizeBytes())) {
+      if (FortranDescriptors.isOne(
+          use.storage, use.storage.hostAddress(), use.storage.sizeBytes())) {
         continue;
       }
       findings.waste(
@@ -149,7 +147,8 @@ final class WasteCheck implements Tool {
 
   private void report(Findings.Waste kind, DataOperation operation) {
     Storage storage = operation.storage().orElse(null);
-    if (storage != null && FortranDescriptors.isOne(storage, operation.hostAddress(), operation.sizeBytes())) {
+    if (storage != null
+        && FortranDescriptors.isOne(storage, operation.hostAddress(), operation.sizeBytes())) {
       return;
     }
     findings.waste(

@@ -116,7 +116,14 @@ final class WorkerDevice implements Device, Immediate, Pinning, Interop {
           ErrorCode.UNSUPPORTED, "it has too many arguments for the checker");
     }
     long words = ((WorkerProgram.Function) kernel).words().address();
-    requireAlive(Library.LAUNCH.call(info.index(), words, launch.argumentsAddress(), launch.argumentsBytes(), driver.programCall, 0));
+    requireAlive(
+        Library.LAUNCH.call(
+            info.index(),
+            words,
+            launch.argumentsAddress(),
+            launch.argumentsBytes(),
+            driver.programCall,
+            0));
   }
 
   /** Copies need no locked memory here. */

@@ -1,8 +1,5 @@
 package dev.gantry.tool.check;
 
-import java.lang.foreign.Arena;
-import java.util.OptionalInt;
-
 import dev.gantry.DeviceInfo;
 import dev.gantry.DeviceProperty;
 import dev.gantry.ErrorCode;
@@ -16,10 +13,12 @@ import dev.gantry.spi.Settings;
 import dev.gantry.spi.ffi.NativeFunction;
 import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.ffi.ProgramLibrary;
+import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
 
 /**
@@ -62,7 +61,8 @@ final class WorkerDriver implements Driver {
             + " section that is longer than its array\n";
     long failure;
     try (Arena arena = Arena.ofConfined()) {
-      failure = Library.START.call(memory.descriptor(), hooks, arena.allocateFrom(crashLine).address());
+      failure =
+          Library.START.call(memory.descriptor(), hooks, arena.allocateFrom(crashLine).address());
     }
     if (failure != 0) {
       memory.close();

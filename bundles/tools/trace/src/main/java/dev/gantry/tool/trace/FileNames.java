@@ -1,11 +1,11 @@
 package dev.gantry.tool.trace;
 
-import java.net.URLDecoder;
-import java.lang.foreign.Arena;
-import java.nio.charset.Charset;
+import dev.gantry.spi.ffi.NativeFunction;
 import java.io.FileNotFoundException;
 import java.io.IOException;
-import dev.gantry.spi.ffi.NativeFunction;
+import java.lang.foreign.Arena;
+import java.net.URLDecoder;
+import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 
 /** A timeline's name is a path, or a {@code file:} URI for one whose bytes need not be text. */
@@ -36,7 +36,10 @@ final class FileNames {
       Charset bytes = StandardCharsets.ISO_8859_1;
       long path = arena.allocateFrom(decode(name, bytes), bytes).address();
       if ((int) NativeFunction.libc("access").call(path, 0) != 0) {
-        close((int) NativeFunction.libc("open").call(path, READ_WRITE_CREATE_CLOSE_ON_EXEC, READ_AND_WRITE_FOR_ALL));
+        close(
+            (int)
+                NativeFunction.libc("open")
+                    .call(path, READ_WRITE_CREATE_CLOSE_ON_EXEC, READ_AND_WRITE_FOR_ALL));
       }
       descriptor = (int) NativeFunction.libc("open").call(path, ONLY_PATH_CLOSE_ON_EXEC);
     } catch (IllegalArgumentException badEscape) {
@@ -49,7 +52,8 @@ final class FileNames {
     try {
       return opener.open(path);
     } catch (FileNotFoundException failure) {
-      throw new IOException(String.valueOf(failure.getMessage()).replace(path, shown(name)), failure);
+      throw new IOException(
+          String.valueOf(failure.getMessage()).replace(path, shown(name)), failure);
     } finally {
       close(descriptor);
     }

@@ -1,15 +1,14 @@
 package dev.gantry.tool.trace;
 
-import java.lang.foreign.Arena;
-import java.time.Duration;
+import dev.gantry.spi.ffi.NativeFunction;
 import java.io.File;
+import java.io.FileNotFoundException;
 import java.io.FileOutputStream;
 import java.io.IOException;
-import java.util.concurrent.locks.LockSupport;
-import dev.gantry.spi.ffi.NativeFunction;
 import java.io.OutputStream;
-
-import java.io.FileNotFoundException;
+import java.lang.foreign.Arena;
+import java.time.Duration;
+import java.util.concurrent.locks.LockSupport;
 
 /** A FIFO, a terminal or a device. Writing fails once its reader has gone. */
 final class Pipe implements Sink {
@@ -54,7 +53,8 @@ final class Pipe implements Sink {
     try (Arena arena = Arena.ofConfined()) {
       long text = arena.allocateFrom(path).address();
       for (long glances = READER_LIMIT.dividedBy(GLANCE); glances > 0; glances--) {
-        int descriptor = (int) NativeFunction.libc("open").call(text, WRITE_WITHOUT_WAITING_CLOSE_ON_EXEC);
+        int descriptor =
+            (int) NativeFunction.libc("open").call(text, WRITE_WITHOUT_WAITING_CLOSE_ON_EXEC);
         if (descriptor >= 0) {
           return descriptor;
         }

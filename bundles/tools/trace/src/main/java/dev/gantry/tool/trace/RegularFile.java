@@ -1,18 +1,17 @@
 package dev.gantry.tool.trace;
 
-import java.util.Arrays;
-import java.time.temporal.ChronoUnit;
-import java.io.IOException;
 import dev.gantry.spi.tool.Json;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.OptionalLong;
+import java.io.IOException;
 import java.io.RandomAccessFile;
-import java.nio.charset.StandardCharsets;
-
 import java.nio.channels.FileLock;
 import java.nio.channels.OverlappingFileLockException;
+import java.nio.charset.StandardCharsets;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.Arrays;
+import java.util.Optional;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A file that is whole JSON after every write. The ranks of a job share it: each adds its records
@@ -32,23 +31,29 @@ final class RegularFile implements Sink {
   }
 
   /**
-   * Starts the file anew, or joins the job's. Returns how long ago its timeline began, or nothing if
-   * another process has it.
+   * Starts the file anew, or joins the job's. Returns how long ago its timeline began, or nothing
+   * if another process has it.
    */
   OptionalLong claim(String firstRecord, Optional<Job> job) throws IOException {
     isShared = job.isPresent();
     try (FileLock _ = lock(WRITING, false)) {
-      String mark = job.map(each -> "\"otherData\":{\"job\":" + Json.quote(each.id()) + ",\"start\":\"").orElse("");
+      String mark =
+          job.map(each -> "\"otherData\":{\"job\":" + Json.quote(each.id()) + ",\"start\":\"")
+              .orElse("");
       byte[] start = Chunk.text(Sink.START + mark);
       byte[] found = new byte[start.length + TIME_DIGITS];
       long nowNanos = ChronoUnit.NANOS.between(Instant.EPOCH, Instant.now());
       long beganNanos = nowNanos;
-      if (isShared && file.read(found) == found.length && Arrays.equals(start, Arrays.copyOf(found, start.length))) {
-        beganNanos = Long.parseLong(new String(found, start.length, TIME_DIGITS, StandardCharsets.US_ASCII));
+      if (isShared
+          && file.read(found) == found.length
+          && Arrays.equals(start, Arrays.copyOf(found, start.length))) {
+        beganNanos =
+            Long.parseLong(new String(found, start.length, TIME_DIGITS, StandardCharsets.US_ASCII));
         append(Chunk.text(",\n" + firstRecord + TAIL), 0);
       } else if (isUnused()) {
         file.setLength(0);
-        file.write(Chunk.text(Sink.head(isShared ? mark + nowNanos + "\"}," : "") + firstRecord + TAIL));
+        file.write(
+            Chunk.text(Sink.head(isShared ? mark + nowNanos + "\"}," : "") + firstRecord + TAIL));
       } else {
         return OptionalLong.empty();
       }
@@ -91,7 +96,8 @@ final class RegularFile implements Sink {
       return file.getChannel().lock(which, 1, shared);
     } catch (IOException noLocksHere) {
       if (isShared) {
-        throw new IOException("the timeline, as its file system has no locks; put %p into its name", noLocksHere);
+        throw new IOException(
+            "the timeline, as its file system has no locks; put %p into its name", noLocksHere);
       }
       return null;
     }

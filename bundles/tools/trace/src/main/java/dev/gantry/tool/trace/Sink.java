@@ -1,8 +1,7 @@
 package dev.gantry.tool.trace;
 
-import java.io.IOException;
-
 import java.io.Closeable;
+import java.io.IOException;
 
 /** Where a timeline's records go. Each starts with a comma. */
 interface Sink extends Closeable {

@@ -5,7 +5,6 @@ import dev.gantry.spi.tool.SourcePosition;
 import java.nio.charset.StandardCharsets;
 import java.util.Locale;
 import java.util.Objects;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**

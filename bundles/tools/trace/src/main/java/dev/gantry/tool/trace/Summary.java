@@ -36,8 +36,15 @@ final class Summary {
       SourcePosition position = site.key.position();
       row(
           List.of(site),
-          (category == Site.Category.KERNEL && !site.key.name().contains("_Z") ? site.key.name() : site.title)
-              + (position.isKnown() ? " at " + position.toString().replace(position.file(), reports.demangled(position.file())) : ""),
+          (category == Site.Category.KERNEL && !site.key.name().contains("_Z")
+                  ? site.key.name()
+                  : site.title)
+              + (position.isKnown()
+                  ? " at "
+                      + position
+                          .toString()
+                          .replace(position.file(), reports.demangled(position.file()))
+                  : ""),
           reports);
     }
     if (rows.size() > MAX_ROWS) {

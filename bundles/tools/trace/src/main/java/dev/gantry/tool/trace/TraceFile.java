@@ -1,14 +1,11 @@
 package dev.gantry.tool.trace;
 
-import java.util.Optional;
-import java.util.OptionalInt;
-import java.util.OptionalLong;
-
 import dev.gantry.spi.tool.Json;
 import java.io.File;
 import java.io.IOException;
-import java.io.RandomAccessFile;
-import java.nio.channels.OverlappingFileLockException;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
 import java.util.concurrent.locks.Condition;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -56,9 +53,11 @@ final class TraceFile {
   static TraceFile create(String pattern, OptionalInt rank) throws IOException {
     String id = Long.toString(ProcessHandle.current().pid());
     String path = pattern.replace("%p", id);
-    TraceFile trace = openUnlessTaken(path, pattern.contains("%p") ? Optional.empty() : Job.of(rank));
+    TraceFile trace =
+        openUnlessTaken(path, pattern.contains("%p") ? Optional.empty() : Job.of(rank));
     if (trace == null) {
-      trace = openUnlessTaken(path.replaceFirst("(\\.[^./]*)?$", "." + id + "$1"), Optional.empty());
+      trace =
+          openUnlessTaken(path.replaceFirst("(\\.[^./]*)?$", "." + id + "$1"), Optional.empty());
     }
     if (trace == null) {
       throw new IOException(FileNames.shown(path) + " (another process is writing it)");
@@ -101,7 +100,8 @@ final class TraceFile {
     }
   }
 
-  private static @Nullable TraceFile openUnlessTaken(String name, Optional<Job> job) throws IOException {
+  private static @Nullable TraceFile openUnlessTaken(String name, Optional<Job> job)
+      throws IOException {
     long processId = job.map(each -> each.rank() + 1L).orElse(ProcessHandle.current().pid());
     String firstRecord =
         "{\"ph\":\"M\",\"pid\":"
@@ -120,7 +120,8 @@ final class TraceFile {
             });
     OptionalLong ageNanos = OptionalLong.empty();
     try {
-      ageNanos = sink instanceof RegularFile file ? file.claim(firstRecord, job) : OptionalLong.of(0);
+      ageNanos =
+          sink instanceof RegularFile file ? file.claim(firstRecord, job) : OptionalLong.of(0);
     } finally {
       if (ageNanos.isEmpty()) {
         sink.close();
