@@ -90,6 +90,12 @@ static void fetch_half_filled_buffer(void) {
   WANT(buffer[0], 1);
 }
 
+static void keep_alignment(void) {
+  static _Alignas(16384) char aligned[16384];
+#pragma omp target data map(alloc : aligned)
+  WANT((uintptr_t)omp_get_mapped_ptr(aligned, 0) % sizeof aligned, 0);
+}
+
 int main(void) {
   intermediate_result();
   updated_by_hand();
@@ -98,5 +104,6 @@ int main(void) {
   padding_and_pointers();
   offset_section();
   fetch_half_filled_buffer();
+  keep_alignment();
   return verdict();
 }

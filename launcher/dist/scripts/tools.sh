@@ -60,9 +60,9 @@ command_replay() {
   local teams='' repeats=10 device=0 files=() count='[1-9][0-9]{0,6}'
   while (($#)); do
     case $1 in
-      --teams) teams=${2// /} && [[ $teams =~ ^$count(,$count)*$ ]] || misuse "--teams needs numbers above 0, separated by commas" ;;
-      --repeat) repeats=${2:-} && [[ $repeats =~ ^$count$ ]] || misuse "--repeat needs a number above 0" ;;
-      --device) device=${2:-} && [[ $device =~ ^(0|$count)$ ]] || misuse "--device needs a device's number" ;;
+      --teams) teams=${2// /}; [[ $teams =~ ^$count(,$count)*$ ]] || misuse "--teams needs numbers above 0, separated by commas" ;;
+      --repeat) repeats=${2:-}; [[ $repeats =~ ^$count$ ]] || misuse "--repeat needs a number above 0" ;;
+      --device) device=${2:-}; [[ $device =~ ^(0|$count)$ ]] || misuse "--device needs a device's number" ;;
       --bundle) add_bundle "${2:-}" ;;
       --) files+=("${@:2}") && break ;;
       -*) misuse "replay has no option $1" ;;

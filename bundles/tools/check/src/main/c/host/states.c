@@ -138,12 +138,12 @@ static struct watch *new_ghost(uintptr_t host, size_t size, int64_t origin) {
   if (ghost) {
     uint8_t *states = (uint8_t *)(ghost + 1);
     *ghost = (struct watch){host, host + size, GHOSTS, origin, 0, states, states + size, false, 0};
-    memcpy(ghost->seen, (void *)host, size);
   }
   return ghost;
 }
 
 static void mark_bad(struct watch *ghost, struct piece piece, uint64_t bad) {
+  memcpy(ghost->seen + (piece.at - ghost->begin), (void *)piece.at, piece.size);
   put(ghost->states + (piece.at - ghost->begin), bad & each(HOST_BAD), piece.size);
   ghost->bad_bytes += (size_t)__builtin_popcountll(bad) / 8;
 }
@@ -161,6 +161,7 @@ static void add_ghost(struct watch *ghost) {
 EXPORT void gantry_check_unpair(uintptr_t device, uintptr_t host, size_t size, int64_t if_dropped,
                                 int64_t if_older) {
   struct watch watch = watch_of(device, host, size), *ghost = NULL;
+  size_t freed = 0;
   uintptr_t end = if_dropped && is_still_there(host, size) ? host + size : host;
   FOR_EACH_PIECE(piece, host, end) {
     uint64_t news = device_news(&watch, piece);
@@ -169,6 +170,12 @@ EXPORT void gantry_check_unpair(uintptr_t device, uintptr_t host, size_t size, i
     if (bad && (ghost || (ghost = new_ghost(host, size, if_older)))) {
       mark_bad(ghost, piece, bad);
       ghost->origin = news ? if_dropped : ghost->origin;
+    }
+    // The ghost grows as the states go, so the two are never whole at once.
+    size_t done = piece.at + piece.size - host;
+    if (done - freed >= 4 * WORTH_FREEING_BYTES) {
+      gantry_check_freed(device + freed, done - freed);
+      freed = done;
     }
   }
   watches_lock();

@@ -25,7 +25,7 @@ class AbiIT {
   @TempDir Path folder;
 
   @Test
-  void exportsWhatLlvm22DoesAndOnlyInterposersRpcAndTheServerBesides() throws IOException {
+  void exportsWhatLlvm22DoesAndOnlyInterposersRpcAndItsToolsBesides() throws IOException {
     List<String> wanted =
         new ArrayList<>(
             List.of(
@@ -40,7 +40,11 @@ class AbiIT {
     List<String> llvm = Files.readAllLines(Checkout.PROGRAMS.resolve("libomptarget-22.symbols"));
     assertEquals(81, llvm.size());
     wanted.addAll(
-        List.of("__tgt_register_rpc_callback@@VERS1.0", "__gantry_serve@@GANTRY_PRIVATE"));
+        List.of(
+            "__tgt_register_rpc_callback@@VERS1.0",
+            "__gantry_serve@@GANTRY_PRIVATE",
+            "__gantry_replay@@GANTRY_PRIVATE",
+            "__gantry_check_1"));
     llvm.forEach(name -> wanted.add(name + "@@VERS1.0"));
     Set<String> exported =
         Outcome.of(folder, "nm", "-D", "--defined-only", "-j", LIBRARY)

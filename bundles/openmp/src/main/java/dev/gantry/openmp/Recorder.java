@@ -184,7 +184,8 @@ final class Recorder {
     launch.arguments.forEach(word -> Optional.ofNullable(map.targetOf(word)).ifPresent(reach));
     candidates.stream().filter(each -> !each.symbol.isEmpty()).forEach(reach);
     List<Recording.Block> blocks = new ArrayList<>();
-    for (Candidate next; (next = waiting.poll()) != null; ) {
+    while (!waiting.isEmpty()) {
+      Candidate next = waiting.remove();
       DeviceRange range = next.range;
       MemorySegment before = arena.allocate(range.sizeBytes());
       device.copyToHost(before.address(), range.address(), range.sizeBytes());

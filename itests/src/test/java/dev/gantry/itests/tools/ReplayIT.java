@@ -14,6 +14,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.zip.ZipEntry;
+import java.util.zip.ZipFile;
 import java.util.zip.ZipOutputStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -96,7 +97,7 @@ class ReplayIT {
   }
 
   @Test
-  void llvmsEntryPointsReplayAndRecord() {
+  void llvmsEntryPointsReplayAndRecord() throws IOException {
     Path program = Target.HOST.compile(folder, Checkout.FIXTURES.resolve("tools/replays_itself.c"));
     gantry(Target.HOST, "run", program).ended(0, "").passed();
     String file =
@@ -105,6 +106,32 @@ class ReplayIT {
             .err()
             .replaceAll("(?s).*wrote (\\S+):.*", "$1");
     assertTrue(gantry(Target.HOST, "replay", file).ended(0, "").out().endsWith("the same\n"));
+
+    // The same launch, as LLVM's own command wants it.
+    String kernel = file.replace(".replay", "");
+    try (ZipFile zip = new ZipFile(folder.resolve(file).toFile())) {
+      for (String[] part :
+          new String[][] {
+            {"image", ".image"}, {"before/0", ".memory"}, {"after/0", ".original.output"}
+          }) {
+        Files.copy(zip.getInputStream(zip.getEntry(part[0])), folder.resolve(kernel + part[1]));
+      }
+    }
+    Files.writeString(
+        folder.resolve("k.json"),
+        """
+        {"Name": "%s", "NumArgs": 1, "ArgPtrs": [65536], "ArgOffsets": [0], "BumpAllocVAStart": 65536,
+         "DeviceMemorySize": 8, "DeviceId": 0, "NumTeamsClause": 1, "ThreadLimitClause": 1, "LoopTripCount": 0}
+        """
+            .formatted(kernel));
+    Outcome replayed =
+        gantry(
+            Target.HOST,
+            "run",
+            "/usr/lib/llvm-22/bin/llvm-omp-kernel-replay",
+            "--verify",
+            "k.json");
+    assertTrue(replayed.ended(0, "").out().contains("memory verified"), replayed::toString);
   }
 
   private Outcome gantry(Target target, String verb, Object... arguments) {

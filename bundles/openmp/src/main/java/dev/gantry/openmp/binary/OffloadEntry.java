@@ -33,7 +33,7 @@ public record OffloadEntry(long hostAddress, String name, long sizeBytes, int fl
     if (begin == end) {
       return entries;
     }
-    boolean old = end - begin >= OLD_BYTES && isOld(begin);
+    boolean old = end - begin >= OLD_BYTES && isOld(begin) && !isOfReplayCommand(begin);
     int entryBytes = old ? OLD_BYTES : BYTES;
     if (end < begin || (end - begin) % entryBytes != 0) {
       throw new OffloadException(
@@ -59,7 +59,7 @@ public record OffloadEntry(long hostAddress, String name, long sizeBytes, int fl
                 NativeMemory.getLong(at + 16),
                 NativeMemory.getInt(at + 24),
                 NativeMemory.getInt(at + 28)));
-      } else if (kindOf(at) == KIND_OPENMP) {
+      } else if (isOfReplayCommand(at) || kindOf(at) == KIND_OPENMP) {
         entries.add(
             new OffloadEntry(
                 NativeMemory.getLong(at + 16),
@@ -103,6 +103,11 @@ public record OffloadEntry(long hostAddress, String name, long sizeBytes, int fl
   private static boolean isOld(long entry) {
     return NativeMemory.getLong(entry) != 0
         || (NativeMemory.getLong(entry + 16) == 0 && NativeMemory.getInt(entry + 24) == REQUIRES);
+  }
+
+  /** LLVM 22's llvm-omp-kernel-replay makes a new entry with this start, and no version or kind. */
+  private static boolean isOfReplayCommand(long entry) {
+    return NativeMemory.getLong(entry) == 0xFFFF_FFFFL && NativeMemory.getLong(entry + 8) == 0;
   }
 
   private static int kindOf(long entry) {

@@ -33,17 +33,24 @@ final class Margins {
     }
     mapping.blockBytes = blockBytes;
     long latest = mapping.block + before + dataBytes - sizeBytes;
-    mapping.deviceBegin = latest - ((latest - mapping.hostBegin) & (alignment(mapping) - 1));
+    mapping.deviceBegin =
+        latest - ((latest - mapping.hostBegin) & (alignment(mapping, before) - 1));
     mapping.flags |= Mapping.MARGINS;
     return true;
   }
 
-  /** Keeps as little as it dares, since a read in the gap that alignment leaves goes unseen. */
-  private static long alignment(Mapping mapping) {
+  /**
+   * Keeps as little as it dares, since a read in the gap that alignment leaves goes unseen. The
+   * size of an over-aligned type is a multiple of its alignment, so keeping that much leaves no gap
+   * in a page.
+   */
+  private static long alignment(Mapping mapping, long marginBytes) {
     long ofAddress =
         Math.max(Long.lowestOneBit(mapping.hostBase), Long.lowestOneBit(mapping.hostBegin));
-    return Math.min(
-        ofAddress,
-        ofAddress < DELIBERATE_ALIGNMENT ? SizeClasses.MIN_ALIGNMENT : MAX_ALIGNMENT_OF_ADDRESS);
+    long usual =
+        ofAddress < DELIBERATE_ALIGNMENT ? SizeClasses.MIN_ALIGNMENT : MAX_ALIGNMENT_OF_ADDRESS;
+    long ofSize =
+        Math.min(Long.lowestOneBit(mapping.sizeBytes()), Long.highestOneBit(marginBytes / 2));
+    return Math.min(ofAddress, Math.max(usual, ofSize));
   }
 }

@@ -191,8 +191,11 @@ public record Recording(
     }
     MemorySegment content = arena.allocate(sizeBytes, Long.BYTES);
     long done = 0;
-    for (byte[] part; (part = zip.readNBytes(BUFFER_BYTES)).length > 0; done += part.length) {
+    for (byte[] part = zip.readNBytes(BUFFER_BYTES);
+        part.length > 0;
+        part = zip.readNBytes(BUFFER_BYTES)) {
       MemorySegment.copy(part, 0, content, ValueLayout.JAVA_BYTE, done, part.length);
+      done += part.length;
     }
     if (done < sizeBytes) {
       throw new EOFException(name + " is too short");

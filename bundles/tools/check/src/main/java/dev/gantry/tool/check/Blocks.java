@@ -183,7 +183,8 @@ final class Blocks implements Tool {
         .filter(block -> Library.workerOf(block.begin) == kernel.worker)
         .forEach(waiting::add);
     Set<Block> reached = new LinkedHashSet<>();
-    for (Block block; (block = waiting.poll()) != null; ) {
+    while (!waiting.isEmpty()) {
+      Block block = waiting.remove();
       if (reached.add(block)) {
         block.pointers.forEach(
             pointer -> near(NativeMemory.getLong(pointer)).ifPresent(waiting::add));

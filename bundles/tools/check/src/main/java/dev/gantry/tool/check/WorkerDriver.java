@@ -82,7 +82,7 @@ final class WorkerDriver implements Driver {
       devices.add(
           new DeviceInfo(
               index,
-              "checked-host-" + index,
+              "host-" + index,
               "Host processor",
               "Gantry",
               DeviceInfo.Kind.CPU,
