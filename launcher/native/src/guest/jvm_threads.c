@@ -9,9 +9,11 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { WATCH_INTERVAL_MICROSECONDS = 20000, THREAD_COUNT_FIELD = 20 };
+enum { PAGE_BYTES = 4096, LARGE_VARIABLES_BYTES = 1 << 20 };
 
 THREAD_LOCAL bool on_jvm_thread;
 static THREAD_LOCAL bool on_library_thread, creates_jvm_thread;
@@ -20,6 +22,7 @@ static void *libc_pthread_create;
 static typeof(&pthread_create) first_pthread_create;
 static cpu_set_t process_cpus;
 static bool process_cpus_known;
+static atomic_bool has_large_variables;
 static size_t (*minimum_stack)(const pthread_attr_t *);
 
 // The low half counts those that are running; the high half changes whenever that does.
@@ -82,10 +85,31 @@ bool guest_works_for_runtime(void) {
   return on_jvm_thread || on_library_thread || thread_is_in_runtime();
 }
 
+// The C library has just cleared this thread's copy of the program's thread-local variables, which
+// makes a large threadprivate array resident. Pages that are given back read as zeros too.
+static int give_back_zeros(struct dl_phdr_info *object, size_t size, void *unused) {
+  (void)size, (void)unused;
+  static const char zeros[PAGE_BYTES];
+  for (int index = 0; object->dlpi_tls_data && index < object->dlpi_phnum; index++) {
+    const ElfW(Phdr) *segment = &object->dlpi_phdr[index];
+    if (segment->p_type != PT_TLS || segment->p_memsz - segment->p_filesz < LARGE_VARIABLES_BYTES)
+      continue;
+    char *begin = (char *)object->dlpi_tls_data + segment->p_filesz;
+    char *limit = (char *)object->dlpi_tls_data + segment->p_memsz - PAGE_BYTES;
+    char *end = begin += -(uintptr_t)begin % PAGE_BYTES;
+    while (end <= limit && memcmp(end, zeros, PAGE_BYTES) == 0)
+      end += PAGE_BYTES;
+    madvise(begin, (size_t)(end - begin), MADV_DONTNEED);
+  }
+  return 0;
+}
+
 static void *run_jvm_thread(void *argument) {
   struct start start = *(struct start *)argument;
   free(argument);
   on_jvm_thread = true;
+  if (has_large_variables)
+    dl_iterate_phdr(give_back_zeros, NULL);
   if (process_cpus_known)
     sched_setaffinity(0, sizeof process_cpus, &process_cpus);
   census += CENSUS_CHANGE + 1;
@@ -112,7 +136,9 @@ int jvm_thread_create(pthread_t *thread, const pthread_attr_t *wanted, void *(*r
     pthread_attr_getguardsize(wanted, &guard_bytes);
   }
   // The program's thread-local variables are carved from every thread's stack.
-  stack_bytes += minimum_stack ? minimum_stack(&attributes) : 0;
+  size_t variables_bytes = minimum_stack ? minimum_stack(&attributes) : 0;
+  stack_bytes += variables_bytes;
+  has_large_variables = variables_bytes >= LARGE_VARIABLES_BYTES;
   pthread_attr_setstacksize(&attributes, (stack_bytes + 4095) & -(size_t)4096);
   pthread_attr_setguardsize(&attributes, guard_bytes);
   pthread_attr_setdetachstate(&attributes, PTHREAD_CREATE_DETACHED);

@@ -46,6 +46,7 @@ bool settle(void);
 // Makes the next call tell Java everything again.
 void forget_runtime(void);
 void read_settings(void);
+bool is_offload_disabled(void);
 
 // Returns false if everything runs on the host: offloading is disabled, or this is a forked child.
 static inline bool offload_is_ready(void) {
@@ -69,6 +70,9 @@ int device_count(void);
 
 // Tells whether a routine's device number stands for the host's own memory.
 bool is_host(int device);
+
+// early_start.c
+void start_early_if_wanted(void);
 
 // default_device.c
 int default_device(void);

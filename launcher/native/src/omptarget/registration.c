@@ -59,6 +59,7 @@ __attribute__((noinline)) static void begin_with_libomp(void) {
   read_settings();
   join_job_if_rank();
   connect_tool();
+  start_early_if_wanted();
 }
 
 EXPORT void __tgt_register_lib(const struct descriptor *descriptor) {

@@ -35,6 +35,8 @@ void read_settings(void) {
   read_initial_default_device();
 }
 
+bool is_offload_disabled(void) { return policy() == POLICY_DISABLED; }
+
 static void before_fork(void) {
   if (guest_is_running())
     parent_holds_data = guest_is_interrupted() || guest_call(OP_HOLDS_DATA, 0, 0, 0, 0, 0) != 0;
@@ -94,7 +96,8 @@ void forget_runtime(void) {
 
 void call_failed(int64_t result) {
   if (result == RESULT_STOPPED)
-    fatal("the runtime was stopped, or is out of memory, while the program is using it");
+    fatal("the runtime was stopped, or is out of memory, while the program is using it; "
+          "GANTRY_JVM_OPTIONS=-Xmx... gives its Java heap more room");
   end_with_failure();
 }
 

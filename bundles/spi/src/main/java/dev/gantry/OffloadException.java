@@ -27,7 +27,9 @@ public final class OffloadException extends RuntimeException {
       case OutOfMemoryError _ ->
           new OffloadException(
               ErrorCode.OUT_OF_RESOURCES,
-              "the runtime is out of memory: " + failure.getMessage(),
+              "the runtime is out of memory: "
+                  + failure.getMessage()
+                  + "; if that is its Java heap, raise -Xmx, which a native program takes in GANTRY_JVM_OPTIONS",
               failure);
       default -> new OffloadException(ErrorCode.UNKNOWN, "unexpected failure: " + failure, failure);
     };

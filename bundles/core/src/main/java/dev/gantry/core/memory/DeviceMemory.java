@@ -26,10 +26,12 @@ public final class DeviceMemory {
    * @param idleLimitBytes how much each pool may keep in large blocks that nobody uses
    */
   public DeviceMemory(DriverMemory driver, DeviceInfo device, long idleLimitBytes) {
+    // What a processor's pool keeps, the program cannot have.
+    boolean isOfHost = device.kind() == DeviceInfo.Kind.CPU;
     boolean migratesWhole = device.property(DeviceProperty.MIGRATES_WHOLE_ALLOCATIONS) != 0;
     for (MemoryKind kind : MemoryKind.values()) {
       boolean hasSlabs = kind != MemoryKind.SHARED || !migratesWhole;
-      pools[indexOf(kind)] = new MemoryPool(driver, kind, idleLimitBytes, hasSlabs);
+      pools[indexOf(kind)] = new MemoryPool(driver, kind, idleLimitBytes, isOfHost, hasSlabs);
     }
     allocations = new Allocations(this);
     pins = new Pins(driver);

@@ -19,6 +19,9 @@ public final class MemoryPool {
   /** Slabs are aligned to their size, so a small block's address gives its slab. */
   private static final long SLAB_BYTES = 256 * 1024;
 
+  /** A pool that follows its use may always keep this much. */
+  private static final long LEAST_IDLE_LIMIT_BYTES = 256 << 20;
+
   /** One allocation of the driver: a slab of small blocks, or one large block. */
   private record Extent(long address, long sizeBytes, long blockBytes) {}
 
@@ -64,6 +67,9 @@ public final class MemoryPool {
   private final MemoryKind kind;
   private final long idleLimitBytes;
 
+  /** Whether it keeps no more than twice what has been in use at once. */
+  private final boolean followsUse;
+
   /** Blocks up to this size share slabs. */
   private final long maxSmallBytes;
 
@@ -78,6 +84,7 @@ public final class MemoryPool {
   private final AddressIndex<Extent> extents = new AddressIndex<>();
   private long idleLargeBytes;
   private long reservedBytes;
+  private long mostUsedBytes;
 
   /** What the pool no longer keeps and the driver has yet to get back. */
   private final ArrayDeque<Extent> surplus = new ArrayDeque<>();
@@ -85,7 +92,13 @@ public final class MemoryPool {
   /** Counts those, and the ones that a thread is giving back now. */
   private final AtomicInteger unreturned = new AtomicInteger();
 
-  MemoryPool(DriverMemory driver, MemoryKind kind, long idleLimitBytes, boolean hasSlabs) {
+  MemoryPool(
+      DriverMemory driver,
+      MemoryKind kind,
+      long idleLimitBytes,
+      boolean followsUse,
+      boolean hasSlabs) {
+    this.followsUse = followsUse;
     maxSmallBytes = hasSlabs ? SizeClasses.MAX_SMALL_BYTES : 0;
     this.driver = driver;
     this.kind = kind;
@@ -282,10 +295,15 @@ public final class MemoryPool {
 
   /** Counts a large block as idle if it fits the limit, at the cost of other idle ones. */
   private boolean makeRoomFor(long blockBytes) {
-    if (blockBytes > idleLimitBytes) {
+    mostUsedBytes = Math.max(mostUsedBytes, reservedBytes - idleLargeBytes);
+    long limitBytes =
+        followsUse
+            ? Math.min(idleLimitBytes, Math.max(LEAST_IDLE_LIMIT_BYTES, 2 * mostUsedBytes))
+            : idleLimitBytes;
+    if (blockBytes > limitBytes) {
       return false;
     }
-    shrinkIdleLargeTo(idleLimitBytes - blockBytes);
+    shrinkIdleLargeTo(limitBytes - blockBytes);
     idleLargeBytes += blockBytes;
     return true;
   }

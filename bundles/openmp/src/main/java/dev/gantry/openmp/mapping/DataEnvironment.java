@@ -160,10 +160,21 @@ public final class DataEnvironment {
   }
 
   public void update(Construct construct, OpenDevice device) {
+    int next = update(construct, device, 0, false);
+    while (next < construct.entries.count()) {
+      next = update(construct, device, next, true);
+    }
+  }
+
+  /** Does as much as {@link Updating#plan} does at once. */
+  private int update(Construct construct, OpenDevice device, int first, boolean goesOn) {
+    int next;
     lockWhenNotBusy(construct);
     try {
-      updating.plan(construct);
-      messages.counted(construct, "updating");
+      next = updating.plan(construct, first, goesOn);
+      if (next == construct.entries.count()) {
+        messages.counted(construct, "updating");
+      }
       if (construct.journal != null) {
         deferForTools(construct, construct.journal);
       }
@@ -176,6 +187,7 @@ public final class DataEnvironment {
       construct.toDevice.run(device);
       construct.toHost.run(device);
     }
+    return next;
   }
 
   /** Returns the device address that corresponds to a host address, or 0. */

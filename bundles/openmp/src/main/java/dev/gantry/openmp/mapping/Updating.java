@@ -5,6 +5,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Plans the copies of {@code target update}. */
 final class Updating {
+  private static final int MAX_PIECES = 1 << 14;
+
   private final MappingTable table;
   private final MappingMessages messages;
   private final ProgramTraits program;
@@ -15,14 +17,20 @@ final class Updating {
     this.program = program;
   }
 
-  void plan(Construct construct) {
-    for (int position = 0; position < construct.entries.count(); position++) {
+  /**
+   * Plans the entries from one on, and returns the position of the first that is not finished. A
+   * section with very many pieces is planned in parts, and goes on if its position is given again.
+   */
+  int plan(Construct construct, int first, boolean goesOn) {
+    for (int position = first; position < construct.entries.count(); position++) {
       MapList.Entry entry = construct.entries.get(position);
       if (entry.role != MapList.Role.MAP) {
         continue;
       }
       if (entry.has(MapType.NON_CONTIGUOUS)) {
-        planSection(construct, entry);
+        if (!planSection(construct, entry, goesOn && position == first)) {
+          return position;
+        }
       } else {
         messages.requirePossibleSize(construct, entry);
         Mapping mapping = planRange(construct, entry, entry.begin, entry.sizeBytes);
@@ -31,20 +39,25 @@ final class Updating {
         }
       }
     }
+    return construct.entries.count();
   }
 
-  private void planSection(Construct construct, MapList.Entry entry) {
+  /** Returns false if pieces are left. */
+  private boolean planSection(Construct construct, MapList.Entry entry, boolean goesOn) {
     StridedSection section = construct.section;
-    if (!section.read(entry, construct.entries, table, program.hasBoundsInBytes())) {
-      return;
+    if (!goesOn && !section.read(entry, construct.entries, table, program.hasBoundsInBytes())) {
+      return true;
     }
-    Mapping mapping;
-    do {
-      mapping = planRange(construct, entry, section.pieceBegin(), section.pieceBytes());
-    } while (mapping != null && section.advance());
-    if (mapping != null) {
-      messages.copiedSection(construct, entry, section);
+    for (int pieces = 0; pieces < MAX_PIECES; pieces++) {
+      if (planRange(construct, entry, section.pieceBegin(), section.pieceBytes()) == null) {
+        return true;
+      }
+      if (!section.advance()) {
+        messages.copiedSection(construct, entry, section);
+        return true;
+      }
     }
+    return false;
   }
 
   /** Storage that is not present is left alone, unless {@code present} demands it. */

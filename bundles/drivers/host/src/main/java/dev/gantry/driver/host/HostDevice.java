@@ -46,7 +46,7 @@ final class HostDevice implements Device, Immediate, Pinning, Interop, Batching,
 
   @Override
   public void free(MemoryKind kind, long address, long sizeBytes) {
-    HostMemory.unmap(address, sizeBytes);
+    HostMemory.free(address, sizeBytes);
   }
 
   @Override
@@ -66,6 +66,7 @@ final class HostDevice implements Device, Immediate, Pinning, Interop, Batching,
 
   @Override
   public void copyToDevice(long deviceAddress, long hostAddress, long sizeBytes) {
+    HostMemory.willFill(deviceAddress, sizeBytes);
     crew.copy(deviceAddress, hostAddress, sizeBytes);
   }
 

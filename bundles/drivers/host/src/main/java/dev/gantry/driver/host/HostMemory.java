@@ -11,7 +11,12 @@ final class HostMemory {
   private static final int READ_WRITE = 3;
   private static final int PRIVATE_ANONYMOUS = 0x22;
   private static final int ADVISE_HUGE_PAGES = 14;
-  private static final int PHYSICAL_PAGES = 85;
+  private static final int DONT_NEED = 4;
+
+  /** A larger block may be used sparsely, so it gets huge pages only where a copy fills them. */
+  private static final long MAX_DENSE_BYTES = 256 << 20;
+
+  private static final Holes HOLES = new Holes();
 
   private static final NativeFunction MMAP = NativeFunction.libc("mmap");
   private static final NativeFunction MUNMAP = NativeFunction.libc("munmap");
@@ -19,13 +24,13 @@ final class HostMemory {
 
   private HostMemory() {}
 
-  static long physicalBytes() {
-    return NativeFunction.libc("sysconf").call(PHYSICAL_PAGES) * PAGE_BYTES;
-  }
-
   static long map(long sizeBytes, long alignment) {
     long bytes = wholePages(sizeBytes);
     boolean huge = bytes >= HUGE_PAGE_BYTES;
+    long hole = huge || alignment > PAGE_BYTES ? 0 : HOLES.take(bytes);
+    if (hole != 0) {
+      return hole;
+    }
     long boundary = Math.max(alignment, huge ? HUGE_PAGE_BYTES : PAGE_BYTES);
     long reservedBytes = bytes + boundary - PAGE_BYTES;
     long reserved = MMAP.call(0, reservedBytes, READ_WRITE, PRIVATE_ANONYMOUS, -1, 0);
@@ -35,13 +40,36 @@ final class HostMemory {
     long address = (reserved + boundary - 1) & -boundary;
     unmap(reserved, address - reserved);
     unmap(address + bytes, reserved + reservedBytes - address - bytes);
-    if (huge) {
+    if (huge && bytes <= MAX_DENSE_BYTES) {
       MADVISE.call(address, bytes, ADVISE_HUGE_PAGES);
     }
     return address;
   }
 
-  static void unmap(long address, long sizeBytes) {
+  /** Comes before a range is written as a whole. */
+  static void willFill(long address, long sizeBytes) {
+    if (sizeBytes >= MAX_DENSE_BYTES / 2) {
+      long begin = (address + HUGE_PAGE_BYTES - 1) & -HUGE_PAGE_BYTES;
+      MADVISE.call(begin, (address + sizeBytes - begin) & -HUGE_PAGE_BYTES, ADVISE_HUGE_PAGES);
+    }
+  }
+
+  /**
+   * Each hole costs one of the process's 65,530 memory areas, so a small one gives back only its
+   * pages.
+   */
+  static void free(long address, long sizeBytes) {
+    long bytes = wholePages(sizeBytes);
+    if (bytes < HUGE_PAGE_BYTES) {
+      MADVISE.call(address, bytes, DONT_NEED);
+    }
+    Holes.Hole large = HOLES.add(address, bytes, HUGE_PAGE_BYTES);
+    if (large != null) {
+      unmap(large.address(), large.sizeBytes());
+    }
+  }
+
+  private static void unmap(long address, long sizeBytes) {
     if (sizeBytes > 0) {
       MUNMAP.call(address, wholePages(sizeBytes));
     }

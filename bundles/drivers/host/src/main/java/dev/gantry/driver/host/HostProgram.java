@@ -17,6 +17,7 @@ import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A private copy of an image in the dynamic loader, so each device has its own globals. */
 final class HostProgram implements Program {
@@ -32,6 +33,11 @@ final class HostProgram implements Program {
 
   private static final int NO_FILE = -1;
 
+  /** The descriptors are the program's too. A debugger that is there at the load needs none. */
+  private static final int MAX_KEPT_FILES = 64;
+
+  private static final AtomicInteger KEPT_FILES = new AtomicInteger();
+
   /** A target region cannot be left midway, as it may be inside libomp. */
   private static final String REGION_PREFIX = "__omp_offloading_";
 
@@ -43,7 +49,7 @@ final class HostProgram implements Program {
   private final long programCall;
   private final long library;
 
-  /** Kept open for an image with debug information, so that a debugger can read it. */
+  /** Kept open for an image with debug information, so that a debugger can read it later. */
   private final int file;
 
   private HostProgram(
@@ -51,13 +57,17 @@ final class HostProgram implements Program {
     this.symbols = symbols;
     this.library = library;
     this.file = file;
+    if (file != NO_FILE) {
+      KEPT_FILES.incrementAndGet();
+    }
     this.programCall = programCall;
   }
 
   static HostProgram load(DeviceImage image, int deviceNumber, long programCall) {
     Elf elf = Elf.read(image.bytes());
     elf.checkLoadable();
-    boolean debuggable = elf.section(".debug_info").isPresent();
+    boolean debuggable =
+        elf.section(".debug_info").isPresent() && KEPT_FILES.get() < MAX_KEPT_FILES;
     NavigableMap<String, Long> symbols = new TreeMap<>();
     MemoryFile copy = new MemoryFile("gantry-device-" + deviceNumber);
     long library = 0;
@@ -128,6 +138,7 @@ final class HostProgram implements Program {
     Helper.CLOSE.call(programCall, library);
     if (file != NO_FILE) {
       MemoryFile.close(file);
+      KEPT_FILES.decrementAndGet();
     }
   }
 
