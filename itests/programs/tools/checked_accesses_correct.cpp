@@ -123,15 +123,18 @@ static void an_update_resets_the_device() {
 }
 
 static void each_device_has_its_own_result() {
-  int cells[COUNT] = {1};
+  int cells[COUNT] = {};
   for (int device = 0; device < 3; device++) {
+    cells[1] = device;
 #pragma omp target enter data map(to : cells) device(device)
+  }
+  for (int device = 0; device < 3; device++) {
 #pragma omp target device(device)
-    cells[0] += device;
+    cells[0] += cells[1];
   }
   for (int device = 0; device < 3; device++) {
 #pragma omp target exit data map(from : cells) device(device)
-    WANT(cells[0], 1 + device);
+    WANT(cells[0], device);
   }
 }
 

@@ -81,6 +81,33 @@ EXPORT void gantry_check_declared(uintptr_t device, uintptr_t host, size_t size)
   }
 }
 
+// The host's value of a range is right when one device has copied it back. When the range is mapped
+// anew, what the host has written was meant for that device. Either way, the others' copies are
+// their own.
+static void settle_others(const struct watch *source, bool is_copied_back) {
+  for (uintptr_t at = source->begin, stop; at < source->end; at = stop) {
+    const struct stretch *stretch = watches_at(at);
+    stop = source->end < stretch->end ? source->end : stretch->end;
+    for (const struct watch *other = stretch->watches; other < stretch->watches + stretch->count;
+         other++) {
+      if (other->layer == GHOSTS && is_copied_back)
+        forget_ghost(at, stop);
+      if (!other->device || other->layer == source->layer)
+        continue;
+      uint8_t *states = other->states + (at - other->begin),
+              *seen = other->seen + (at - other->begin);
+      for (size_t byte = 0; byte < stop - at; byte++) {
+        if (is_copied_back)
+          states[byte] = (states[byte] & ~HOST_BAD) | HOST_UNSURE;
+        else if (seen[byte] != ((uint8_t *)at)[byte] || states[byte] & HOST_WROTE)
+          states[byte] = (states[byte] & ~HOST_WROTE) | HOST_UNSURE;
+      }
+      if (!is_copied_back)
+        memcpy(seen, (void *)at, stop - at);
+    }
+  }
+}
+
 // Moves what ghosts know of a range into its states. Returns the origin of one, or 0.
 static int64_t absorb_ghosts(const struct watch *watch) {
   int64_t origin = 0;
@@ -114,6 +141,8 @@ EXPORT int64_t gantry_check_pair(uintptr_t device, uintptr_t host, size_t size, 
     states_of(device)[at] |= HOST_UNSURE;
   *watch = watch_of(device, host, size);
   watch->origin = origin;
+  if (pairing == MAPPED)
+    settle_others(watch, false);
   watches_lock();
   int64_t lost = absorb_ghosts(watch);
   watch_add(watch);
@@ -209,27 +238,11 @@ EXPORT bool gantry_check_sending(uintptr_t device, uintptr_t host, size_t size) 
   return overwrites;
 }
 
-// What one device has copied back is the host's value, whatever the others have.
-static void supersede_others(const struct watch *source) {
-  for (uintptr_t at = source->begin, stop; at < source->end; at = stop) {
-    const struct stretch *stretch = watches_at(at);
-    stop = source->end < stretch->end ? source->end : stretch->end;
-    for (const struct watch *other = stretch->watches; other < stretch->watches + stretch->count;
-         other++)
-      if (other->layer == GHOSTS)
-        forget_ghost(at, stop);
-      else if (other->layer != HELD && other->layer != source->layer)
-        for (uintptr_t byte = at; byte < stop; byte++)
-          other->states[byte - other->begin] =
-              (other->states[byte - other->begin] & ~HOST_BAD) | HOST_UNSURE;
-  }
-}
-
 // Comes after a copy to the host. Returns whether that has brought uninitialised bytes.
 EXPORT bool gantry_check_returned(uintptr_t device, uintptr_t host, size_t size) {
   bool brought_unset = false;
   struct watch watch = watch_of(device, host, size);
-  supersede_others(&watch);
+  settle_others(&watch, true);
   memcpy(seen_of(device), (void *)host, size);
   FOR_EACH_PIECE(piece, device, device + size) {
     uint64_t states = get(states_of(piece.at), piece.size);

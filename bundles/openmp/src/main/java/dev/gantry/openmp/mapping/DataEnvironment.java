@@ -30,6 +30,7 @@ public final class DataEnvironment {
   private final SpinLock lock = new SpinLock();
 
   private final MappingTable table = new MappingTable();
+  private final BusyMappings busy = new BusyMappings(table);
   private final FortranTypes types = new FortranTypes();
   private final MappingMessages messages;
   private final Recounting recounting;
@@ -40,9 +41,6 @@ public final class DataEnvironment {
 
   /** The constructs that have made mappings busy, or whose copies in may be on their way. */
   private int busyConstructs;
-
-  /** What the latest look at a busy mapping has found it to wait for, if that can be asked. */
-  private @Nullable Checkpoint awaited;
 
   /**
    * @param quota counts a mapping of a size or throws, under the lock; null if nothing is counted
@@ -435,7 +433,9 @@ public final class DataEnvironment {
 
   private void lockWhenNotBusy(Construct construct) {
     lock.lock();
-    for (int attempt = 0; busyConstructs > 0 && needsBusyMapping(construct.entries); lock.lock()) {
+    for (int attempt = 0;
+        busyConstructs > 0 && busy.isAnyNeededBy(construct.entries);
+        lock.lock()) {
       attempt = unlockAndPause(attempt);
     }
   }
@@ -443,7 +443,7 @@ public final class DataEnvironment {
   private @Nullable Mapping lockAndFind(long begin, long end) {
     lock.lock();
     for (int attempt = 0;
-        busyConstructs > 0 && isBusy(begin, end) && !isShownByThisThread(begin, end);
+        busyConstructs > 0 && busy.isAnyIn(begin, end) && !busy.isShownByThisThread(begin, end);
         lock.lock()) {
       attempt = unlockAndPause(attempt);
     }
@@ -452,57 +452,11 @@ public final class DataEnvironment {
 
   /** A region waits only for its kernel's end, so others have to ask whether its data is there. */
   private int unlockAndPause(int attempt) {
-    Checkpoint arrival = awaited;
-    awaited = null;
+    Checkpoint arrival = busy.takeAwaited();
     lock.unlock();
     if (arrival != null) {
       arrival.poll();
     }
     return Backoff.pause(attempt);
-  }
-
-  private boolean needsBusyMapping(MapList entries) {
-    for (int position = 0; position < entries.count(); position++) {
-      MapList.Entry entry = entries.get(position);
-      if (entry.role == MapList.Role.NONE) {
-        continue;
-      }
-      boolean ranged =
-          entry.sizeBytes > 0
-              && !entry.has(MapType.ATTACH | MapType.NON_CONTIGUOUS | MapType.LITERAL);
-      Mapping matched =
-          ranged
-              ? null
-              : table.matching(
-                  entry.has(MapType.NON_CONTIGUOUS) ? entry.objectBase() : entry.begin);
-      if ((ranged ? isBusy(entry.begin, entry.end()) : matched != null && isBusy(matched))
-          || (entry.has(MapType.ATTACH | MapType.POINTER_AND_OBJECT)
-              && isBusy(entry.base, entry.base))) {
-        return true;
-      }
-    }
-    return false;
-  }
-
-  /** A tool's callback may ask about the very mapping that it is being shown. */
-  private boolean isShownByThisThread(long begin, long end) {
-    Mapping mapping = table.containing(begin, end);
-    return mapping != null && Thread.currentThread().equals(mapping.shownBy);
-  }
-
-  private boolean isBusy(long begin, long end) {
-    Mapping mapping = table.overlapping(begin, end);
-    while (mapping != null && !isBusy(mapping)) {
-      mapping = table.overlappingBefore(mapping, begin);
-    }
-    return mapping != null;
-  }
-
-  private boolean isBusy(Mapping mapping) {
-    if (mapping.isArriving()) {
-      awaited = mapping.arrival;
-      return true;
-    }
-    return mapping.is(Mapping.BUSY);
   }
 }

@@ -72,7 +72,8 @@ final class Tracked {
     long offset = operation.deviceAddress() - storage.deviceAddress();
     long sizeBytes = operation.sizeBytes();
     Range range = new Range(offset, offset + sizeBytes);
-    if (sent != null) {
+    // A scalar that a clause names and nothing uses is too common to report.
+    if (sent != null && storage.sizeBytes() > Long.BYTES) {
       String name = operation.name().isEmpty() ? storage.name() : operation.name();
       List<Range> gaps = sent.gapsIn(range);
       Poisoned found = new Poisoned(address, gaps);
