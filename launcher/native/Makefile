@@ -15,8 +15,8 @@ stage := $(out)/stage
 joined := $(out)/classes/dev/gantry/container
 
 guest_sources := $(wildcard src/guest/*.c src/omptarget/*.c src/offload/*.c)
-joined_sources := $(wildcard src/joined/*.c) src/guest/lifetime.c src/guest/messages.c \
-  $(filter-out %/fault_report.c,$(wildcard src/omptarget/*.c))
+joined_sources := $(wildcard src/joined/*.c) src/guest/exit_key.c src/guest/lifetime.c \
+  src/guest/messages.c $(filter-out %/fault_report.c,$(wildcard src/omptarget/*.c))
 server_sources := $(wildcard src/server/*.c)
 objects_of = $(1:src/%.c=$(obj)/%.o)
 $(eval $(call start,$(jdk) $(guest_sources) $(server_sources)))

@@ -1,8 +1,22 @@
 // Threads that offload and end leave nothing behind, and one that is cancelled ends cleanly.
 #include "check.h"
+#include <limits.h>
 #include <pthread.h>
 
 static void *work(void *unused) { return (void *)(long)(offload(3) && !unused); }
+
+static pthread_key_t key;
+
+static void offload_in_last_round(void *round) {
+  if ((long)round < PTHREAD_DESTRUCTOR_ITERATIONS)
+    pthread_setspecific(key, (char *)round + 1);
+  else
+    WANT(offload(3), 1);
+}
+
+static void *work_while_ending(void *unused) {
+  return (void *)(long)(pthread_setspecific(key, (void *)1) == 0 && !unused);
+}
 
 static void *work_until_cancelled(void *unused) {
   for (;; pthread_testcancel())
@@ -23,9 +37,11 @@ int main(void) {
   pthread_t thread;
   void *result;
   long before = 0;
+  WANT(offload(1), 1);
+  pthread_key_create(&key, offload_in_last_round);
   for (int round = 0; round < 2000; round++) {
     before = round == 100 ? mapped_regions() : before;
-    pthread_create(&thread, NULL, work, NULL);
+    pthread_create(&thread, NULL, round % 2 ? work_while_ending : work, NULL);
     pthread_join(thread, &result);
     WANT(result, 1);
   }

@@ -1,6 +1,7 @@
 // A JVM as a guest in a native program: started on first use, and invisible to the program.
 #pragma once
 
+#include <pthread.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -21,6 +22,10 @@ bool guest_has_many_programs(void);
 
 // There, makes a fatal error that program's alone, and does not return. Elsewhere it does nothing.
 void guest_contain_failure(const char *message);
+
+// Like pthread_key_create, but the destructor also runs for a thread that offloads in the last
+// round of the program's own destructors.
+bool create_last_key(pthread_key_t *key, void (*destructor)(void *));
 
 // True once Java runs in this process, and so false in a forked child.
 bool guest_is_running(void);

@@ -146,7 +146,7 @@ static void on_thread_exit(void *argument) {
   atomic_store(&thread->taken, false);
 }
 
-static void create_exit_key(void) { pthread_key_create(&exit_key, on_thread_exit); }
+static void create_exit_key(void) { create_last_key(&exit_key, on_thread_exit); }
 
 static struct guest_thread *take_record(void) {
   for (struct guest_thread *thread = threads; thread; thread = thread->next)

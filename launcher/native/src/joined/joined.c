@@ -53,7 +53,7 @@ EXPORT int64_t gantry_join(upcall_fn entry, int64_t runtime) {
   if (!upcall) {
     jint (*find)(JavaVM **, jsize, jsize *) =
         (typeof(find))dlsym(RTLD_DEFAULT, "JNI_GetCreatedJavaVMs");
-    if (!find || find(&java_vm, 1, NULL) != JNI_OK || pthread_key_create(&detach_key, detach) != 0)
+    if (!find || find(&java_vm, 1, NULL) != JNI_OK || !create_last_key(&detach_key, detach))
       return false;
     locate_runtimes();
     lifetime_watch_forks();

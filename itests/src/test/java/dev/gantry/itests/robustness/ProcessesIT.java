@@ -67,6 +67,20 @@ class ProcessesIT {
             LATEST_EXIT_MICROSECONDS));
   }
 
+  /** The limit is that of the topmost group, written as each version of control groups has it. */
+  @Test
+  void aHostDeviceHasNoMoreMemoryThanItsControlGroup() {
+    String script =
+        """
+        mount -t tmpfs none /sys/fs/cgroup
+        mkdir /sys/fs/cgroup/memory
+        echo 536870912 | tee /sys/fs/cgroup/memory.max >/sys/fs/cgroup/memory/memory.limit_in_bytes
+        "$0" devices --json | grep '"driver": "host"' | grep -o '"memoryBytes": [0-9]*' | uniq""";
+    assertEquals(
+        new Outcome(0, "\"memoryBytes\": 536870912\n", ""),
+        Outcome.of(folder, APART, script, Checkout.INSTALLATION.resolve("bin/gantry")));
+  }
+
   /** The copy's jars have new times, so the installation's start-up cache does not fit them. */
   @Test
   void thirtyTwoStartAtOnceOnAColdCache() {
