@@ -9,6 +9,8 @@
 // RUN: GANTRY_CHECK=on GANTRY_CHECK_WASTE=off exit => 3 .*check: 0 bugs and .*
 // RUN: GANTRY_CHECK=on GANTRY_CHECK_WASTE=off rows => 0 .*check: 0 bugs and .*
 // RUN: GANTRY_CHECK=on GANTRY_CHECK_WASTE=off long_section => 139 (?s).*check: bug: .*uninitialised data: 'cells\[:1 << 24\]'.*
+// RUN: GANTRY_CHECK=on host_overflow => 139 .*check: bug: .*crash: the program is ended by SIGSEGV.*\n.*check: 1 bug and .*
+// RUN: GANTRY_CHECK=on kernel_overflow => 1 .*check: bug: .*crash: a kernel has ended its process .*\n.*the device has crashed.*\n.*check: 1 bug and .*
 #include "check.h"
 #include <sys/wait.h>
 
@@ -42,6 +44,11 @@ static double sum_of_unsent(double *cells) {
   return sum;
 }
 
+static int descend(int depth) {
+  volatile char room[1024] = {1};
+  return depth > 0 ? descend(depth + 1) + room[0] : 0;
+}
+
 // The table is mapped while it is being filled, and each row is attached.
 static void attach_rows(void) {
   int *rows[3] = {0}, sum = 0;
@@ -70,6 +77,12 @@ int main(int argc, char **argv) {
   } else if (SCENARIO("long_section")) {
 #pragma omp target map(from : cells[ : 1 << 24])
     cells[0] = 1;
+  } else if (SCENARIO("host_overflow")) {
+    descend(offload(1));
+  } else if (SCENARIO("kernel_overflow")) {
+#pragma omp target teams distribute parallel for map(from : cells[ : 2])
+    for (int i = 0; i < 2; i++)
+      cells[i] = descend(i);
   } else if (SCENARIO("result")) {
     cells[0] = sum_of_unsent(cells);
   } else if (SCENARIO("exit")) {

@@ -23,6 +23,7 @@
 
 enum { DEVICES = AREA_BYTES / DEVICE_BYTES, CHANNELS = 64, MAX_WORDS = 1022, MAX_FRAMES = 12 };
 enum { PAGE_BYTES = 4096, MEMORY_FILE = 3, LIFELINE = 4, CRASH_PATIENCE_SECONDS = 20 };
+enum { SIGNAL_STACK_BYTES = 256 << 10 };
 
 // What a byte's state may have beside IN_USE. A state of 0 is outside all storage.
 enum {
@@ -67,6 +68,7 @@ enum request { LOAD, UNLOAD, LAUNCH, FETCH, STOP };
 struct channel {
   sem_t requested, done;
   atomic_bool taken;
+  _Atomic int exit_status; // The worker's, once it is seen here. The channel then stays taken.
   enum request request;
   uint64_t function, teams, environment, result, source, source_bytes, words[MAX_WORDS];
   char text[512];

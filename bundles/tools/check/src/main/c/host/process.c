@@ -55,9 +55,20 @@ static void watch_crashes(void) {
     struct sigaction old;
     if (sigaction(crashes[index], NULL, &old) == 0 && old.sa_handler == SIG_DFL)
       sigaction(crashes[index],
-                &(struct sigaction){.sa_sigaction = on_crash, .sa_flags = SA_SIGINFO | SA_NODEFER},
+                &(struct sigaction){.sa_sigaction = on_crash,
+                                    .sa_flags = SA_SIGINFO | SA_NODEFER | SA_ONSTACK},
                 NULL);
   }
+}
+
+// Lets the first thread that calls it report that its own stack has overflowed.
+EXPORT void gantry_check_watch_stack(void) {
+  static char spare[SIGNAL_STACK_BYTES];
+  static atomic_flag taken = ATOMIC_FLAG_INIT;
+  stack_t old;
+  if (!atomic_flag_test_and_set(&taken) && sigaltstack(NULL, &old) == 0 &&
+      old.ss_flags & SS_DISABLE)
+    sigaltstack(&(stack_t){spare, 0, sizeof spare}, NULL);
 }
 
 // Maps an empty file as the shared memory. Returns 0 or why it cannot.

@@ -20,6 +20,7 @@ typedef void (*program_call_fn)(void (*work)(void *), void *argument);
 
 // Each end of a worker's socket closes when its process ends.
 static int lifelines[DEVICES];
+static pid_t owner;
 
 static char **environment_with(char *library_path) {
   size_t count = 0, kept = 0;
@@ -51,6 +52,7 @@ EXPORT const char *gantry_check_spawn(int device, int count, int memory_file, co
   int ends[2];
   if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
     return strerror(errno);
+  owner = getpid();
   lifelines[device] = moved_aside(ends[0]);
   int far_end = moved_aside(ends[1]);
   char index_text[16], count_text[16];
@@ -86,7 +88,7 @@ static struct channel *take_channel(int device) {
         return &COMMON->workers[device].channels[index];
 }
 
-// Returns false if the worker has ended.
+// Returns false if the worker has ended, or if device code has called exit().
 static bool carry_out(int device, struct channel *channel, enum request request) {
   // A kernel's output follows what the program has written so far.
   if (ftrylockfile(stdout) == 0) {
@@ -102,7 +104,10 @@ static bool carry_out(int device, struct channel *channel, enum request request)
     limit.tv_nsec %= SECOND_NANOS;
     if (sem_clockwait(&channel->done, CLOCK_MONOTONIC, &limit) == 0)
       return true;
-    if (has_ended(device, 0))
+    bool ended = has_ended(device, 0);
+    if (request == LAUNCH || request == LOAD)
+      channel->exit_status = atomic_exchange(&COMMON->workers[device].exit_status, 0);
+    if (ended || channel->exit_status)
       return false;
   }
 }
@@ -117,7 +122,7 @@ EXPORT uint64_t gantry_check_load(int device, int number, char *text, size_t tex
   snprintf(text, text_bytes, "%s", done ? channel->text : "the checker's worker has ended");
   uint64_t handle = done ? channel->result : 0;
   *base = channel->words[0];
-  channel->taken = false;
+  channel->taken = channel->exit_status != 0;
   return handle;
 }
 
@@ -154,10 +159,9 @@ EXPORT bool gantry_check_launch(int device, const uint64_t *kernel, const void *
   channel->environment = kernel[2];
   memcpy(channel->words, arguments, argument_bytes);
   bool done = carry_out(device, channel, LAUNCH);
+  if (channel->exit_status)
+    as_program(exit_as_kernel_did, (void *)(intptr_t)(channel->exit_status - 1));
   channel->taken = false;
-  int status = done ? 0 : atomic_exchange(&COMMON->workers[device].exit_status, 0);
-  if (status)
-    as_program(exit_as_kernel_did, (void *)(intptr_t)(status - 1));
   return done;
 }
 
@@ -165,11 +169,18 @@ EXPORT bool gantry_check_launch(int device, const uint64_t *kernel, const void *
 EXPORT void gantry_check_stop(int device) {
   struct channel *channels = COMMON->workers[device].channels;
   for (int index = 0; index < CHANNELS; index++)
-    if (channels[index].taken)
+    if (channels[index].taken && !channels[index].exit_status)
       return;
   struct channel *channel = take_channel(device);
   fflush(stdout);
   channel->request = STOP;
   sem_post(&channel->requested);
   has_ended(device, STOP_PATIENCE_MILLISECONDS);
+}
+
+// So device code ends when the host device's would: late in exit(), and not after a fatal error.
+__attribute__((destructor)) static void stop_workers(void) {
+  for (int device = 0; device < DEVICES; device++)
+    if (lifelines[device] && getpid() == owner)
+      gantry_check_stop(device);
 }

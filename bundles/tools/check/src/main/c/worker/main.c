@@ -12,7 +12,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { REGISTER_WORDS = 6, SIGNAL_STACK_BYTES = 64 << 10, MAX_STACK_BYTES = 1 << 30 };
+enum { REGISTER_WORDS = 6, MAX_STACK_BYTES = 1 << 30 };
 
 static struct worker *self;
 static int device_number, device_count;
@@ -81,7 +81,7 @@ static void *serve(void *argument) {
       memcpy(channel->words, (void *)channel->source, channel->source_bytes);
       break;
     case STOP:
-      exit(0);
+      ((void (*)(int))dlsym(RTLD_NEXT, "exit"))(EXIT_SUCCESS);
     }
     if (channel->request != FETCH)
       fflush(NULL);
@@ -134,6 +134,14 @@ static void note_exit(int status, void *unused) {
   self->exit_status = 1 + (status & 0xFF);
 }
 
+// A kernel's exit() is the program's. The worker stays, as the program's exit handlers may use it.
+EXPORT void exit(int status) {
+  fflush(NULL);
+  note_exit(status, NULL);
+  for (;;)
+    pause();
+}
+
 // Its arguments are the device's index and the number of devices.
 int main(int count, char **arguments) {
   // Without random addresses, as under a debugger, the program's would be valid here too.
@@ -160,7 +168,7 @@ int main(int count, char **arguments) {
   setenv("OMP_TOOL", "disabled", true);
   unsetenv("OMP_DISPLAY_ENV");
   setvbuf(stdout, NULL, _IOLBF, 0);
-  on_exit(note_exit, NULL);
+  on_exit(note_exit, NULL); // The C library's own calls of exit() do not come to ours.
   questions_prepare();
   take_only_crashes();
   watch_accesses();

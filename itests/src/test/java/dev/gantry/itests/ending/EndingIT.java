@@ -92,7 +92,7 @@ class EndingIT {
       int otherKernels = way.end() == End.STOP_IN_KERNEL ? 2 : 1;
       int traced = Integer.parseInt(Outcome.of(folder, "jq", KERNELS, "t.json").out().strip());
       assertTrue(traced > steps && traced <= steps + otherKernels, traced + " kernels, " + context);
-      assertTrue(outcome.err().contains("gantry: check: 0 bugs"), context);
+      assertTrue(outcome.err().contains(" check: 0 bugs"), context);
     }
     if (way.withTools() && way.runsHandlers()) {
       assertTrue(outcome.out().matches("(?s).*\nfinalize 0\n.*the tool ends\n.*"), context);
@@ -135,7 +135,11 @@ class EndingIT {
       return;
     }
     List<String> errors =
-        outcome.err().lines().filter(line -> !line.matches("gantry: (trace|check):.*")).toList();
+        outcome
+            .err()
+            .lines()
+            .filter(line -> !line.matches("gantry: (rank 0: )?(trace|check):.*"))
+            .toList();
     assertEquals(way.end() == End.ERROR ? 1 : 0, errors.size(), context);
     errors.forEach(line -> assertTrue(line.contains("there is no device 99"), context));
   }

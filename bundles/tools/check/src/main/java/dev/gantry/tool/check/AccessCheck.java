@@ -58,6 +58,7 @@ final class AccessCheck implements Tool {
 
   @Override
   public void deviceInitialize(ToolDevice device) {
+    Library.WATCH_STACK.call(0); // It comes on the thread that first uses a device.
     if (hasHooks == null && Blocks.isOfWorker(device)) {
       hasHooks = Library.isTrue(Library.HAS_HOOKS.call(0));
       Library.WATCH_HOST.call(isOn() ? 1 : 0);
@@ -66,6 +67,7 @@ final class AccessCheck implements Tool {
 
   @Override
   public void finish(Ending ending) {
+    hasHooks = false;
     Library.WATCH_HOST.call(0);
   }
 

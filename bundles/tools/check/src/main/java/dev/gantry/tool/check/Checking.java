@@ -120,6 +120,7 @@ public final class Checking {
     AccessCheck accesses = new AccessCheck(findings, blocks, origins);
     CodeLines lines = new CodeLines(driver);
     CrashReports crashes = new CrashReports(findings, blocks, lines);
+    driver.whenLost = crashes::ofWorker;
     AccessReports explanations = new AccessReports(findings, blocks, origins, lines, driver);
     Function<Question, Range> answerer =
         question -> {

@@ -5,6 +5,8 @@ import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.SourcePosition;
 import dev.gantry.spi.tool.Submit;
 import java.lang.foreign.Arena;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Explains a signal that ends a worker or the program. */
@@ -24,6 +26,9 @@ final class CrashReports {
   private final Blocks blocks;
   private final CodeLines lines;
 
+  /** The workers whose end has been reported. */
+  private final Set<Integer> explained = ConcurrentHashMap.newKeySet();
+
   CrashReports(Findings findings, Blocks blocks, CodeLines lines) {
     this.findings = findings;
     this.blocks = blocks;
@@ -36,7 +41,21 @@ final class CrashReports {
     findings.sumUp();
   }
 
+  /** Reports a worker's end, unless it has said why. */
+  void ofWorker(int worker) {
+    findings.noteCrash();
+    if (explained.add(worker)) {
+      findings.bug(
+          Bug.CRASH,
+          blocks.kernelIn(worker),
+          "",
+          "a kernel",
+          "has ended its process without a word, as when a thread's stack overflows; see OMP_STACKSIZE");
+    }
+  }
+
   void ofKernel(Question crash) {
+    explained.add(crash.worker());
     SourcePosition kernel = blocks.kernelIn(crash.worker());
     SourcePosition position = lines.of(crash, kernel);
     long address = crash.address();

@@ -70,6 +70,7 @@ final class Findings implements Tool {
   private int suppressed;
   private boolean lacksNames;
   private boolean failed;
+  private boolean crashed;
   private boolean summedUp;
 
   Findings(Reports reports) {
@@ -125,8 +126,16 @@ final class Findings implements Tool {
     }
   }
 
+  /** Notes that the program is cut short, and so had no chance to unmap its data. */
+  synchronized void noteCrash() {
+    crashed = true;
+  }
+
   synchronized void waste(
       Waste kind, SourcePosition position, String name, long sizeBytes, long nanos) {
+    if (crashed && kind == Waste.LEFT_MAPPED) {
+      return;
+    }
     lacksNames |= name.isEmpty() && position.column() == 0;
     Total total =
         waste.computeIfAbsent(

@@ -34,6 +34,7 @@ final class Library {
   static final NativeFunction AWAIT_QUESTION = function("await_question");
   static final NativeFunction ANSWER = function("answer");
   static final NativeFunction LOCATE = function("locate");
+  static final NativeFunction WATCH_STACK = function("watch_stack");
   static final NativeFunction HAS_HOOKS = function("has_hooks");
 
   static final NativeFunction SPAWN = function("spawn");

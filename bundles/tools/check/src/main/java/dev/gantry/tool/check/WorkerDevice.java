@@ -147,8 +147,9 @@ final class WorkerDevice implements Device, Immediate, Pinning, Interop {
     return ((DirectQueue) queue).id;
   }
 
-  private static void requireAlive(long done) {
+  private void requireAlive(long done) {
     if (!Library.isTrue(done)) {
+      driver.whenLost.accept(info.index());
       throw new OffloadException(ErrorCode.BACKEND_FAILURE, "the device has crashed");
     }
   }

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.OptionalInt;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.IntConsumer;
 
 /**
  * Offers host devices whose kernels run in worker processes, and so cannot reach the program's
@@ -42,6 +43,9 @@ final class WorkerDriver implements Driver {
   final FreeRanges hostMemory =
       new FreeRanges(
           Library.COMMON_BEGIN + CONTROL_BYTES, Library.COMMON_BEGIN + Library.DEVICE_BYTES);
+
+  /** Takes the index of a worker that has ended under a kernel. */
+  volatile IntConsumer whenLost = _ -> {};
 
   private final Settings settings;
   private final Map<Integer, WorkerDevice> opened = new ConcurrentHashMap<>();
@@ -103,11 +107,6 @@ final class WorkerDriver implements Driver {
   @Override
   public Device open(DeviceInfo device) {
     return opened.computeIfAbsent(device.index(), _ -> new WorkerDevice(this, device));
-  }
-
-  @Override
-  public void programEnds() {
-    opened.values().forEach(WorkerDevice::close);
   }
 
   int count() {
