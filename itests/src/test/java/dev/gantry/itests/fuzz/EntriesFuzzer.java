@@ -24,7 +24,8 @@ public final class EntriesFuzzer {
           Arrays.copyOf(
               table.asSlice(0, input.length & -Long.BYTES).toArray(ValueLayout.JAVA_LONG),
               Math.max(4, input.length / Long.BYTES));
-      boolean old = words[0] != 0 || (words[2] == 0 && (int) words[3] == 0x10);
+      boolean ofReplay = words[0] == 0xFFFF_FFFFL && words[1] == 0;
+      boolean old = !ofReplay && (words[0] != 0 || (words[2] == 0 && (int) words[3] == 0x10));
       for (int word = old ? 1 : 3; word < input.length / Long.BYTES; word += old ? 4 : 7) {
         table.setAtIndex(ValueLayout.JAVA_LONG, word, words[word] == 0 ? 0 : NAME);
       }

@@ -57,6 +57,8 @@ class SettingsIT {
             "env",
             name + "=plenty",
             "GANTRY_LOG_FILE=log",
+            name.startsWith("GANTRY_CHECK_") ? List.of("GANTRY_CHECK=on") : List.of(),
+            name.startsWith("GANTRY_RECORD_") ? List.of("GANTRY_RECORD=launch") : List.of(),
             Target.AMDGPU.launcher(),
             name.contains("HOST") ? onHost : onGpu);
     assertTrue(

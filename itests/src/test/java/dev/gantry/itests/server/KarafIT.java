@@ -38,6 +38,8 @@ class KarafIT {
       deployASet(karaf);
       karaf.type("bundle:install -s file:" + ExampleBundle.APPLICATION.jar());
       karaf.await("example:begin " + image, "working on host-0");
+      // Karaf registers each bundle's commands in its own time.
+      karaf.await("gantry:drivers", "^host ");
       for (int update = 0; update < 3; update++) {
         karaf.expect(
             "gantry:replace " + Checkout.bundle("gantry-driver-host"),
@@ -80,7 +82,7 @@ class KarafIT {
         "example:begin " + Checkout.hostImage(Checkout.EXAMPLES.resolve("saxpy/saxpy.c"));
     try (Karaf karaf = new Karaf(folder, home, home + "/bin/karaf", "")) {
       karaf.await(begin, "working on host-0");
-      karaf.expect("gantry:memory", "^compute-application +host-0 +2 +32.0 KiB +256.0 MiB");
+      karaf.await("gantry:memory", "^compute-application +host-0 +2 +32.0 KiB +256.0 MiB");
       karaf.expect(
           "gantry:replace " + Checkout.hostDriverAs("8.0.0", folder),
           "^updated dev.gantry.driver.host to 8.0.0$");
