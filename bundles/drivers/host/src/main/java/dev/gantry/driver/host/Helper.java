@@ -16,7 +16,6 @@ final class Helper {
 
   static final NativeFunction LAUNCH = LIBRARY.function("gantry_host_launch");
   static final NativeFunction LAUNCH_EACH = LIBRARY.function("gantry_host_launch_each");
-  static final NativeFunction MEMORY_BYTES = LIBRARY.function("gantry_host_memory_bytes");
   static final NativeFunction OPEN = LIBRARY.function("gantry_host_open");
   static final NativeFunction CLOSE = LIBRARY.function("gantry_host_close");
 

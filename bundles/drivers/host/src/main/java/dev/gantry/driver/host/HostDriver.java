@@ -59,7 +59,7 @@ public final class HostDriver implements Driver {
     if (count == 0) {
       throw new OffloadException(ErrorCode.NOT_FOUND, DEVICES + " is 0");
     }
-    long memoryBytes = Helper.MEMORY_BYTES.call(0);
+    long memoryBytes = MemoryLimit.bytes();
     int cores = Runtime.getRuntime().availableProcessors();
     List<DeviceInfo> devices = new ArrayList<>();
     for (int index = 0; index < count; index++) {
