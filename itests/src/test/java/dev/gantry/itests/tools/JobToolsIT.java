@@ -1,12 +1,14 @@
 package dev.gantry.itests.tools;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Outcome;
 import dev.gantry.itests.Target;
 import java.nio.file.Path;
 import java.util.List;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -41,6 +43,17 @@ class JobToolsIT {
     assertEquals(
         "uninitialised-data",
         query(".runs[0].results[] | select(.level == \"error\").ruleId", "c.1.sarif"));
+  }
+
+  /** The checker's memory and a remote device's mailbox both lie at fixed addresses. */
+  @Test
+  void aRemoteKernelPrintsUnderTheChecker() {
+    Path program = Target.HOST.compile(folder, Checkout.EXAMPLES.resolve("report.f90"));
+    Path served = Checkout.ROOT.resolve("itests/cluster/served");
+    Outcome outcome =
+        Outcome.of(
+            folder, served, "mpich", "shm", Checkout.GANTRY, "env", "GANTRY_CHECK=on", program);
+    assertTrue(outcome.ended(0, "(?s).*check: 0 bugs.*").out().contains("Every 250th cell"));
   }
 
   private Outcome run(String mpi, Object... command) {

@@ -12,10 +12,13 @@ public final class AddressRange {
   /** For memory that this process has in common with a worker. */
   public static final AddressRange SHARED = new AddressRange(0x2000_0000_0000L);
 
-  /** For a remote device's pinned memory, which is this process's alone. */
-  public static final AddressRange PINNED = new AddressRange(0x3000_0000_0000L);
+  /**
+   * For a remote device's pinned memory, which is this process's alone. It lies above the mapping
+   * checker's range, which ends at 0x4820_0000_0000.
+   */
+  public static final AddressRange PINNED = new AddressRange(0x4900_0000_0000L);
 
-  private static final long RANGE_BYTES = 1L << 44;
+  private static final long RANGE_BYTES = 1L << 43;
   private static final long PAGE_BYTES = 4096;
   private static final int READ_WRITE = 3;
   private static final int PRIVATE_ANONYMOUS_IF_FREE = 0x100022;
