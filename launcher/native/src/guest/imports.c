@@ -9,6 +9,7 @@ struct job {
   size_t count;
   bool found;
   const char *except; // How the soname of a library that is passed over starts, or null.
+  bool spares_executable;
 };
 
 static void overwrite_or_fail(const void *address, uintptr_t value) {
@@ -40,7 +41,8 @@ static void replace_in_table(struct job *job, const struct link_map *object,
 static int replace_in_objects(struct dl_phdr_info *first, size_t size, void *argument) {
   (void)first, (void)size;
   struct job *job = argument;
-  for (const struct link_map *object = _r_debug.r_map; object; object = object->l_next) {
+  const struct link_map *object = job->spares_executable ? _r_debug.r_map->l_next : _r_debug.r_map;
+  for (; object; object = object->l_next) {
     if (job->only ? object != job->only : object->l_ld == _DYNAMIC)
       continue;
     const ElfW(Dyn) *soname = job->except ? dynamic_entry(object, DT_SONAME) : NULL;
@@ -55,13 +57,18 @@ static int replace_in_objects(struct dl_phdr_info *first, size_t size, void *arg
 }
 
 void imports_replace(void *library, const struct import *imports, size_t count) {
-  struct job job = {NULL, imports, count, false, NULL};
+  struct job job = {.imports = imports, .count = count};
   if (!library || dlinfo(library, RTLD_DI_LINKMAP, &job.only) == 0)
     dl_iterate_phdr(replace_in_objects, &job);
 }
 
+void import_replace_in_libraries(struct import import) {
+  struct job job = {.imports = &import, .count = 1, .spares_executable = true};
+  dl_iterate_phdr(replace_in_objects, &job);
+}
+
 bool is_imported_outside_libomp(const char *name) {
-  struct job job = {NULL, &(struct import){name, NULL}, 1, false, "libomp.so"};
+  struct job job = {.imports = &(struct import){name, NULL}, .count = 1, .except = "libomp.so"};
   dl_iterate_phdr(replace_in_objects, &job);
   return job.found;
 }

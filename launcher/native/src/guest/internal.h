@@ -50,6 +50,9 @@ void jvm_threads_note_started(void);
 // True on these threads, and on the program's while they are in the runtime.
 bool guest_works_for_runtime(void);
 
+// network_files.c
+void network_files_outlive_main_thread(void);
+
 // destructors.c
 // They run from the end of the array to its start, and then `last` if there is one.
 struct destructors {
@@ -116,6 +119,8 @@ struct import {
 };
 // Points a library's calls at replacements. A null library stands for all but this one.
 void imports_replace(void *library, const struct import *imports, size_t count);
+// Leaves the executable alone, since the replacement's own call may lead through its stub.
+void import_replace_in_libraries(struct import import);
 // Tells whether any loaded code calls a function of another library's.
 bool is_imported_outside_libomp(const char *name);
 // Finds the function that one of ours stands in front of.

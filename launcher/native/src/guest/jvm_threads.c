@@ -192,6 +192,7 @@ static void add_reason_to_watch(void) {
   pthread_t watcher;
   pthread_attr_t usual;
   if (++reasons_to_watch == 2 && !guest_is_forked() && pthread_getattr_default_np(&usual) == 0) {
+    network_files_outlive_main_thread();
     jvm_thread_create(&watcher, &usual, exit_after_last_program_thread, NULL);
     pthread_attr_destroy(&usual);
   }

@@ -13,6 +13,7 @@ import dev.gantry.itests.Outcome;
 import dev.gantry.itests.Sample;
 import dev.gantry.itests.TakesTurns;
 import dev.gantry.itests.Target;
+import dev.gantry.itests.TestProgram;
 import dev.gantry.tck.DriverConformance;
 import dev.gantry.tck.KernelConformance;
 import java.io.IOException;
@@ -87,6 +88,16 @@ class ClusterIT {
             2,
             List.of("env", "GANTRY_HOST_DEVICES=2", SERVE))
         .ended(0, "gantry: error: omp_target_alloc: .*rank 1: the host device is out of memory .*")
+        .passed();
+  }
+
+  /** Over TCP, MPICH reads a file that goes with the main thread. */
+  @Test
+  void aJobEndsWellAfterTheProgramsMainThread() {
+    Path program = folder.resolve("program");
+    TestProgram.named("guest/endings.c").buildForHost(program);
+    run(new Network("mpich", "tcp"), List.of(WITHOUT_OWN, RUN, program, "last_thread"), 2, SERVE)
+        .ended(0, "")
         .passed();
   }
 
