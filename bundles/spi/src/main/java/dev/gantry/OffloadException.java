@@ -24,6 +24,8 @@ public final class OffloadException extends RuntimeException {
   public static OffloadException from(Throwable failure) {
     return switch (failure) {
       case OffloadException known -> known;
+      case ExceptionInInitializerError wrapper when wrapper.getCause() != null ->
+          from(wrapper.getCause());
       case OutOfMemoryError _ ->
           new OffloadException(
               ErrorCode.OUT_OF_RESOURCES,

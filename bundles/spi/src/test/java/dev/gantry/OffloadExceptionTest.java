@@ -1,0 +1,15 @@
+package dev.gantry;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import org.junit.jupiter.api.Test;
+
+class OffloadExceptionTest {
+  @Test
+  void aClassThatFailsToInitialiseNamesTheCause() {
+    OffloadException cause = new OffloadException(ErrorCode.HOST_IO, "cannot load the helper");
+    OffloadException reported = OffloadException.from(new ExceptionInInitializerError(cause));
+    assertEquals(ErrorCode.HOST_IO, reported.code());
+    assertEquals("cannot load the helper", reported.getMessage());
+  }
+}
