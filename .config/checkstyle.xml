@@ -14,6 +14,15 @@
     <property name="checks" value="ConstantName"/>
     <property name="files" value="/bundles/drivers/.*Abi\.java"/>
   </module>
+  <module name="SuppressionSingleFilter">
+    <property name="id" value="MainThreadsFolder"/>
+    <property name="files" value="^(?!.*/src/main/)"/>
+  </module>
+  <module name="RegexpSingleline">
+    <property name="id" value="MainThreadsFolder"/>
+    <property name="format" value="/proc/self/"/>
+    <property name="message" value="This folder empties when the main thread ends; use /proc/thread-self."/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="UnusedImports"/>

@@ -5,6 +5,7 @@
 // That takes two switches of threads, so calls go straight to the loader when the lock is free.
 #include "internal.h"
 #include <dlfcn.h>
+#include <errno.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <locale.h>
@@ -110,8 +111,18 @@ static _Noreturn void jvm_failed(void) {
         installation.jdk, jvm_output);
 }
 
+// Names this thread's folder under /proc, as PROCESS/task/THREAD. ProcessFolder reads it.
+static char *lasting_thread_option(void) {
+  static char option[64] = "-Dgantry.lasting.thread=";
+  size_t used = strlen(option);
+  if (readlink("/proc/thread-self", option + used, sizeof option - used - 1) < 0)
+    fatal("cannot read /proc/thread-self: %s; Gantry needs /proc", strerror(errno));
+  return option;
+}
+
 static JNIEnv *create_jvm(void) {
   JavaVMOption *options = installation.options;
+  options[installation.option_count++] = (JavaVMOption){lasting_thread_option(), NULL};
   options[installation.option_count++] = (JavaVMOption){"vfprintf", (void *)print_for_jvm};
   options[installation.option_count++] = (JavaVMOption){"abort", (void *)jvm_failed};
   JavaVMInitArgs arguments = {JNI_VERSION, installation.option_count, options, JNI_FALSE};
@@ -158,7 +169,9 @@ static void *boot(void *unused) {
   state = RUNNING;
   pthread_mutex_unlock(&request_lock);
   announce_change(&events);
-  jvm_threads_note_started();
+  last_thread_watch();
+  for (;;)
+    pause(); // Device code is loaded by paths that lead through this thread's folder.
   return unused;
 }
 

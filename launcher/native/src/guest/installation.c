@@ -14,7 +14,7 @@ enum {
   MAX_HEAP_MEGABYTES = 4096,
   MIN_HEAP_MEGABYTES = 32,
   HEAP_SHARE_OF_ADDRESS_LIMIT = 10,
-  OPTIONS_FOR_HOOKS = 2,
+  OPTIONS_FOR_BOOT = 3,
 };
 
 static char *home;
@@ -98,7 +98,7 @@ static bool is_stale(const char *cache, const char *class_path) {
 }
 
 static void add(struct installation *installation, char *option) {
-  if (installation->option_count == COUNT_OF(installation->options) - OPTIONS_FOR_HOOKS)
+  if (installation->option_count == COUNT_OF(installation->options) - OPTIONS_FOR_BOOT)
     fatal("GANTRY_JVM_OPTIONS has too many options");
   installation->options[installation->option_count++].optionString = option;
 }

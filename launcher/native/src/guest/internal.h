@@ -24,7 +24,7 @@ void boot_call_loader(void (*call)(void *), void *argument);
 // installation.c
 struct installation {
   char *home, *jdk, *class_path;
-  JavaVMOption options[64];
+  JavaVMOption options[65];
   int option_count;
 };
 void installation_read(struct installation *installation);
@@ -46,9 +46,14 @@ int jvm_thread_create(pthread_t *thread, const pthread_attr_t *attributes, void 
                       void *argument);
 int jvm_thread_affinity(pid_t thread, size_t size, cpu_set_t *set);
 void jvm_threads_watch_libraries(void);
-void jvm_threads_note_started(void);
+// The low half counts those that are running; the high half changes whenever that does.
+uint64_t jvm_threads_census(void);
 // True on these threads, and on the program's while they are in the runtime.
 bool guest_works_for_runtime(void);
+
+// last_thread.c
+// The JVM's thread calls it once the JVM runs. It may block until the main thread has ended.
+void last_thread_watch(void);
 
 // network_files.c
 void network_files_outlive_main_thread(void);

@@ -4,7 +4,6 @@
 #include "internal.h"
 #include <dlfcn.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -12,7 +11,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { WATCH_INTERVAL_MICROSECONDS = 20000, THREAD_COUNT_FIELD = 20 };
 enum { PAGE_BYTES = 4096, LARGE_VARIABLES_BYTES = 1 << 20 };
 
 THREAD_LOCAL bool on_jvm_thread;
@@ -25,12 +23,8 @@ static bool process_cpus_known;
 static atomic_bool has_large_variables;
 static size_t (*minimum_stack)(const pthread_attr_t *);
 
-// The low half counts those that are running; the high half changes whenever that does.
 static _Atomic uint64_t census;
 #define CENSUS_CHANGE (UINT64_C(1) << 32)
-
-// Reaches 2 when the JVM has started and the main thread has ended, in either order.
-static atomic_int reasons_to_watch;
 
 struct start {
   void *(*run)(void *);
@@ -164,46 +158,7 @@ int jvm_thread_affinity(pid_t thread, size_t size, cpu_set_t *set) {
   return 0;
 }
 
-// Counts the main thread too, which stays as a zombie once it has ended.
-static long count_threads(void) {
-  char status[1024] = {0};
-  int file = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
-  ssize_t length = read(file, status, sizeof status - 1);
-  close(file);
-  const char *field = length > 0 ? strrchr(status, ')') : NULL;
-  for (int number = 2; field && number < THREAD_COUNT_FIELD; number++)
-    field = strchr(field + 1, ' ');
-  return field ? atol(field) : -1;
-}
-
-// A process ends with its last thread. After pthread_exit in main, that has to mean the program's.
-static void *exit_after_last_program_thread(void *unused) {
-  for (;; usleep(WATCH_INTERVAL_MICROSECONDS)) {
-    uint64_t before = census;
-    if (count_threads() == (long)(uint32_t)before + 1 && census == before) {
-      on_jvm_thread = false; // It runs the program's exit handlers, which may offload.
-      exit(0);
-    }
-  }
-  return unused;
-}
-
-static void add_reason_to_watch(void) {
-  pthread_t watcher;
-  pthread_attr_t usual;
-  if (++reasons_to_watch == 2 && !guest_is_forked() && pthread_getattr_default_np(&usual) == 0) {
-    network_files_outlive_main_thread();
-    jvm_thread_create(&watcher, &usual, exit_after_last_program_thread, NULL);
-    pthread_attr_destroy(&usual);
-  }
-}
-
-void jvm_threads_note_started(void) { add_reason_to_watch(); }
-
-static void on_main_thread_exit(void *unused) {
-  (void)unused;
-  add_reason_to_watch();
-}
+uint64_t jvm_threads_census(void) { return census; }
 
 // This runs before libomp binds any thread to a core.
 __attribute__((constructor)) static void observe_process(void) {
@@ -212,8 +167,5 @@ __attribute__((constructor)) static void observe_process(void) {
   minimum_stack = (size_t (*)(const pthread_attr_t *))dlsym(RTLD_DEFAULT, "__pthread_get_minstack");
   libc_function("pthread_create", &libc_pthread_create);
   first_pthread_create = dlsym(RTLD_DEFAULT, "pthread_create");
-  pthread_key_t key;
-  if (gettid() == getpid() && pthread_key_create(&key, on_main_thread_exit) == 0)
-    pthread_setspecific(key, &census);
   errno = program_errno;
 }

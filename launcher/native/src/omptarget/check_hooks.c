@@ -90,7 +90,7 @@ static bool is_still_allocated(struct allocation allocation) {
   struct iovec to = {&header, sizeof header};
   struct iovec from = {(uintptr_t *)allocation.begin - 1, sizeof header};
   if (has_header(allocation.begin))
-    process_vm_readv(getpid(), &to, 1, &from, 1, 0);
+    process_vm_readv(gettid(), &to, 1, &from, 1, 0);
   return (header ^ allocation.header) <= MALLOC_FLAG_BITS;
 }
 

@@ -27,7 +27,7 @@ static bool is_still_there(uintptr_t host, size_t size) {
 
 static bool copy_if_readable(uint8_t *to, uintptr_t from, size_t size) {
   for (size_t done = 0; done < size;) {
-    ssize_t copied = process_vm_readv(getpid(), &(struct iovec){to + done, size - done}, 1,
+    ssize_t copied = process_vm_readv(gettid(), &(struct iovec){to + done, size - done}, 1,
                                       &(struct iovec){(void *)(from + done), size - done}, 1, 0);
     if (copied <= 0)
       return false;

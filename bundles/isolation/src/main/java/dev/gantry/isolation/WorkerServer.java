@@ -107,7 +107,7 @@ public final class WorkerServer implements Runnable {
   /** When memory runs out, the system then kills a worker before the container. */
   private static void volunteerForOutOfMemory() {
     try {
-      Files.writeString(Path.of("/proc/self/oom_score_adj"), "1000");
+      Files.writeString(Path.of("/proc/thread-self/oom_score_adj"), "1000");
     } catch (IOException notAllowed) {
       // The system then chooses by size.
     }

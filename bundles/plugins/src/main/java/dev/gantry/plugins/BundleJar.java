@@ -113,7 +113,8 @@ public final class BundleJar {
       Path real = path.toRealPath();
       Path folder = Objects.requireNonNullElse(real.getParent(), real);
       int folderMode = (Integer) Files.getAttribute(folder, "unix:mode");
-      boolean ours = Files.getOwner(real).equals(Files.getOwner(Path.of("/proc/self/status")));
+      boolean ours =
+          Files.getOwner(real).equals(Files.getOwner(Path.of("/proc/thread-self/status")));
       if (((Integer) Files.getAttribute(real, "unix:mode") & WRITABLE_BY_ALL) != 0
           || ((folderMode & WRITABLE_BY_ALL) != 0 && ((folderMode & STICKY) == 0 || !ours))) {
         throw new OffloadException(

@@ -96,7 +96,7 @@ class ClusterIT {
   void aJobEndsWellAfterTheProgramsMainThread() {
     Path program = folder.resolve("program");
     TestProgram.named("guest/endings.c").buildForHost(program);
-    run(new Network("mpich", "tcp"), List.of(WITHOUT_OWN, RUN, program, "last_thread"), 2, SERVE)
+    run(Network.MPICH_OVER_TCP, List.of(WITHOUT_OWN, RUN, program, "last_thread"), 2, SERVE)
         .ended(0, "")
         .passed();
   }

@@ -11,8 +11,9 @@ record Network(String mpi, String transport) {
   private static final Path SCRIPTS = Checkout.ROOT.resolve("itests/cluster");
   static final Network MPICH = new Network("mpich", "shm");
   static final Network OPEN_MPI = new Network("openmpi", "shm");
+  static final Network MPICH_OVER_TCP = new Network("mpich", "tcp");
   static final List<Network> ALL =
-      List.of(MPICH, OPEN_MPI, new Network("mpich", "tcp"), new Network("openmpi", "tcp"));
+      List.of(MPICH, OPEN_MPI, MPICH_OVER_TCP, new Network("openmpi", "tcp"));
   static final List<Object> RUN = List.of(Checkout.GANTRY, "run");
   static final List<Object> SERVE = List.of(Checkout.GANTRY, "serve");
 

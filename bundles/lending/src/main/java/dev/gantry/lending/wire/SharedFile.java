@@ -55,12 +55,12 @@ public final class SharedFile implements AutoCloseable {
 
   /** Opens, in a worker, the file that it has been given as its standard input. */
   public static SharedFile ofWorker() {
-    return new SharedFile(callWithName("open", "/proc/self/fd/0", READ_WRITE_CLOSE_ON_EXEC));
+    return new SharedFile(callWithName("open", "/proc/thread-self/fd/0", READ_WRITE_CLOSE_ON_EXEC));
   }
 
   /** Returns the path by which this process can open it again. */
   public File path() {
-    return new File("/proc/self/fd/" + descriptor);
+    return new File("/proc/thread-self/fd/" + descriptor);
   }
 
   /** Maps a new block, and returns its address. */

@@ -46,7 +46,7 @@ public final class Binary {
       boolean unloadable,
       Function<MemorySegment, Optional<String>> formats) {
     this.path = path;
-    variables = new HostVariables(unloadable ? path : "/proc/self/exe");
+    variables = new HostVariables(unloadable ? path : "/proc/thread-self/exe");
     int count = NativeMemory.getInt(descriptor);
     if (count < 0 || count > MAX_IMAGES) {
       throw new OffloadException(

@@ -67,7 +67,8 @@ public final class ProgramLibrary {
 
   private static List<String> mappedFiles() {
     try {
-      return new String(Files.readAllBytes(Path.of("/proc/self/maps")), StandardCharsets.UTF_8)
+      return new String(
+              Files.readAllBytes(Path.of("/proc/thread-self/maps")), StandardCharsets.UTF_8)
           .lines()
           .filter(line -> line.contains(" r-xp ") && line.contains("/"))
           .map(line -> line.substring(line.indexOf('/')))

@@ -18,7 +18,7 @@ final class MemoryLimit {
   static long bytes() {
     NativeFunction sysconf = NativeFunction.libc("sysconf");
     long least = sysconf.call(SC_PHYS_PAGES) * sysconf.call(SC_PAGESIZE);
-    for (String line : read(new File("/proc/self/cgroup")).split("\n", -1)) {
+    for (String line : read(new File("/proc/thread-self/cgroup")).split("\n", -1)) {
       String group = line.substring(Math.max(0, line.indexOf('/')));
       if (line.contains(":memory:")) {
         least = Math.min(least, limitOf("/sys/fs/cgroup/memory", group, "memory.limit_in_bytes"));

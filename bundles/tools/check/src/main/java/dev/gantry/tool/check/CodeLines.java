@@ -1,5 +1,6 @@
 package dev.gantry.tool.check;
 
+import dev.gantry.driver.kit.internal.ProcessFolder;
 import dev.gantry.spi.ffi.NativeMemory;
 import dev.gantry.spi.tool.SourcePosition;
 import java.io.BufferedReader;
@@ -47,8 +48,7 @@ final class CodeLines {
       return isOfSystem(path)
           ? SourcePosition.UNKNOWN
           : find(
-              path.isEmpty() ? "/proc/" + ProcessHandle.current().pid() + "/exe" : path,
-              NativeMemory.getLong(place));
+              path.isEmpty() ? ProcessFolder.path() + "/exe" : path, NativeMemory.getLong(place));
     }
   }
 

@@ -19,7 +19,9 @@ final class Memory {
   private static final int POISON_BYTES = 64 * 1024;
   private static final MemorySegment POISONED = poisoned();
   private static final NativeFunction READ_PROCESS = NativeFunction.libc("process_vm_readv");
-  private static final long PROCESS_ID = ProcessHandle.current().pid();
+
+  /** Linux takes the process id for the main thread, which may have ended. */
+  private static final NativeFunction THREAD_ID = NativeFunction.libc("gettid");
 
   private Memory() {}
 
@@ -78,7 +80,8 @@ final class Memory {
                     fromAddress + done,
                     sizeBytes - done)
                 .address();
-        copied = READ_PROCESS.call(PROCESS_ID, vectors, 1, vectors + 2 * Long.BYTES, 1, 0);
+        copied =
+            READ_PROCESS.call((int) THREAD_ID.call(0), vectors, 1, vectors + 2 * Long.BYTES, 1, 0);
         if (copied <= 0) {
           return false;
         }

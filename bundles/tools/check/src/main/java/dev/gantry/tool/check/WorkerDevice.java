@@ -182,7 +182,7 @@ final class WorkerDevice implements Device, Immediate, Pinning, Interop {
               driver.count(),
               driver.memory.descriptor(),
               arena
-                  .allocateFrom("/proc/self/fd/".concat(Integer.toString(file.descriptor())))
+                  .allocateFrom("/proc/thread-self/fd/".concat(Integer.toString(file.descriptor())))
                   .address(),
               arena.allocateFrom(libraryPath()).address(),
               0);
@@ -200,7 +200,7 @@ final class WorkerDevice implements Device, Immediate, Pinning, Interop {
     Set<String> folders = new LinkedHashSet<>();
     folders.add(Objects.requireNonNullElse(System.getenv("LD_LIBRARY_PATH"), ""));
     String maps =
-        new String(Files.readAllBytes(Path.of("/proc/self/maps")), StandardCharsets.UTF_8);
+        new String(Files.readAllBytes(Path.of("/proc/thread-self/maps")), StandardCharsets.UTF_8);
     for (String line : maps.split("\n", -1)) {
       if (line.contains(" r-xp ") && line.contains(".so") && !line.endsWith("(deleted)")) {
         folders.add(line.substring(line.indexOf('/'), line.lastIndexOf('/')));

@@ -48,7 +48,7 @@ final class FileNames {
     if (descriptor < 0) {
       throw new IOException(shown(name) + " (it cannot be made or opened)");
     }
-    String path = "/proc/self/fd/" + descriptor;
+    String path = "/proc/thread-self/fd/" + descriptor;
     try {
       return opener.open(path);
     } catch (FileNotFoundException failure) {

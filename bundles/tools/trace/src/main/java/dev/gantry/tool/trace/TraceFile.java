@@ -3,6 +3,8 @@ package dev.gantry.tool.trace;
 import dev.gantry.spi.tool.Json;
 import java.io.File;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
@@ -133,11 +135,12 @@ final class TraceFile {
   }
 
   private static String programName() {
-    return ProcessHandle.current()
-        .info()
-        .command()
-        .map(path -> new File(path.replace(" (deleted)", "")).getName())
-        .orElse("program");
+    try {
+      String path = Files.readSymbolicLink(Path.of("/proc/thread-self/exe")).toString();
+      return new File(path.replace(" (deleted)", "")).getName();
+    } catch (IOException unknown) {
+      return "program";
+    }
   }
 
   private void writeChunks() {

@@ -14,7 +14,6 @@ public final class MemoryFile implements AutoCloseable {
   private static final NativeFunction CREATE = NativeFunction.libc("memfd_create");
   private static final NativeFunction WRITE = NativeFunction.libc("pwrite");
   private static final NativeFunction CLOSE = NativeFunction.libc("close");
-  private static final NativeFunction READ_LINK = NativeFunction.libc("readlink");
   private static final NativeFunction STATUS = NativeFunction.libc("syscall");
   private static final int SYSTEM_CALL_FSTAT = 5;
   private static final int STATUS_BYTES = 144;
@@ -59,10 +58,7 @@ public final class MemoryFile implements AutoCloseable {
   public String uniquePath() {
     try (Arena arena = Arena.ofConfined()) {
       MemorySegment buffer = arena.allocate(STATUS_BYTES, Long.BYTES);
-      // A debugger reads this path too, and "self" would lead it to its own files.
-      READ_LINK.call(
-          arena.allocateFrom("/proc/self").address(), buffer.address(), STATUS_BYTES - 1);
-      StringBuilder path = new StringBuilder("/proc/").append(buffer.getString(0)).append("/fd/");
+      StringBuilder path = new StringBuilder(ProcessFolder.path()).append("/fd/");
       STATUS.call(SYSTEM_CALL_FSTAT, descriptor, buffer.address());
       for (long bits = NativeMemory.getLong(buffer.address() + STATUS_INODE);
           bits != 0;
