@@ -97,6 +97,16 @@ class CommandIT {
             .out());
   }
 
+  /** In a namespace that keeps the outer /proc, the command's id is another process's there. */
+  @Test
+  void theProgramGetsNoVariableOfAnotherProcess() {
+    String inner = "env -u OUTER unshare -pf \"$0\" run printenv OUTER; exit";
+    Outcome outcome =
+        Outcome.of(
+            folder, "unshare", "-rpf", "--mount-proc", "env", "OUTER=1", "sh", "-c", inner, GANTRY);
+    assertEquals("", outcome.ended(1, "").out());
+  }
+
   @ParameterizedTest
   @ValueSource(strings = {"caf\\351", "50%%particles"})
   void tracesInAFolderWithAnOddName(String printfFormat) {
