@@ -32,7 +32,6 @@ class MainThreadIT {
     Path library = shared.resolve("moves_main.so");
     Path source = Builds.SOURCES.resolve("moves_main.c");
     Outcome.of(shared, "clang-22", "-shared", "-fPIC", source, "-o", library).succeeded();
-
     withoutMainThread = List.of(Checkout.GANTRY, "run", "env", "LD_PRELOAD=" + library);
   }
 

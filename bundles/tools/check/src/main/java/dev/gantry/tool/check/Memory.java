@@ -80,8 +80,7 @@ final class Memory {
                     fromAddress + done,
                     sizeBytes - done)
                 .address();
-        copied =
-            READ_PROCESS.call((int) THREAD_ID.call(0), vectors, 1, vectors + 2 * Long.BYTES, 1, 0);
+        copied = READ_PROCESS.call(THREAD_ID.call(0), vectors, 1, vectors + 2 * Long.BYTES, 1, 0);
         if (copied <= 0) {
           return false;
         }
