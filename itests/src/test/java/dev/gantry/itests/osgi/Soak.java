@@ -62,6 +62,8 @@ public class Soak extends ContainerTestBase {
           changePlugins();
           launches += rounds.stream().mapToLong(CompletableFuture::join).sum();
         }
+        // Clients that outlast a change leave idle queues, each with a thread, until the next one.
+        changePlugins();
         clearFelixsOwnLeak();
         uses.add(measure());
         System.out.println(launches + " launches: " + uses.getLast());
