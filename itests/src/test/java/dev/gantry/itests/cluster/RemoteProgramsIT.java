@@ -1,7 +1,5 @@
 package dev.gantry.itests.cluster;
 
-import static org.junit.jupiter.api.Assertions.assertAll;
-
 import dev.gantry.itests.Checkout;
 import dev.gantry.itests.Gpu;
 import dev.gantry.itests.Sample;
@@ -12,8 +10,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
-import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -25,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 class RemoteProgramsIT {
   @TempDir Path folder;
 
-  static Stream<Object[]> programs() throws IOException {
+  static List<Object[]> programs() throws IOException {
     Map<Boolean, List<TestProgram>> isOfGuest =
         TestProgram.allIn(Checkout.PROGRAMS).stream()
             .filter(TestProgram::runsRemotely)
@@ -33,8 +29,14 @@ class RemoteProgramsIT {
     List<TestProgram> programs = new ArrayList<>(Sample.oneIn(7, isOfGuest.get(false)));
     // These concern the program's own process, and their long loops are slow on a network.
     programs.addAll(Sample.one(isOfGuest.get(true)));
-    return IntStream.range(0, programs.size())
-        .mapToObj(index -> new Object[] {programs.get(index), Sample.of(Network.ALL, index)});
+    // Each network is a test of its own, since a long loop on all of them outlasts one time limit.
+    List<Object[]> cases = new ArrayList<>();
+    for (int index = 0; index < programs.size(); index++) {
+      for (Network network : Sample.of(Network.ALL, index)) {
+        cases.add(new Object[] {programs.get(index), network});
+      }
+    }
+    return cases;
   }
 
   static List<Object[]> onGpus() {
@@ -59,13 +61,9 @@ class RemoteProgramsIT {
 
   @ParameterizedTest(name = "{0} {1}")
   @MethodSource("programs")
-  void passes(TestProgram program, List<Network> networks) {
+  void passes(TestProgram program, Network network) throws IOException {
     Path executable = folder.resolve("program");
     program.buildForHost(executable);
-    for (Network network : networks) {
-      assertAll(
-          network.toString(),
-          () -> program.runSome(folder, List.of(), network.serving(), executable));
-    }
+    program.runSome(folder, List.of(), network.serving(), executable);
   }
 }
