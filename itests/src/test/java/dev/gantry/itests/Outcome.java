@@ -35,7 +35,9 @@ public record Outcome(int status, String out, String err) {
   private static final String CUDA_CACHE =
       System.getProperty("java.io.tmpdir") + "/gantry-tests-cuda-cache";
 
-  private static final int LIMIT_SECONDS = Integer.getInteger("limit.seconds", 400);
+  // The exhaustive run overloads the machine, so its longest programs take several times as long.
+  private static final int LIMIT_SECONDS =
+      Integer.getInteger("limit.seconds", Sample.EXHAUSTIVE ? 1500 : 400);
 
   /**
    * Runs a command in a folder, free of the caller's OpenMP and Gantry settings. Lists are spliced

@@ -9,7 +9,9 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -29,7 +31,6 @@ class RemoteProgramsIT {
     List<TestProgram> programs = new ArrayList<>(Sample.oneIn(7, isOfGuest.get(false)));
     // These concern the program's own process, and their long loops are slow on a network.
     programs.addAll(Sample.one(isOfGuest.get(true)));
-    // Each network is a test of its own, since a long loop on all of them outlasts one time limit.
     List<Object[]> cases = new ArrayList<>();
     for (int index = 0; index < programs.size(); index++) {
       for (Network network : Sample.of(Network.ALL, index)) {
@@ -61,6 +62,7 @@ class RemoteProgramsIT {
 
   @ParameterizedTest(name = "{0} {1}")
   @MethodSource("programs")
+  @Timeout(value = 1, unit = TimeUnit.HOURS)
   void passes(TestProgram program, Network network) throws IOException {
     Path executable = folder.resolve("program");
     program.buildForHost(executable);
