@@ -7,6 +7,7 @@ import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
@@ -67,20 +68,29 @@ public record Outcome(int status, String out, String err) {
         builder.environment().put("XDG_DATA_HOME", folder.resolve("data").toString());
         builder.environment().put("XDG_CONFIG_HOME", folder.resolve("config").toString());
         Process process = builder.start();
-        boolean ended = process.waitFor(LIMIT_SECONDS, TimeUnit.SECONDS);
-        if (!ended) {
+        Instant start = Instant.now();
+        if (!endsInTime(process)) {
+          long seconds = start.until(Instant.now()).toSeconds();
           String where = Hang.describeAndKill(process.toHandle());
           throw new Hang(
               "%s did not end in %d s\nstdout: %s\nstderr: %s\n%s"
-                  .formatted(command, LIMIT_SECONDS, textOf(out), textOf(err), where));
+                  .formatted(command, seconds, textOf(out), textOf(err), where));
         }
         return new Outcome(process.exitValue(), textOf(out), textOf(err));
       } finally {
         Files.delete(out.toPath());
         Files.delete(err.toPath());
       }
-    } catch (IOException | InterruptedException failure) {
+    } catch (IOException failure) {
       throw new AssertionError(command.toString(), failure);
+    }
+  }
+
+  private static boolean endsInTime(Process process) {
+    try {
+      return process.waitFor(LIMIT_SECONDS, TimeUnit.SECONDS);
+    } catch (InterruptedException _) {
+      return false; // The test's own time limit has come first.
     }
   }
 
